@@ -1,0 +1,64 @@
+"""No-limit Texas Hold'em for reinforcement learning."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import pettingzoo
+
+if TYPE_CHECKING:
+    from holdem_env.agents import Agent as Agent
+    from holdem_env.core.equity import equity as equity
+    from holdem_env.core.errors import HoldemError as HoldemError
+    from holdem_env.core.errors import IllegalMoveError as IllegalMoveError
+    from holdem_env.core.errors import InputError as InputError
+    from holdem_env.core.hand import Hand as Hand
+    from holdem_env.core.match import Match as Match
+    from holdem_env.core.rules import Rules as Rules
+    from holdem_env.encoding.views import Views as Views
+    from holdem_env.envs.aec import env as env
+    from holdem_env.envs.parallel import parallel_env as parallel_env
+    from holdem_env.envs.tables import Tables as Tables
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that importing the package loads neither Numba nor torch.
+_HOMES = {
+    "Agent": "agents",
+    "Hand": "core.hand",
+    "HoldemError": "core.errors",
+    "IllegalMoveError": "core.errors",
+    "InputError": "core.errors",
+    "Match": "core.match",
+    "Rules": "core.rules",
+    "Tables": "envs.tables",
+    "Views": "encoding.views",
+    "env": "envs.aec",
+    "equity": "core.equity",
+    "parallel_env": "envs.parallel",
+}
+_PACKAGES = ("agents", "core", "encoding", "envs", "evaluation", "history", "learning", "wrappers")
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return importlib.import_module(f"{__name__}.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES, *_PACKAGES})
+
+
+gymnasium.register(
+    "Holdem-v0",
+    entry_point="holdem_env.envs.single:HoldemEnv",
+    vector_entry_point="holdem_env.envs.vector:HoldemVectorEnv",
+)
+pettingzoo.register("aec", "holdem/no_limit-v0", "holdem_env.envs.aec:env")
+pettingzoo.register("parallel", "holdem/no_limit-v0", "holdem_env.envs.parallel:parallel_env")

@@ -1,0 +1,1 @@
+"""Poker, and nothing of reinforcement learning."""

@@ -1,0 +1,167 @@
+"""Starting a hand: the button, antes and blinds.
+
+`post_blinds` does it by a table's `Rules`. A real history, whose forced bets may be anything, calls the
+steps itself: `seat_players`, the posts, then `open_betting`.
+"""
+
+import functools
+
+import numpy as np
+
+from holdem_env.core.betting import pass_turn, pay, wager
+from holdem_env.core.deck import BUTTON, draw_card, table_stream
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.rules import SHOWDOWNS, Rules
+from holdem_env.core.table import (
+    ACTIVE,
+    BETTING,
+    MAX_SEATS,
+    NOT_ACTED,
+    OUT,
+    PREFLOP,
+    Record,
+    Table,
+    left_of,
+    next_seat,
+    record_type,
+)
+
+RULES = record_type(
+    [
+        ("num_players", "i8"),
+        ("small_blind", "i8"),
+        ("big_blind", "i8"),
+        ("ante", "i8"),
+        ("big_blind_ante", "i8"),
+        ("straddle", "i8"),
+        ("max_raises", "i8"),
+        ("fixed_raise", "i8"),
+        ("showdown", "i8"),
+        ("stack", "i8", (MAX_SEATS,)),
+    ]
+)
+
+
+@functools.lru_cache(maxsize=256)
+def rules_record(rules: Rules) -> np.ndarray:
+    """`rules` as the kernels read them: an array of one `RULES` record, shared and not to be changed."""
+    record = np.zeros(1, RULES)
+    for name in ("num_players", "small_blind", "big_blind", "ante", "big_blind_ante", "straddle"):
+        record[name] = getattr(rules, name)
+    record["max_raises"] = rules.max_raises or 0
+    record["fixed_raise"] = rules.min_raise == "big_blind"
+    record["showdown"] = SHOWDOWNS.index(rules.showdown)
+    record["stack"][0, : rules.num_players] = rules.stacks
+    return record
+
+
+@inline_kernel
+def seat_players(table: Table) -> None:
+    """Clears the last hand, and deals in every seat that has chips in `table.stack`."""
+    table.phase = BETTING
+    table.street = table.last_betting_street = PREFLOP
+    table.move_count = table.players_in = table.raises = table.pot = table.dead_money = 0
+    for seat in range(table.num_players):
+        table.starting_stack[seat] = table.stack[seat]
+        table.status[seat] = ACTIVE if table.stack[seat] > 0 else OUT
+        table.players_in += 1 if table.stack[seat] > 0 else 0
+        table.shown[seat] = False
+        table.bet[seat] = table.paid[seat] = 0
+        table.acted_at[seat] = NOT_ACTED
+
+
+@inline_kernel
+def post_ante(table: Table, seat: int, chips: int) -> None:
+    """An ante that counts toward the seat's total for pots, and not toward its bet."""
+    table.paid[seat] += pay(table, seat, chips)
+
+
+@inline_kernel
+def post_dead(table: Table, seat: int, chips: int) -> None:
+    """Chips that go whole to the main pot and count toward nobody's total."""
+    table.dead_money += pay(table, seat, chips)
+
+
+@inline_kernel
+def open_betting(table: Table, bet: int, last_blind: int) -> None:
+    """Starts the pre-flop round left of `last_blind`. The bet is the full blind, even if it was short."""
+    table.current_bet = bet
+    table.full_raise = table.big_blind if table.fixed_raise else max(bet, table.big_blind)
+    pass_turn(table, last_blind)
+
+
+@inline_kernel
+def apply_rules(table: Table, rules: Record) -> None:
+    """Sets a table to `rules`, with their starting stacks."""
+    table.num_players = rules.num_players
+    table.big_blind = rules.big_blind
+    table.max_raises = rules.max_raises
+    table.fixed_raise = rules.fixed_raise
+    table.showdown = rules.showdown
+    for seat in range(rules.num_players):
+        table.stack[seat] = table.episode_stack[seat] = rules.stack[seat]
+
+
+@kernel
+def post_blinds(table: Table, rules: Record) -> None:
+    """Starts a hand on a table whose stacks, button and cards are set."""
+    seat_players(table)
+    heads_up = table.players_in == 2
+    table.small_blind_seat = table.button if heads_up else left_of(table, table.button)
+    table.big_blind_seat = left_of(table, table.small_blind_seat)
+    if rules.ante:
+        for seat in range(table.num_players):
+            post_ante(table, seat, rules.ante)
+    wager(table, table.small_blind_seat, rules.small_blind)
+    wager(table, table.big_blind_seat, rules.big_blind)
+    post_dead(table, table.big_blind_seat, rules.big_blind_ante)
+    bet, last_blind = rules.big_blind, table.big_blind_seat
+    if rules.straddle and not heads_up:
+        bet, last_blind = rules.straddle, left_of(table, last_blind)
+        wager(table, last_blind, bet)
+    open_betting(table, bet, last_blind)
+
+
+@kernel
+def draw_for_button(table: Table) -> int:
+    """The seat with chips that draws the highest card. Those who tie on rank draw again."""
+    stream = table_stream(table, BUTTON)
+    drawing = 0
+    for seat in range(table.num_players):
+        drawing |= (1 if table.stack[seat] > 0 else 0) << seat
+    while True:
+        used, highest, leader, leaders = 0, -1, 0, 0
+        for seat in range(table.num_players):
+            if drawing >> seat & 1:
+                stream, used, card = draw_card(stream, used)
+                if card >> 2 > highest:
+                    highest, leader, leaders = card >> 2, seat, 0
+                if card >> 2 == highest:
+                    leaders |= 1 << seat
+        if leaders == 1 << leader:
+            return leader
+        drawing = leaders
+
+
+@inline_kernel
+def players_with_chips(table: Table) -> int:
+    count = 0
+    for seat in range(table.num_players):
+        count += 1 if table.stack[seat] > 0 else 0
+    return count
+
+
+@inline_kernel
+def _next_with_chips(table: Table, seat: int) -> int:
+    seat = next_seat(table, seat)
+    while table.stack[seat] == 0:
+        seat = next_seat(table, seat)
+    return seat
+
+
+@kernel
+def next_button(table: Table) -> int:
+    """The button of a match's next hand. When two are left, nobody pays the big blind twice running."""
+    if players_with_chips(table) == 2:
+        return _next_with_chips(table, _next_with_chips(table, table.big_blind_seat))
+    return _next_with_chips(table, table.button)

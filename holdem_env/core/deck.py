@@ -1,0 +1,99 @@
+"""Random streams and the deal.
+
+A deal depends only on the seed, a table number and a hand number. The board takes the first five cards
+and each seat the next two, so neither the moves nor the size of the table changes anyone's cards.
+"""
+
+import secrets
+
+import numpy as np
+
+from holdem_env.core.cards import UNKNOWN
+from holdem_env.core.errors import whole_number
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.table import Table
+
+# What a stream is for. Each purpose has its own, so that using one never shifts another.
+CARDS, BUTTON, STACKS, ACTIONS = range(4)
+
+# SplitMix64's constants.
+_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+_MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
+_MIX_2 = np.uint64(0x94D049BB133111EB)
+
+
+def checked_seed(seed: int | None) -> int:
+    """A 64-bit seed: the one given, or a fresh one from the system."""
+    if seed is None:
+        return secrets.randbits(64)
+    seed = whole_number("seed", seed, 0)
+    return seed if seed < 2**64 else int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+
+
+@inline_kernel
+def _mix(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
+    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inline_kernel
+def new_stream(seed: np.uint64, table_id: int, hand_number: int, purpose: int) -> np.uint64:
+    stream = _mix(np.uint64(seed) + _GAMMA)
+    stream = _mix(stream + _GAMMA * np.uint64(table_id + 1))
+    return _mix(stream + _GAMMA * np.uint64(4 * hand_number + purpose + 1))
+
+
+@inline_kernel
+def draw(stream: np.uint64, count: int) -> tuple[np.uint64, int]:
+    """The stream moved on, and a whole number below `count`."""
+    stream = stream + _GAMMA
+    return stream, int(np.int64(_mix(stream) >> np.uint64(11)) * 2.0**-53 * count)
+
+
+@inline_kernel
+def draw_card(stream: np.uint64, used: int) -> tuple[np.uint64, int, int]:
+    """The stream moved on, `used` (a bit per card number) with one more card, and that card."""
+    while True:
+        stream, card = draw(stream, 52)
+        if not used >> card & 1:
+            return stream, used | 1 << card, card
+
+
+@inline_kernel
+def table_stream(table: Table, purpose: int) -> np.uint64:
+    return new_stream(table.seed, table.table_id, table.hand_number, purpose)
+
+
+@kernel
+def deal_cards(table: Table, stream: np.uint64) -> None:
+    used = 0
+    for slot in range(5):
+        stream, used, table.board[slot] = draw_card(stream, used)
+    for seat in range(table.num_players):
+        stream, used, table.hole[seat, 0] = draw_card(stream, used)
+        stream, used, table.hole[seat, 1] = draw_card(stream, used)
+
+
+@kernel
+def _swap_cards(table: Table, one: int, other: int) -> None:
+    """Exchanges two cards wherever they lie, the undealt deck included."""
+    for slot in range(5):
+        if table.board[slot] == one or table.board[slot] == other:
+            table.board[slot] = one + other - table.board[slot]
+    for seat in range(table.num_players):
+        for slot in range(2):
+            if table.hole[seat, slot] == one or table.hole[seat, slot] == other:
+                table.hole[seat, slot] = one + other - table.hole[seat, slot]
+
+
+@kernel
+def place_cards(table: Table, hole: np.ndarray, board: np.ndarray) -> None:
+    """Puts chosen cards into a deal; `UNKNOWN` keeps a slot random. Swapping keeps the rest uniform."""
+    for slot in range(5):
+        if board[slot] != UNKNOWN:
+            _swap_cards(table, int(table.board[slot]), int(board[slot]))
+    for seat in range(table.num_players):
+        for slot in range(2):
+            if hole[seat, slot] != UNKNOWN:
+                _swap_cards(table, int(table.hole[seat, slot]), int(hole[seat, slot]))

@@ -1,0 +1,385 @@
+"""One hand of poker, played move by move from Python."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from holdem_env.core import moves, pots
+from holdem_env.core.betting import default_move, legal_move, play
+from holdem_env.core.cards import UNKNOWN, check_distinct, format_cards, parse_cards
+from holdem_env.core.dealer import apply_rules, post_blinds, rules_record
+from holdem_env.core.deck import CARDS, checked_seed, deal_cards, place_cards, table_stream
+from holdem_env.core.errors import IllegalMoveError, InputError, quote, whole_number
+from holdem_env.core.jit import kernel
+from holdem_env.core.moves import Move
+from holdem_env.core.rules import Rules
+from holdem_env.core.table import (
+    ACTIVE,
+    BOARD_SIZES,
+    KEPT_MOVES,
+    MAX_SEATS,
+    NO_SEAT,
+    OUT,
+    OVER,
+    SHOWDOWN,
+    STATUSES,
+    STREETS,
+    TABLE,
+    new_tables,
+)
+
+_KINDS = moves.NAMES | {moves.RAISE: "raise"}
+
+
+class Pot(NamedTuple):
+    """The main pot or a side pot."""
+
+    amount: int
+    seats: tuple[int, ...]  # those who can still win it
+    winners: tuple[int, ...]  # empty until the hand is over
+
+
+class Hand:
+    """One hand, from the blinds to the payout.
+
+    `hole` (by seat) and `board` choose cards; whatever they leave out is dealt from `seed`.
+
+    >>> hand = Hand(Rules(), button=0, hole=["AsAh", "KdKc"], board="2c7d9hJs3s")
+    >>> hand.play("raise 60")
+    >>> hand.actor, hand.to_call, hand.min_raise_to
+    (1, 40, 100)
+    >>> hand.play("all-in"); hand.play("call")
+    >>> hand.payoffs
+    [1000, -1000]
+    """
+
+    __slots__ = ("_earlier", "record", "rules")
+    rules: Rules
+    record: np.ndarray  # an array of one TABLE record, as the kernels take it
+    _earlier: bytes  # MOVE records that have left the table's ring
+
+    def __init__(
+        self,
+        rules: Rules | None = None,
+        button: int = 0,
+        seed: int | None = None,
+        hole: Sequence[str | None] | None = None,
+        board: str | None = None,
+    ) -> None:
+        self.rules = rules = checked_rules(rules)
+        self.record = new_tables(1)
+        self._earlier = b""
+        self.record["button"] = whole_number("button", button, 0, rules.num_players - 1)
+        self.record["seed"] = checked_seed(seed)
+        _start(self.record, rules_record(rules), *chosen_cards(rules.num_players, hole, board))
+
+    @classmethod
+    def from_record(cls, rules: Rules, record: np.ndarray, earlier_moves: bytes = b"") -> "Hand":
+        """The hand in `record`, an array of one table, which it shares and does not copy."""
+        hand = object.__new__(cls)
+        hand.rules, hand.record, hand._earlier = rules, record, earlier_moves
+        return hand
+
+    def play(self, move: str | int) -> None:
+        """Makes the actor's move. An illegal one raises `IllegalMoveError` and changes nothing."""
+        code = moves.parse_move(move)
+        count = _try_move(self.record, code)
+        if not count:
+            raise IllegalMoveError(f"{quote(moves.format_move(code))} is not legal: {self._choices()}.")
+        if count % KEPT_MOVES == 0:
+            self._earlier += self.record["moves"].tobytes()
+
+    def _choices(self) -> str:
+        if self.actor is None:
+            return "the hand is over"
+        choices = [f"call {self.to_call}" if move == "call" else move for move in self._plain_moves()]
+        low, high = self.min_raise_to, self.max_raise_to
+        if low is not None:
+            choices.append(f"raise to {low} (all-in)" if low == high else f"raise to {low} up to {high}")
+        return f"seat {self.actor} may {', '.join(choices[:-1])} or {choices[-1]}"
+
+    def _plain_moves(self) -> list[str]:
+        if self.at_showdown:
+            return ["muck", "show"]
+        return ["fold", "call" if self.to_call else "check"]
+
+    def legal_moves(self, raises: Sequence[int] | None = None) -> list[str]:
+        """The actor's moves, less a fold when a check is free.
+
+        Any raise from `min_raise_to` to `max_raise_to` is legal. Listed are those two, or else the
+        legal ones among the amounts in `raises`.
+        """
+        if self.actor is None:
+            return []
+        legal = self._plain_moves()
+        if "check" in legal:
+            legal.remove("fold")
+        low, high = self.min_raise_to, self.max_raise_to
+        if low is not None and high is not None:
+            amounts = {low, high} if raises is None else set(raises)
+            legal += [f"raise {amount}" for amount in sorted(amounts) if low <= amount <= high]
+        return legal
+
+    def is_legal(self, move: str | int) -> bool:
+        return _plain_form(self.record, moves.parse_move(move)) != moves.NO_MOVE
+
+    @property
+    def default_move(self) -> str | None:
+        """What a player out of time does: a check if it is free, else a fold; at a showdown, show."""
+        return None if self.actor is None else moves.format_move(_default_move(self.record))
+
+    def copy(self) -> "Hand":
+        """An independent hand in the same state, with the same cards to come."""
+        hand = object.__new__(Hand)
+        hand.rules, hand._earlier = self.rules, self._earlier
+        hand.record = np.frombuffer(bytearray(self.record.tobytes()), TABLE)
+        return hand
+
+    def resample(self, seat: int, seed: int | None = None) -> "Hand":
+        """A copy in which every card that `seat` cannot see is dealt anew, uniformly."""
+        seat = self._checked_seat(seat)
+        seen = [cards if cards and "?" not in cards else None for cards in self.hole_seen_by(seat)]
+        hand = self.copy()
+        hand.record["seed"] = checked_seed(seed)
+        _redeal(hand.record, *chosen_cards(self.rules.num_players, seen, self.board))
+        return hand
+
+    def key(self, seat: int | None = None) -> Hashable:
+        """Names the information set of `seat`, by default the actor.
+
+        Under the same rules, two hands have equal keys exactly when the seat cannot tell them apart.
+        The order of the two hole cards, and of the flop, tells nothing.
+        """
+        seat = self._checked_seat(self.actor if seat is None else seat)
+        table, players = self.record[0], self.rules.num_players
+        shown, hole = table["shown"].tolist(), table["hole"].tolist()
+        board = table["board"][: BOARD_SIZES[table["street"]]].tolist()
+        return (
+            seat,
+            int(table["button"]),
+            tuple(table["starting_stack"][:players].tolist()),
+            tuple((s, *sorted(hole[s])) for s in range(players) if s == seat or shown[s]),
+            (*sorted(board[:3]), *board[3:]),
+            self._log(),
+        )
+
+    def _checked_seat(self, seat: object) -> int:
+        return whole_number("seat", seat, 0, self.rules.num_players - 1)
+
+    def _by_seat(self, field: str) -> list[Any]:
+        return self.record[field][0, : self.rules.num_players].tolist()
+
+    def _log(self) -> bytes:
+        count = self.record["move_count"].item()
+        return self._earlier + self.record["moves"][0, : count % KEPT_MOVES].tobytes()
+
+    @property
+    def actor(self) -> int | None:
+        """The seat that is due, or None once the hand is over."""
+        seat = self.record["actor"].item()
+        return None if seat == NO_SEAT else seat
+
+    @property
+    def to_call(self) -> int:
+        """What a call costs the actor."""
+        return self.record["to_call"].item()
+
+    @property
+    def min_raise_to(self) -> int | None:
+        return self.record["min_raise_to"].item() or None
+
+    @property
+    def max_raise_to(self) -> int | None:
+        return self.record["max_raise_to"].item() or None
+
+    @property
+    def is_over(self) -> bool:
+        return self.record["phase"].item() == OVER
+
+    @property
+    def at_showdown(self) -> bool:
+        """Whether the betting is over and the actor must show or muck."""
+        return self.record["phase"].item() == SHOWDOWN
+
+    @property
+    def street(self) -> str:
+        """One of "preflop", "flop", "turn" and "river"."""
+        return STREETS[self.record["street"].item()]
+
+    @property
+    def button(self) -> int:
+        return self.record["button"].item()
+
+    @property
+    def board(self) -> str:
+        """The board cards that are face up."""
+        return format_cards(self.record["board"][0, : BOARD_SIZES[self.record["street"].item()]].tolist())
+
+    @property
+    def hole(self) -> list[str | None]:
+        """Every seat's hole cards, hidden or not; None for a seat that was not dealt in."""
+        seats = zip(self._by_seat("hole"), self._by_seat("status"), strict=True)
+        return [None if status == OUT else format_cards(cards) for cards, status in seats]
+
+    def hole_seen_by(self, seat: int | None) -> list[str | None]:
+        """`hole` as one seat knows it, with "????" for the rest. None is a spectator."""
+        seat = None if seat is None else self._checked_seat(seat)
+        seats = enumerate(zip(self.hole, self.shown, strict=True))
+        return [cards if cards is None or shown or other == seat else "????" for other, (cards, shown) in seats]
+
+    @property
+    def shown(self) -> list[bool]:
+        return [bool(shown) for shown in self._by_seat("shown")]
+
+    @property
+    def status(self) -> list[str]:
+        """By seat: "active", "all-in", "folded", "mucked", or "out" if it was not dealt in."""
+        return [STATUSES[status] for status in self._by_seat("status")]
+
+    @property
+    def stacks(self) -> list[int]:
+        """Chips behind, by seat. Once the hand is over they include the winnings."""
+        return self._by_seat("stack")
+
+    @property
+    def starting_stacks(self) -> list[int]:
+        return self._by_seat("starting_stack")
+
+    @property
+    def bets(self) -> list[int]:
+        """Chips paid in this round, by seat."""
+        return self._by_seat("bet")
+
+    @property
+    def paid(self) -> list[int]:
+        """Chips paid in this hand that count toward pots, by seat."""
+        return self._by_seat("paid")
+
+    @property
+    def pot(self) -> int:
+        """All chips paid so far, this round's bets included."""
+        return self.record["pot"].item()
+
+    @property
+    def pots(self) -> list[Pot]:
+        """The main pot, then the side pots. Once the hand is over, as they were awarded."""
+        rows = np.zeros((MAX_SEATS, 3), np.int64)
+        seats = range(self.rules.num_players)
+        status, paid = self._by_seat("status"), self.paid
+        return [
+            Pot(
+                amount,
+                tuple(s for s in seats if status[s] == ACTIVE or (status[s] > ACTIVE and paid[s] >= cap)),
+                tuple(s for s in seats if winners >> s & 1),
+            )
+            for amount, cap, winners in rows[: _list_pots(self.record, rows)].tolist()
+        ]
+
+    @property
+    def payoffs(self) -> list[int]:
+        """Chips won or lost, by seat: all 0 until the hand is over."""
+        if not self.is_over:
+            return [0] * self.rules.num_players
+        return [end - start for end, start in zip(self.stacks, self.starting_stacks, strict=True)]
+
+    @property
+    def history(self) -> list[Move]:
+        """Every move made, oldest first. Blinds and automatic shows are not moves."""
+        log = np.frombuffer(self._log(), TABLE["moves"].base).tolist()
+        return [
+            Move(seat, STREETS[street], _KINDS[kind], amount, all_in)
+            for amount, _, seat, street, kind, all_in in log
+        ]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.rules, self.record.tobytes(), self._earlier)
+
+    def __repr__(self) -> str:
+        state = "over" if self.is_over else f"seat {self.actor} due"
+        return f"<Hand: {self.street} {self.board!r}, pot {self.pot}, stacks {self.stacks}, {state}>"
+
+
+def _restore(rules: Rules, record: bytes, earlier_moves: bytes) -> Hand:
+    return Hand.from_record(rules, np.frombuffer(bytearray(record), TABLE), earlier_moves)
+
+
+def checked_rules(rules: Rules | None) -> Rules:
+    if rules is not None and not isinstance(rules, Rules):
+        raise InputError(f"rules must be a Rules, such as Rules(num_players=6), not {quote(rules)}.")
+    return rules or Rules()
+
+
+def chosen_cards(
+    num_players: int, hole: Sequence[str | None] | None, board: str | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Checked hole cards and board as `place_cards` takes them."""
+    hole_cards = np.full((num_players, 2), UNKNOWN, np.int8)
+    board_cards = np.full(5, UNKNOWN, np.int8)
+    if hole is not None:
+        if isinstance(hole, str) or not isinstance(hole, Sequence) or len(hole) != num_players:
+            raise InputError(
+                f"hole must list {num_players} seats, each with two cards or None, not {quote(hole)}."
+            )
+        for seat, text in enumerate(hole):
+            if text is not None:
+                cards = parse_cards(text, allow_unknown=True)
+                if len(cards) != 2:
+                    raise InputError(f"Seat {seat} needs two hole cards or None, not {quote(text)}.")
+                hole_cards[seat] = cards
+    if board is not None:
+        cards = parse_cards(board, allow_unknown=True)
+        if len(cards) > 5:
+            raise InputError(f"The board holds at most five cards, not {quote(board)}.")
+        board_cards[: len(cards)] = cards
+    check_distinct([*hole_cards.ravel().tolist(), *board_cards.tolist()])
+    return hole_cards, board_cards
+
+
+@kernel
+def _redeal(tables: np.ndarray, hole: np.ndarray, board: np.ndarray) -> None:
+    deal_cards(tables[0], table_stream(tables[0], CARDS))
+    place_cards(tables[0], hole, board)
+
+
+@kernel
+def _start(tables: np.ndarray, rules: np.ndarray, hole: np.ndarray, board: np.ndarray) -> None:
+    table = tables[0]
+    apply_rules(table, rules[0])
+    _redeal(tables, hole, board)
+    post_blinds(table, rules[0])
+
+
+@kernel
+def _plain_form(tables: np.ndarray, move: int) -> int:
+    return legal_move(tables[0], move)
+
+
+@kernel
+def _default_move(tables: np.ndarray) -> int:
+    return default_move(tables[0])
+
+
+@kernel
+def _try_move(tables: np.ndarray, move: int) -> int:
+    """Plays a legal move and returns how many there have been; returns 0 for an illegal one."""
+    move = legal_move(tables[0], move)
+    if move == moves.NO_MOVE:
+        return 0
+    play(tables[0], move)
+    return tables[0].move_count
+
+
+@kernel
+def _list_pots(tables: np.ndarray, rows: np.ndarray) -> int:
+    """Writes each pot's chips, cap and winners to `rows`, and returns how many pots there are."""
+    table = tables[0]
+    cap, listed, count = pots.BELOW_ALL_POTS, 0, 0
+    while listed < table.pot:
+        cap = pots.next_cap(table, cap)
+        rows[count, 0] = pots.chips_up_to(table, cap) - listed
+        rows[count, 1] = cap
+        rows[count, 2] = pots.pot_winners(table, cap) if table.phase == OVER else 0
+        listed += rows[count, 0]
+        count += 1
+    return count

@@ -1,0 +1,128 @@
+"""The `kernel` decorator: Numba, with a disk cache that is never stale.
+
+Numba's own cache watches only the file that defines a function, so it keeps old code after an edit to a
+helper or an upgrade. Its index file can also pair a signature with the wrong code when two processes
+compile at once. Here each compiled function is one file, named by a hash of all that it depends on.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import re
+import sys
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core import caching, serialize
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from (holdem_env[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def _read_source(path: Path) -> tuple[bytes, list[Path]]:
+    """A file's hash, and the files of this package that it imports."""
+    source = path.read_bytes()
+    modules = []
+    for package, names in _IMPORT.findall(source):
+        modules += [package, *(package + b"." + name for name in re.findall(rb"\w+", names))]
+    files = [_ROOT / f"{module.decode().replace('.', '/')}.py" for module in modules]
+    return hashlib.sha256(source).digest(), [file for file in files if file.is_file()]
+
+
+@functools.cache
+def source_stamp(path: Path) -> str:
+    """A hash of a file and of every file of this package that it imports, however indirectly."""
+    found, waiting = {}, [path]
+    while waiting:
+        file = waiting.pop()
+        if file not in found:
+            found[file], imports = _read_source(file)
+            waiting += imports
+    return _digest(sorted(found.values()))
+
+
+class _CacheFiles:
+    """Stands in for Numba's index and data files, with one file per compiled signature."""
+
+    def __init__(self, folder: str, function: Callable[..., Any]) -> None:
+        source = Path(function.__code__.co_filename)
+        self._folder = Path(folder)
+        self._name = f"{source.stem}.{function.__name__}"
+        self._stamp = source_stamp(source)
+
+    def _path(self, key: object) -> Path:
+        build = _digest(key, numba.__version__, np.__version__, sys.version, numba.config.BOUNDSCHECK)
+        return self._folder / f"{self._name}-{self._stamp}-{build}.nbc"
+
+    def load(self, key: tuple[Any, ...]) -> Any:
+        try:
+            return pickle.loads(self._path(_portable(key)).read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return None
+
+    def save(self, key: tuple[Any, ...], data: object) -> None:
+        scratch = self._folder / f"{uuid.uuid4().hex}.tmp"
+        # A cache that cannot be written costs time, and must not cost the result.
+        with contextlib.suppress(OSError):
+            try:
+                scratch.write_bytes(serialize.dumps(data))
+                os.replace(scratch, self._path(_portable(key)))
+            finally:
+                scratch.unlink(missing_ok=True)
+            for file in self._folder.glob(f"{self._name}-*.nbc"):
+                if self._stamp not in file.name:
+                    file.unlink()
+
+    def flush(self) -> None:
+        for file in self._folder.glob(f"{self._name}-*.nbc"):
+            file.unlink(missing_ok=True)
+
+
+def _portable(key: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Numba's key with the argument types as text, which is the same in every process."""
+    signature, *rest = key
+    return [str(argument) for argument in signature], *rest
+
+
+class _Cache(caching.FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CacheFiles(self.cache_path, function)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    if numba.config.DISABLE_JIT:
+        return function
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    # With no source file or no writable folder, the function compiles anew in each process.
+    with contextlib.suppress(RuntimeError, OSError):
+        dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+def kernel(function: Function) -> Function:
+    """Compiles a function that allocates nothing, so that passing arrays costs no reference counting."""
+    return _compile(function, _nrt=False)
+
+
+def inline_kernel(function: Function) -> Function:
+    """A `kernel` that is small and hot enough to be copied into each of its callers."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """Compiles a function that may create arrays. A plain `kernel` cannot call it."""
+    return _compile(function, _nrt=True)

@@ -1,0 +1,117 @@
+"""The value of the best five among up to seven cards.
+
+A set of cards is a 64-bit mask with a 16-bit lane per suit and a bit per rank. A value compares as an
+integer: its category, then the ranks that make the combination, then the kickers, each as a rank mask.
+"""
+
+import numpy as np
+
+from holdem_env.core.jit import inline_kernel, kernel
+
+CATEGORIES = (
+    "high card",
+    "pair",
+    "two pair",
+    "three of a kind",
+    "straight",
+    "flush",
+    "full house",
+    "four of a kind",
+    "straight flush",
+)
+HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_FLUSH = range(9)
+ALL_RANKS = 0x1FFF
+CATEGORY_SHIFT = 26
+COMBINATION_SHIFT = 13
+
+# The ranks of each straight, from five-high to ace-high.
+STRAIGHTS = np.array([0b1_0000_0000_1111] + [0b11111 << low for low in range(9)])
+
+# Tables over every 13-bit mask of ranks.
+_MASKS = np.arange(ALL_RANKS + 1)
+RANK_COUNT = np.bitwise_count(_MASKS)
+TOP_RANK = np.maximum(np.frexp(_MASKS)[1] - 1, 0).astype(np.uint8)
+
+
+def _highest(count: int) -> np.ndarray:
+    masks = _MASKS
+    for _ in range(13 - count):
+        masks = np.where(RANK_COUNT[masks] > count, masks & (masks - 1), masks)
+    return masks.astype(np.uint16)
+
+
+def _straight_tops() -> np.ndarray:
+    tops = np.zeros(len(_MASKS), np.uint16)
+    for top, ranks in enumerate(STRAIGHTS, start=3):
+        tops[_MASKS & ranks == ranks] = 1 << top
+    return tops
+
+
+_TOP_1, _TOP_2, _TOP_3, _TOP_5 = (_highest(count) for count in (1, 2, 3, 5))
+STRAIGHT_TOP = _straight_tops()  # The bit of the best straight's top card, or 0.
+
+
+@inline_kernel
+def card_bit(card: int) -> int:
+    card = int(card)
+    return 1 << (16 * (card & 3) + (card >> 2))
+
+
+@inline_kernel
+def suit_ranks(cards: int, suit: int) -> int:
+    return (cards >> (16 * suit)) & ALL_RANKS
+
+
+@inline_kernel
+def ranks_held(cards: int) -> int:
+    return (cards | cards >> 16 | cards >> 32 | cards >> 48) & ALL_RANKS
+
+
+@inline_kernel
+def category(value: int) -> int:
+    return value >> CATEGORY_SHIFT
+
+
+@inline_kernel
+def combination(value: int) -> int:
+    """The ranks that make a value's combination, as a mask. Of a straight, only the top card."""
+    return (value >> COMBINATION_SHIFT) & ALL_RANKS
+
+
+@inline_kernel
+def _value(kind: int, ranks: int, kickers: int) -> int:
+    return kind << CATEGORY_SHIFT | int(ranks) << COMBINATION_SHIFT | int(kickers)
+
+
+@kernel
+def hand_value(cards: int) -> int:
+    """The value of a mask of up to seven cards. Higher is better."""
+    # Seven cards cannot hold a flush beside a full house or four of a kind.
+    for suit in range(4):
+        suited = suit_ranks(cards, suit)
+        if RANK_COUNT[suited] >= 5:
+            if STRAIGHT_TOP[suited]:
+                return _value(STRAIGHT_FLUSH, STRAIGHT_TOP[suited], 0)
+            return _value(FLUSH, _TOP_5[suited], 0)
+
+    c, d, h, s = suit_ranks(cards, 0), suit_ranks(cards, 1), suit_ranks(cards, 2), suit_ranks(cards, 3)
+    ranks = c | d | h | s
+    twice = (c & d) | (h & s) | ((c | d) & (h | s))
+    thrice = (c & d & (h | s)) | (h & s & (c | d))
+    if thrice:
+        quads = c & d & h & s
+        if quads:
+            return _value(QUADS, quads, _TOP_1[ranks ^ quads])
+        thrice = int(_TOP_1[thrice])
+        if twice != thrice:
+            return _value(FULL_HOUSE, thrice, _TOP_1[twice ^ thrice])
+    if STRAIGHT_TOP[ranks]:
+        return _value(STRAIGHT, STRAIGHT_TOP[ranks], 0)
+    if thrice:
+        return _value(TRIPS, thrice, _TOP_2[ranks ^ thrice])
+    if twice == 0:
+        return _value(HIGH_CARD, _TOP_5[ranks], 0)
+    if twice & (twice - 1) == 0:
+        return _value(PAIR, twice, _TOP_3[ranks ^ twice])
+    pairs = int(_TOP_2[twice])
+    return _value(TWO_PAIR, pairs, _TOP_1[ranks ^ pairs])

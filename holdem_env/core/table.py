@@ -1,0 +1,168 @@
+"""The record that holds one table: everything about a hand in play, in under 2 KB."""
+
+from typing import Any
+
+import numpy as np
+
+from holdem_env.core.jit import inline_kernel
+
+MAX_SEATS = 10
+NO_SEAT = -1
+KEPT_MOVES = 64
+
+STREETS = ("preflop", "flop", "turn", "river")
+PREFLOP, FLOP, TURN, RIVER = range(4)
+BOARD_SIZES = (0, 3, 4, 5)
+
+# A table's phase.
+BETTING, SHOWDOWN, OVER = range(3)
+
+# A seat's status. ACTIVE and ALL_IN come last, so `status >= ACTIVE` means "still in the hand".
+STATUSES = ("out", "folded", "mucked", "active", "all-in")
+OUT, FOLDED, MUCKED, ACTIVE, ALL_IN = range(5)
+
+# How a showdown runs. WAIT stops before it, for a caller that learns the cards later.
+SHOW_ALL, MUCK_LOSERS, CHOOSE, WAIT = range(4)
+
+NOT_ACTED = -1
+
+# Kernels take records; these names say which kind.
+Table = Any
+Record = Any
+
+
+def record_type(fields: list[tuple[Any, ...]]) -> np.dtype:
+    """A structured dtype whose fields can be read with a dot, compiled or not."""
+    return np.dtype((np.record, np.dtype(fields, align=True)))
+
+
+MOVE = record_type(
+    [
+        ("amount", "i8"),  # chips: the seat's total for the round after the move
+        ("pot_fraction", "f4"),  # of a raise: what it adds to the bet, over the pot after a call
+        ("seat", "i1"),
+        ("street", "i1"),
+        ("kind", "i1"),  # moves.RAISE, FOLD, CHECK, CALL, SHOW or MUCK
+        ("all_in", "?"),
+    ]
+)
+
+TABLE = record_type(
+    [
+        # The turn. The three amounts are chips, for the actor; both limits are 0 if it may not raise.
+        ("phase", "i8"),
+        ("street", "i8"),
+        ("actor", "i8"),  # seat, or NO_SEAT
+        ("to_call", "i8"),
+        ("min_raise_to", "i8"),
+        ("max_raise_to", "i8"),
+        ("move_count", "i8"),
+        ("players_in", "i8"),  # seats still in the hand
+        # The betting round, in chips.
+        ("current_bet", "i8"),
+        ("full_raise", "i8"),  # what a full raise must add
+        ("raises", "i8"),  # full bets and raises made
+        ("pot", "i8"),  # all chips paid in this hand
+        ("dead_money", "i8"),  # the part of the pot that counts toward nobody's total
+        ("last_betting_street", "i8"),
+        # Fixed for the hand.
+        ("num_players", "i8"),  # seats, dealt in or not
+        ("button", "i8"),
+        ("small_blind_seat", "i8"),
+        ("big_blind_seat", "i8"),
+        ("big_blind", "i8"),
+        ("max_raises", "i8"),  # 0 for no cap
+        ("fixed_raise", "i8"),  # 1 if a full raise is always one big blind
+        ("showdown", "i8"),
+        # The table's place in its series of hands.
+        ("seed", "u8"),
+        ("table_id", "i8"),
+        ("hand_number", "i8"),  # hands dealt before this one since seeding
+        ("episode_hands", "i8"),  # hands dealt before this one in the episode
+        ("moved", "i8"),  # a bit for each seat that has moved in the episode
+        # Cards, dealt whole at the start; -1 where unknown.
+        ("board", "i1", (5,)),
+        ("hole", "i1", (MAX_SEATS, 2)),
+        # By seat.
+        ("status", "i1", (MAX_SEATS,)),
+        ("shown", "i1", (MAX_SEATS,)),  # 1 once its cards are face up
+        ("muck_order", "i1", (MAX_SEATS,)),  # seats in the hand when this one mucked
+        ("stack", "i8", (MAX_SEATS,)),  # chips behind
+        ("bet", "i8", (MAX_SEATS,)),  # chips paid this round
+        ("paid", "i8", (MAX_SEATS,)),  # chips paid this hand that count toward pots
+        ("acted_at", "i8", (MAX_SEATS,)),  # the current bet after its last move this round, or NOT_ACTED
+        ("starting_stack", "i8", (MAX_SEATS,)),
+        ("episode_stack", "i8", (MAX_SEATS,)),  # chips at the start of the episode
+        # A ring of the latest moves, which the rules never read.
+        ("moves", MOVE, (KEPT_MOVES,)),
+    ]
+)
+
+
+def new_tables(count: int) -> np.ndarray:
+    return np.frombuffer(bytearray(count * TABLE.itemsize), TABLE)
+
+
+def copy_tables(tables: np.ndarray) -> np.ndarray:
+    """A copy made as bytes, which is some 30 times as fast as NumPy's field-by-field one."""
+    return np.frombuffer(bytearray(tables.tobytes()), TABLE)
+
+
+def take_tables(tables: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`tables[rows]`, copied as bytes."""
+    as_bytes = np.frombuffer(tables, np.uint8).reshape(len(tables), TABLE.itemsize)
+    return np.frombuffer(as_bytes[rows], TABLE)
+
+
+@inline_kernel
+def next_seat(table: Table, seat: int) -> int:
+    return seat + 1 if seat + 1 < table.num_players else 0
+
+
+@inline_kernel
+def seats_after(table: Table, origin: int, seat: int) -> int:
+    """How many places clockwise from `origin` a seat is."""
+    places = int(seat) - origin
+    return places if places >= 0 else places + table.num_players
+
+
+@inline_kernel
+def left_of(table: Table, seat: int) -> int:
+    """The next seat clockwise that was dealt in."""
+    seat = next_seat(table, seat)
+    while table.status[seat] == OUT:
+        seat = next_seat(table, seat)
+    return seat
+
+
+@inline_kernel
+def in_hand(table: Table, seat: int) -> bool:
+    return table.status[seat] >= ACTIVE
+
+
+@inline_kernel
+def board_size(table: Table) -> int:
+    """How many board cards are face up."""
+    return 0 if table.street == PREFLOP else table.street + 2
+
+
+@inline_kernel
+def can_see(table: Table, observer: int, seat: int) -> bool:
+    """Whether `observer` may see the hole cards of `seat`."""
+    return table.status[seat] != OUT and (seat == observer or table.shown[seat] != 0)
+
+
+@inline_kernel
+def payoff(table: Table, seat: int) -> int:
+    """Chips won in the hand, once it is over."""
+    return table.stack[seat] - table.starting_stack[seat]
+
+
+@inline_kernel
+def first_kept_move(table: Table) -> int:
+    return max(0, table.move_count - KEPT_MOVES)
+
+
+@inline_kernel
+def move_at(table: Table, number: int) -> Record:
+    return table.moves[number & (KEPT_MOVES - 1)]
