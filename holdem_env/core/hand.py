@@ -226,7 +226,9 @@ class Hand:
         """`hole` as one seat knows it, with "????" for the rest. None is a spectator."""
         seat = None if seat is None else self._checked_seat(seat)
         seats = enumerate(zip(self.hole, self.shown, strict=True))
-        return [cards if cards is None or shown or other == seat else "????" for other, (cards, shown) in seats]
+        return [
+            cards if cards is None or shown or other == seat else "????" for other, (cards, shown) in seats
+        ]
 
     @property
     def shown(self) -> list[bool]:

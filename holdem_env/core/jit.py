@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import caching, serialize
+from numba.core import caching, compiler_lock, registry, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -103,10 +103,37 @@ class _Cache(caching.FunctionCache):
         self._cache_file = _CacheFiles(self.cache_path, function)
 
 
-def _compile(function: Function, **options: Any) -> Function:
+class _Dispatcher(registry.CPUDispatcher):
+    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        # Numba would compile a function once more for each constant that it is called with.
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+
+    def compile(self, sig: Any) -> Any:
+        # Loops over a few seats run slower when vectorised, and take longer to compile.
+        with compiler_lock.global_compiler_lock:
+            before = numba.config.LOOP_VECTORIZE
+            numba.config.LOOP_VECTORIZE = self.vectorize
+            try:
+                return super().compile(sig)
+            finally:
+                numba.config.LOOP_VECTORIZE = before
+
+
+class _Helper(_Dispatcher):
+    """Has no compiled entry from Python, which would take longer to build than the function itself."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.py_func(*arguments)
+
+
+def _compile(
+    function: Function, kind: type[_Dispatcher] = _Dispatcher, vectorize: bool = False, **options: Any
+) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    options |= dict(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    dispatcher = kind(function, locals={}, targetoptions=options)
+    dispatcher.vectorize = vectorize
     # With no source file or no writable folder, the function compiles anew in each process.
     with contextlib.suppress(RuntimeError, OSError):
         dispatcher._cache = _Cache(function)
@@ -119,10 +146,10 @@ def kernel(function: Function) -> Function:
 
 
 def inline_kernel(function: Function) -> Function:
-    """A `kernel` that is small and hot enough to be copied into each of its callers."""
-    return _compile(function, _nrt=False, forceinline=True)
+    """A small helper that is copied into each kernel that calls it. From Python it runs uncompiled."""
+    return _compile(function, _Helper, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
 def allocating_kernel(function: Function) -> Function:
-    """Compiles a function that may create arrays. A plain `kernel` cannot call it."""
-    return _compile(function, _nrt=True)
+    """Compiles a function that may create arrays, with its loops vectorised. A `kernel` cannot call it."""
+    return _compile(function, vectorize=True, _nrt=True)

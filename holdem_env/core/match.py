@@ -55,7 +55,9 @@ class Match:
 
     @property
     def is_over(self) -> bool:
-        return not self._mid_hand and (np.count_nonzero(self.stacks) < 2 or self.hands_dealt == self.max_hands)
+        return not self._mid_hand and (
+            np.count_nonzero(self.stacks) < 2 or self.hands_dealt == self.max_hands
+        )
 
     @property
     def winner(self) -> int | None:
@@ -75,7 +77,9 @@ class Match:
         """Moves the button and starts the next hand, with any cards that are chosen."""
         self._check_between_hands("deal")
         if self.is_over:
-            raise OutOfOrderError(f"Cannot deal: the match ended after {self.hands_dealt} hands. Start a new Match.")
+            raise OutOfOrderError(
+                f"Cannot deal: the match ended after {self.hands_dealt} hands. Start a new Match."
+            )
         cards = chosen_cards(self.rules.num_players, hole, board)
         record = copy_tables(self._latest)
         record["stack"][0, : self.rules.num_players] = self.stacks
@@ -96,7 +100,9 @@ class Match:
 
     def _check_between_hands(self, action: str) -> None:
         if self.hand is not None and self._mid_hand:
-            raise OutOfOrderError(f"Cannot {action} mid-hand: seat {self.hand.actor} is due. Finish the hand first.")
+            raise OutOfOrderError(
+                f"Cannot {action} mid-hand: seat {self.hand.actor} is due. Finish the hand first."
+            )
 
 
 @kernel

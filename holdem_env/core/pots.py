@@ -2,7 +2,7 @@
 
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.ranking import card_bit, hand_value
-from holdem_env.core.table import ALL_IN, MUCKED, OVER, NO_SEAT, Table, in_hand, next_seat
+from holdem_env.core.table import ALL_IN, MUCKED, NO_SEAT, OVER, Table, in_hand, next_seat
 
 BELOW_ALL_POTS = -1  # The cap before the main pot's, which is 0 if a player is all-in for a dead ante.
 
