@@ -37,7 +37,7 @@ _HOMES = {
     "equity": "core.equity",
     "parallel_env": "envs.parallel",
 }
-_PACKAGES = ("agents", "core", "encoding", "envs", "evaluation", "history", "learning", "wrappers")
+_PACKAGES = ("agents", "core", "display", "encoding", "envs", "evaluation", "history", "learning", "wrappers")
 
 __all__ = list(_HOMES)
 

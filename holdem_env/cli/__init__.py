@@ -1,0 +1,5 @@
+"""The `holdem` command, a file per subcommand."""
+
+from holdem_env.cli.app import main
+
+__all__ = ["main"]

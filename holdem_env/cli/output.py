@@ -1,0 +1,53 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import json
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+_BIDI_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def plain(text: object) -> str:
+    r"""Text on one line, with anything that a terminal would obey spelled out.
+
+    >>> print(plain("Zoë\x1b[2J"))
+    Zoë\x1b[2J
+    """
+    return "".join(
+        ascii(char)[1:-1]
+        if unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp")
+        or unicodedata.bidirectional(char) in _BIDI_CONTROLS
+        else char
+        for char in str(text)
+    )
+
+
+def console(stderr: bool = False) -> Console:
+    """A console that reads no markup in what it prints."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(message: str) -> None:
+    """A remark beside the results."""
+    print(*map(plain, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def print_json(result: object) -> None:
+    print(json.dumps(result, allow_nan=False))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    """A table with names in its first column and figures in the rest."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for column, heading in enumerate(headings):
+        table.add_column(plain(heading), justify="right" if column else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    if title:
+        print(plain(title))
+    console().print(table)
