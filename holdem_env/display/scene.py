@@ -1,0 +1,166 @@
+"""What there is to draw of a hand. The text and the picture get only this, so cards are hidden here alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from holdem_env.core.errors import InputError, quote
+from holdem_env.core.hand import Hand, Pot
+from holdem_env.core.hand_names import BestHand, best_hand
+from holdem_env.core.rules import Rules
+
+HIDDEN = "??"
+LONGEST_NAME = 60  # characters; more would fit nowhere
+STREET_NAMES = {"preflop": "Pre-flop", "flop": "Flop", "turn": "Turn", "river": "River"}
+
+
+class SeatScene(NamedTuple):
+    name: str
+    cards: tuple[str, ...]  # such as ("As", "Kd") or two HIDDEN; none if there are none to see
+    stack: int
+    bet: int
+    payoff: int
+    in_hand: bool
+    is_button: bool
+    is_due: bool
+    is_winner: bool
+    note: str  # its latest move, its status or its hand
+    short_note: str  # the same, for where there is little room
+
+
+class PotScene(NamedTuple):
+    label: str
+    amount: int
+    winners: tuple[str, ...]
+    hand_name: str  # empty if the pot was won without a hand being seen
+    category: str
+
+
+class Scene(NamedTuple):
+    seats: tuple[SeatScene, ...]
+    viewer: int | None
+    stage: str
+    stakes: str
+    board: tuple[str, ...]
+    pots: tuple[PotScene, ...]
+    winning_cards: frozenset[str]  # the five that took the main pot, when they can be seen
+    is_over: bool
+
+
+def scene_of(hand: Hand, seat: int | None = None, names: Sequence[str] | None = None) -> Scene:
+    """What `seat` can see of `hand`, or with None every card."""
+    if not isinstance(hand, Hand):
+        raise InputError(f"Only a Hand can be drawn, not {quote(hand)}.")
+    names = printable_names(names, hand.rules.num_players)
+    hole = hand.hole if seat is None else hand.hole_seen_by(seat)
+    pots, status, actor = hand.pots, hand.status, hand.actor
+    made = _hands_at_showdown(hand, hole)
+    notes = _notes(hand)
+    seats = []
+    for index, (stack, bet, payoff) in enumerate(zip(hand.stacks, hand.bets, hand.payoffs, strict=True)):
+        in_hand = status[index] in ("active", "all-in")
+        cards = split_cards(hole[index] or "")
+        best = made.get(index)
+        seats.append(
+            SeatScene(
+                name=names[index],
+                cards=cards if in_hand or HIDDEN not in cards else (),
+                stack=stack,
+                bet=bet,
+                payoff=payoff,
+                in_hand=in_hand,
+                is_button=index == hand.button,
+                is_due=index == actor,
+                is_winner=any(index in pot.winners for pot in pots),
+                note=best.name if best else notes[index],
+                short_note=best.category if best else notes[index],
+            )
+        )
+    main_winners = [made[winner] for winner in pots[0].winners if winner in made] if pots else []
+    return Scene(
+        seats=tuple(seats),
+        viewer=None if seat is None else int(seat),
+        stage="Showdown" if hand.at_showdown or any(hand.shown) else STREET_NAMES[hand.street],
+        stakes=stakes(hand.rules),
+        board=split_cards(hand.board),
+        pots=tuple(_pot_scene(pots, index, names, made) for index in range(len(pots))),
+        winning_cards=frozenset(card for best in main_winners for card in split_cards(best.cards)),
+        is_over=hand.is_over,
+    )
+
+
+def split_cards(text: str) -> tuple[str, ...]:
+    return tuple(text[start : start + 2] for start in range(0, len(text), 2))
+
+
+def printable_names(names: Sequence[str] | None, num_players: int) -> list[str]:
+    r"""A name for each seat, with anything that is not a visible character spelled out.
+
+    >>> printable_names(["Zoë", "\x1b[2J"], 2)
+    ['Zoë', '\\x1b[2J']
+    """
+    if names is None:
+        return [f"player_{seat}" for seat in range(num_players)]
+    if isinstance(names, str) or not hasattr(names, "__len__") or len(names) != num_players:
+        raise InputError(f"names must list {num_players} names, one for each seat, not {quote(names)}.")
+    return [
+        "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(name)[:LONGEST_NAME])
+        for name in names
+    ]
+
+
+def stakes(rules: Rules) -> str:
+    """
+    >>> stakes(Rules(num_players=3, straddle=40, ante=5))
+    'Blinds 10/20/40, ante 5'
+    """
+    text = f"Blinds {rules.small_blind:,}/{rules.big_blind:,}"
+    if rules.straddle and rules.num_players > 2:
+        text += f"/{rules.straddle:,}"
+    if rules.ante:
+        text += f", ante {rules.ante:,}"
+    if rules.big_blind_ante:
+        text += f", big blind ante {rules.big_blind_ante:,}"
+    return text
+
+
+def _hands_at_showdown(hand: Hand, hole: Sequence[str | None]) -> dict[int, BestHand]:
+    """The best five cards of each seat that reached a showdown, if the viewer can see them."""
+    status, board = hand.status, hand.board
+    if not (hand.at_showdown or any(hand.shown) or "mucked" in status):
+        return {}
+    return {
+        seat: best_hand(cards + board)
+        for seat, cards in enumerate(hole)
+        if cards and HIDDEN not in cards + board and status[seat] in ("active", "all-in")
+    }
+
+
+def _notes(hand: Hand) -> list[str]:
+    """By seat: whether it is due or out of the betting, or else what it last did in this round."""
+    notes = [""] * hand.rules.num_players
+    street = hand.street
+    opened = street == "preflop"
+    if opened:
+        notes = ["straddle" if bet else "" for bet in hand.bets]
+        notes[hand.record["small_blind_seat"].item()] = "small blind"
+        notes[hand.record["big_blind_seat"].item()] = "big blind"
+    for move in hand.history:
+        if move.street == street:
+            notes[move.seat] = "bet" if move.kind == "raise" and not opened else move.kind
+            opened |= move.kind == "raise"
+    for seat, status in enumerate(hand.status):
+        if status != "active":
+            notes[seat] = status
+        elif hand.is_over or hand.at_showdown:
+            notes[seat] = ""
+    if hand.actor is not None:
+        notes[hand.actor] = "show or muck" if hand.at_showdown else "to act"
+    return notes
+
+
+def _pot_scene(pots: Sequence[Pot], index: int, names: Sequence[str], made: dict[int, BestHand]) -> PotScene:
+    pot = pots[index]
+    label = "Pot" if len(pots) == 1 else "Main pot" if index == 0 else f"Side pot {index}"
+    best = next((made[winner] for winner in pot.winners if winner in made), None)
+    winners = tuple(names[winner] for winner in pot.winners)
+    return PotScene(label, pot.amount, winners, best.name if best else "", best.category if best else "")

@@ -1,0 +1,110 @@
+"""A table as lines of text: at most 80 columns, and 22 lines with ten players and nine pots."""
+
+import textwrap
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from holdem_env.display.scene import HIDDEN, PotScene, Scene, SeatScene
+
+WIDTH = 79  # Some terminals wrap a line that fills the last column.
+_NARROWEST = 69
+_NAME_WIDTH = 24
+_SUIT_SYMBOLS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
+_SUIT_STYLES = {"c": "bold green", "d": "bold bright_blue", "h": "bold red", "s": "bold"}
+
+
+def table_lines(scene: Scene, symbols: bool = False, title: str = "") -> list[Text]:
+    """The table, styled. With `symbols` suits and rules are drawn; otherwise all but the names is ASCII."""
+    seats, pots = _seat_lines(scene, symbols), _pot_lines(scene)
+    width = WIDTH if title else max(_NARROWEST, *(line.cell_len for line in seats + pots))
+    rule = Text(("─" if symbols else "-") * width, "dim")
+    lines = [_board_line(scene, symbols, title, width), rule, *seats, rule, *pots]
+    # Side pots at a full table need the room.
+    return [line for line in lines if line is not rule] if len(lines) > 17 else lines
+
+
+def card_text(card: str, symbols: bool) -> Text:
+    if card == HIDDEN:
+        return Text("░░" if symbols else "##", "dim")
+    return Text(card[0] + _SUIT_SYMBOLS[card[1]] if symbols else card, _SUIT_STYLES[card[1]])
+
+
+def shortened(text: str, width: int) -> str:
+    """`text` in at most `width` columns. It loses its middle, since paths and numbered names end apart.
+
+    >>> shortened("runs/a-long-experiment/seed-12", 16)
+    'runs/a-..seed-12'
+    """
+    if cell_len(text) <= width:
+        return text
+    tail = set_cell_size(text[::-1], (width - 2) // 2).rstrip()[::-1]
+    return set_cell_size(text, width - 2 - cell_len(tail)).rstrip() + ".." + tail
+
+
+def _board_line(scene: Scene, symbols: bool, title: str, width: int) -> Text:
+    line = Text.assemble((scene.stage, "bold"), " ")
+    for card in scene.board:
+        line += Text.assemble(" [", card_text(card, symbols), "]")
+    line.append(" [  ]" * (5 - len(scene.board)), "dim")
+    room = width - line.cell_len
+    for label in (f"{title}   {scene.stakes}", f"{title}   {scene.stakes.split(', ')[0]}", title):
+        if len(label) < room:
+            return line.append(label.rjust(room), "dim") if label else line
+    return line
+
+
+def _chips_moved(seat: SeatScene, is_over: bool) -> str:
+    if is_over:
+        return f"{seat.payoff:+,}" if seat.payoff else ""
+    return f"{seat.bet:,}" if seat.bet else ""
+
+
+def _seat_lines(scene: Scene, symbols: bool) -> list[Text]:
+    stacks = ["Stack", *(f"{seat.stack:,}" for seat in scene.seats)]
+    moved = ["Net" if scene.is_over else "Bet", *(_chips_moved(seat, scene.is_over) for seat in scene.seats)]
+    stack_width, moved_width = max(map(len, stacks)), max(map(len, moved))
+    room = WIDTH - 20 - stack_width - moved_width  # for the name and the note
+    name_width = max(cell_len(seat.name) for seat in scene.seats)
+    name_width = min(name_width, _NAME_WIDTH, room - len("three of a kind"))
+    heading = f"{'':{name_width + 14}}  {stacks[0]:>{stack_width}}  {moved[0]:>{moved_width}}"
+    lines = [Text(heading, "dim")]
+    for seat, stack, chips in zip(scene.seats, stacks[1:], moved[1:], strict=True):
+        style = "bold yellow" if seat.is_due else "bold green" if seat.is_winner else ""
+        cards = Text(" ").join(card_text(card, symbols) for card in seat.cards)
+        line = Text.assemble(
+            ("> " if seat.is_due else "* " if seat.is_winner else "  ", style),
+            (set_cell_size(shortened(seat.name, name_width), name_width), style),
+            ("  D  " if seat.is_button else "     ", "bold"),
+            Text.assemble("[", cards, "]") if seat.cards else " " * 7,
+            f"  {stack:>{stack_width}}  ",
+            (f"{chips:>{moved_width}}  ", "green" if seat.payoff > 0 else "red" if seat.payoff else "yellow"),
+            (seat.note if len(seat.note) <= room - name_width else seat.short_note, style),
+        )
+        line.rstrip()
+        if not seat.in_hand:
+            line.stylize("dim")
+        lines.append(line)
+    return lines
+
+
+def _pot_lines(scene: Scene) -> list[Text]:
+    if scene.is_over:
+        return [_award_line(pot) for pot in scene.pots]
+    amounts = [f"{pot.amount:,}" for pot in scene.pots]
+    text = f"Pot {sum(pot.amount for pot in scene.pots):,}"
+    if len(amounts) > 1:
+        text += f": main {amounts[0]}, side {' + '.join(amounts[1:])}"
+    return [Text(line, "bold") for line in textwrap.wrap(text, WIDTH)]
+
+
+def _award_line(pot: PotScene) -> Text:
+    start = f"{pot.label} {pot.amount:,} "
+    for hand_name, name_width in ((pot.hand_name, _NAME_WIDTH), (pot.hand_name, 10), (pot.category, 10)):
+        end = f" with {hand_name}" if hand_name else ""
+        winners = "to " + " and ".join(shortened(name, name_width) for name in pot.winners)
+        if cell_len(start + winners + end) <= WIDTH:
+            break
+    else:
+        winners = f"split {len(pot.winners)} ways"
+    return Text.assemble((start, "bold"), winners, end)
