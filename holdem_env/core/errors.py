@@ -1,6 +1,7 @@
 """The package's errors, and the checks that word them."""
 
 import difflib
+import math
 import numbers
 import reprlib
 from collections.abc import Iterable
@@ -20,6 +21,10 @@ class IllegalMoveError(InputError):
 
 class OutOfOrderError(InputError, RuntimeError):
     """A call made at the wrong time, such as a step before `reset`. Nothing was changed."""
+
+
+class AgentError(InputError):
+    """An agent raised an exception, or gave an answer that cannot be used. The message names it."""
 
 
 _short = reprlib.Repr()
@@ -55,3 +60,13 @@ def one_of(kind: str, value: object, choices: Iterable[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise unknown(kind, value, choices)
     return value
+
+
+def real_number(name: str, value: object, low: float, high: float = math.inf) -> float:
+    """`value` as a float, if it is a finite number from `low` to `high`."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool) and abs(value) < 1e300:
+        number = float(value)
+        if low <= number <= high:
+            return number
+    allowed = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+    raise InputError(f"{name} must be a number {allowed}, not {quote(value)}.")

@@ -83,23 +83,26 @@ def _value(kind: int, ranks: int, kickers: int) -> int:
     return kind << CATEGORY_SHIFT | int(ranks) << COMBINATION_SHIFT | int(kickers)
 
 
-@kernel
-def hand_value(cards: int) -> int:
-    """The value of a mask of up to seven cards. Higher is better."""
-    # Seven cards cannot hold a flush beside a full house or four of a kind.
-    for suit in range(4):
-        suited = suit_ranks(cards, suit)
-        if RANK_COUNT[suited] >= 5:
-            if STRAIGHT_TOP[suited]:
-                return _value(STRAIGHT_FLUSH, STRAIGHT_TOP[suited], 0)
-            return _value(FLUSH, _TOP_5[suited], 0)
+@inline_kernel
+def flush_value(suited: int) -> int:
+    """The value of five or more cards of one suit, given their ranks."""
+    if STRAIGHT_TOP[suited]:
+        return _value(STRAIGHT_FLUSH, STRAIGHT_TOP[suited], 0)
+    return _value(FLUSH, _TOP_5[suited], 0)
 
+
+@inline_kernel
+def rank_multiples(cards: int) -> tuple[int, int, int, int]:
+    """The ranks held at least once, twice, three times and four times."""
     c, d, h, s = suit_ranks(cards, 0), suit_ranks(cards, 1), suit_ranks(cards, 2), suit_ranks(cards, 3)
-    ranks = c | d | h | s
     twice = (c & d) | (h & s) | ((c | d) & (h | s))
-    thrice = (c & d & (h | s)) | (h & s & (c | d))
+    return c | d | h | s, twice, (c & d & (h | s)) | (h & s & (c | d)), c & d & h & s
+
+
+@inline_kernel
+def unsuited_value(ranks: int, twice: int, thrice: int, quads: int) -> int:
+    """The value of cards that make no flush, given their `rank_multiples`."""
     if thrice:
-        quads = c & d & h & s
         if quads:
             return _value(QUADS, quads, _TOP_1[ranks ^ quads])
         thrice = int(_TOP_1[thrice])
@@ -115,3 +118,14 @@ def hand_value(cards: int) -> int:
         return _value(PAIR, twice, _TOP_3[ranks ^ twice])
     pairs = int(_TOP_2[twice])
     return _value(TWO_PAIR, pairs, _TOP_1[ranks ^ pairs])
+
+
+@kernel
+def hand_value(cards: int) -> int:
+    """The value of a mask of up to seven cards. Higher is better."""
+    # Seven cards cannot hold a flush beside a full house or four of a kind.
+    for suit in range(4):
+        if RANK_COUNT[suit_ranks(cards, suit)] >= 5:
+            return flush_value(suit_ranks(cards, suit))
+    ranks, twice, thrice, quads = rank_multiples(cards)
+    return unsuited_value(ranks, twice, thrice, quads)
