@@ -1,0 +1,76 @@
+"""`holdem replay`: checks recorded hands against the engine."""
+
+import collections
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from holdem_env.cli.flags import AsJson
+from holdem_env.cli.output import plain, print_json, say
+
+if TYPE_CHECKING:
+    from holdem_env.history import Replay
+
+
+def command(
+    paths: Annotated[list[Path], typer.Argument(help="PHH files (.phh, .phhs), or folders of them.")],
+    as_json: AsJson = False,
+    quiet: Annotated[
+        bool, typer.Option("--quiet", "-q", help="Leave out the hands that are ok and have no warning.")
+    ] = False,
+) -> None:
+    """Replay hand histories, and check their results.
+
+    Prints a line for each hand, then a count of each status. Exits with 1 if any hand is a mismatch or an
+    error.
+    """
+    from holdem_env.history.replaying import STATUSES, replay
+
+    counts = collections.Counter[str]()
+    for result in replay(paths):
+        counts[result.status] += 1
+        if quiet and result.status == "ok" and not result.warnings:
+            continue
+        if as_json:
+            print_json(_as_json(result))
+        else:
+            print(_as_text(result))
+    total = counts.total()
+    tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES)
+    (say if as_json else print)(f"{total:,} hand{'s' * (total != 1)}: {tally}")
+    if counts["mismatch"] or counts["error"]:
+        raise typer.Exit(1)
+
+
+def _number(amount: int | Decimal | None) -> int | float | None:
+    """An amount has at most 15 digits, so its float prints as exactly those."""
+    if isinstance(amount, Decimal):
+        return int(amount) if float(amount).is_integer() else float(amount)
+    return amount
+
+
+def _as_json(result: "Replay") -> dict[str, Any]:
+    stacks, payoffs = result.finishing_stacks, result.payoffs
+    return {
+        "source": result.source,
+        "status": result.status,
+        "finishing_stacks": stacks and list(map(_number, stacks)),
+        "payoffs": payoffs and list(map(_number, payoffs)),
+        "rake": _number(result.rake),
+        "players": result.players,
+        "message": result.message,
+        "warnings": result.warnings,
+        "line": result.line,
+    }
+
+
+def _as_text(result: "Replay") -> str:
+    stacks = " ".join(
+        "?" if stack is None else f"{Decimal(stack):f}" for stack in result.finishing_stacks or []
+    )
+    place = f" (line {result.line})" if result.key and result.status != "ok" else ""
+    parts = [f"{result.status:<12}", result.source + place, stacks, result.message]
+    lines = ["  ".join(filter(None, parts)), *(f"{'':<14}Warning: {text}" for text in result.warnings)]
+    return "\n".join(line if line.isprintable() else plain(line) for line in lines)

@@ -1,0 +1,204 @@
+"""Checks a hand's fields, and puts them in the form that the kernels read."""
+
+import math
+import re
+import struct
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import rtoml
+
+from holdem_env.core.cards import format_cards, parse_cards
+from holdem_env.core.errors import InputError, quote
+from holdem_env.core.rules import MAX_CHIPS
+from holdem_env.core.table import MAX_SEATS
+from holdem_env.history.files import MAX_HAND_LENGTH, other_format
+from holdem_env.history.script import ANTES, MAX_AMOUNT, MAX_PLACES
+
+Fields = dict[str, Any]
+
+MAX_ACTIONS = 100_000
+REQUIRED = ("variant", "antes", "blinds_or_straddles", "min_bet", "starting_stacks", "actions")
+VARIANTS = {
+    "FT": "fixed-limit Texas hold'em",
+    "NS": "no-limit short-deck hold'em",
+    "PO": "pot-limit Omaha",
+    "FO/8": "fixed-limit Omaha high/low",
+    "F7S": "seven card stud",
+    "F7S/8": "seven card stud high/low",
+    "FR": "razz",
+    "N2L1D": "no-limit deuce-to-seven single draw",
+    "F2L3D": "fixed-limit deuce-to-seven triple draw",
+    "FB": "badugi",
+}
+
+_NUMBER_TYPES = {int, float}
+_PACKERS = {n: struct.Struct(f"{ANTES + 3 * n}d").pack_into for n in range(2, MAX_SEATS + 1)}
+_CARD, _PLAYER = r"(?:[2-9TJQKA][cdhs]|\?\?)", r"p(?:[1-9] |10 )"
+_PLAIN = re.compile(
+    rf"(?:{_PLAYER}(?:f|cc|cbr [0-9]{{1,20}}+(?:\.[0-9]{{1,30}}+)?+|sm(?: -| {_CARD}{_CARD}?+)?+)\n"
+    rf"|d d(?:h {_PLAYER}{_CARD}{_CARD}?+|b {_CARD}{{1,5}}+)\n|\n)*+".encode()
+)
+_ACTION = re.compile(r"(?:d dh p0*(\d{1,9})|d (db)|p0*(\d{1,9}) (f|cc|cbr|sm))(?: (.+))?", re.ASCII)
+_AMOUNT = re.compile(r"\+?(?:\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:_\d{3})+(?:\.\d+)?)(?:e[+-]?\d\d?)?", re.ASCII)
+_TOML_PLACE = re.compile(r"at line (\d+) column (\d+)")
+_FORMS = "'d dh p1 AsKd', 'd db 7d5h9d', 'p1 f', 'p1 cc', 'p1 cbr 60', 'p1 sm AsKd' and 'p1 sm'"
+
+
+def parse_toml(text: str, line: int) -> Fields:
+    """A hand's fields. Floats are left as they are parsed: see `script.finer_scale`."""
+    try:
+        if len(text) <= MAX_HAND_LENGTH:
+            return rtoml.loads(text)
+        problem = f"The hand is over the limit of {MAX_HAND_LENGTH:,} characters."
+    except ValueError as error:
+        reason = _TOML_PLACE.sub(lambda at: f"at line {int(at[1]) + line - 1}, column {at[2]}", str(error))
+        problem = f"This is not valid TOML, which PHH is written in: {reason[:300]}."
+        if "recurs" in reason:
+            problem = "Values are nested over the limit of 80 deep."
+    if site := other_format(text):
+        problem = f"This is a history in the format of {site}, not PHH. Convert it to PHH first."
+    raise InputError(problem)
+
+
+def tidy_fields(fields: Fields) -> Fields:
+    """The fields of a hand that is no-limit hold'em and has all that it needs."""
+    if not fields:
+        raise InputError("There is no hand here: it has no fields.")
+    fields = {name if name.startswith("_") else name.lower(): value for name, value in fields.items()}
+    variant = fields.get("variant", "NT")
+    code = variant.strip().upper() if isinstance(variant, str) else None
+    if code != "NT":
+        name = f" ({VARIANTS[code]})" if code in VARIANTS else ""
+        raise InputError(f"The variant {quote(variant)}{name} is not supported. Only 'NT' is.")
+    if missing := [name for name in REQUIRED if name not in fields]:
+        raise InputError(f"The hand lacks {', '.join(missing)}, which PHH requires.")
+    return fields
+
+
+def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
+    """Writes the numbers that a hand starts from, and returns how many players it has."""
+    antes, blinds, stacks = fields["antes"], fields["blinds_or_straddles"], fields["starting_stacks"]
+    trimming = fields.get("ante_trimming_status", False)
+    try:
+        players = len(stacks)
+        amounts = [*antes, *blinds, *stacks]
+        cap, trimmed = fields.get("_max_raises", 0), fields.get("_trimmed_ante", 0)
+        if (
+            len(antes) == players == len(blinds)
+            and _NUMBER_TYPES.issuperset(map(type, amounts))
+            and type(fields["min_bet"]) is not bool
+            and type(trimming) is bool
+        ):
+            _PACKERS[players](
+                numbers,
+                0,
+                players,
+                fields["min_bet"],
+                math.inf if trimming else trimmed if type(trimmed) is int and trimmed > 0 else 0,
+                100 if "currency_symbol" in fields or "currency" in fields else 1,
+                cap if type(cap) is int and 0 < cap <= MAX_CHIPS else 0,
+                fields.get("_min_raise") == "big_blind",
+                fields.get("_showdown") == "choose",
+                *amounts,
+            )
+            return players
+    except (TypeError, KeyError, OverflowError, struct.error):
+        pass
+    raise amounts_error(fields)
+
+
+def checked_list(fields: Fields, name: str, players: int) -> list[int | float]:
+    amounts = fields[name]
+    if type(amounts) is not list or len(amounts) != players or not _NUMBER_TYPES >= {*map(type, amounts)}:
+        raise InputError(
+            f"{name} must list a number for each of the {players} players, not {quote(amounts)}."
+        )
+    return amounts
+
+
+def amounts_error(fields: Fields) -> InputError:
+    """Words what is wrong with the amounts of a hand that was refused for them."""
+    stacks, min_bet = fields["starting_stacks"], fields["min_bet"]
+    if type(stacks) is not list or not 2 <= len(stacks) <= MAX_SEATS:
+        return InputError(f"starting_stacks must list 2 to {MAX_SEATS} players, not {quote(stacks)}.")
+    antes, blinds, stacks = (
+        checked_list(fields, name, len(stacks))
+        for name in ("antes", "blinds_or_straddles", "starting_stacks")
+    )
+    trimming = fields.get("ante_trimming_status", False)
+    if type(trimming) is not bool:
+        return InputError(f"ante_trimming_status must be true or false, not {quote(trimming)}.")
+    if type(min_bet) not in _NUMBER_TYPES or not 0 < min_bet < math.inf:
+        return InputError(f"min_bet must be a number above 0, not {quote(min_bet)}.")
+    if not all(stack > 0 for stack in stacks):
+        return InputError(f"starting_stacks must be above 0, or inf where unknown, not {quote(stacks)}.")
+    if not all(0 <= ante < math.inf for ante in antes):
+        return InputError(f"antes must be finite and at least 0, not {quote(antes)}.")
+    if not all(abs(blind) < math.inf for blind in blinds):
+        return InputError(f"blinds_or_straddles must be finite, not {quote(blinds)}.")
+    if not any(antes) and not any(blinds):
+        return InputError("antes and blinds_or_straddles are all 0, but a hand needs a forced bet.")
+    return InputError(
+        f"An amount is over the limit of {MAX_PLACES} decimal places, or of {MAX_AMOUNT:,} times the "
+        f"hand's smallest unit. The stacks are {quote(stacks)}."
+    )
+
+
+def plain_actions(actions: Any) -> bytes:
+    """The actions without commentary, each spelled in the one plain way and ended by a line break."""
+    if type(actions) is not list:
+        raise InputError(f"actions must be a list of strings, not {quote(actions)}.")
+    if len(actions) > MAX_ACTIONS:
+        raise InputError(f"The hand has {len(actions):,} actions, over the limit of {MAX_ACTIONS:,}.")
+    try:
+        text = "\n".join(actions).encode() + b"\n"
+        if _PLAIN.fullmatch(text) and text.count(b"\n") == len(actions):
+            return text
+    except TypeError:
+        pass
+    lines = []
+    for number, action in enumerate(actions, 1):
+        try:
+            lines.append(_plain_action(action) + "\n")
+        except InputError as error:
+            raise InputError(f"Action {number}, {quote(action)}: {error}") from None
+    text = "".join(lines).encode()
+    assert _PLAIN.fullmatch(text)  # The kernels check nothing.
+    return text
+
+
+def _plain_action(action: object) -> str:
+    if not isinstance(action, str):
+        raise InputError("An action must be a string.")
+    words = " ".join(action.partition("#")[0].split()).lower()
+    if not words:
+        return ""
+    match = _ACTION.fullmatch(words) if len(words) < 100 else None
+    if not match:
+        raise InputError(f"This is no action of no-limit hold'em. They look like {_FORMS}.")
+    dealt_to, board, mover, verb, rest = match.groups("")
+    player = int(dealt_to or mover or 1)
+    if not 1 <= player <= MAX_SEATS:
+        raise InputError(f"There is no p{player}. Players are numbered from p1.")
+    if verb == "cbr":
+        return f"p{player} cbr {_plain_amount(rest)}"
+    if verb in ("f", "cc") and rest:
+        raise InputError(f"Nothing may follow {verb!r}, except commentary after a '#'.")
+    if verb and rest in ("", "-"):
+        return f"p{player} {verb} {rest}".rstrip()
+    cards = parse_cards(rest, allow_unknown=True)
+    if not 1 <= len(cards) <= (5 if board else 2):
+        raise InputError(f"It names {len(cards)} cards, but a player has two and the board five.")
+    start = "d db" if board else f"p{player} sm" if verb else f"d dh p{player}"
+    return f"{start} {format_cards(cards)}"
+
+
+def _plain_amount(text: str) -> str:
+    if not _AMOUNT.fullmatch(text):
+        raise InputError(f"A raise needs an amount such as 1500 or 2.50, with no commas, not {quote(text)}.")
+    amount = Decimal(text)
+    if amount > MAX_AMOUNT:
+        raise InputError(f"The amount is over the limit of {MAX_AMOUNT:,}.")
+    return f"{amount:.30f}".rstrip("0").rstrip(".")

@@ -1,0 +1,210 @@
+"""Reads PHH and replays it through the engine."""
+
+import collections
+import dataclasses
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from holdem_env.core.errors import InputError, quote, whole_number
+from holdem_env.core.hand import Hand
+from holdem_env.core.table import SHOWDOWN
+from holdem_env.history import files, script, wording
+from holdem_env.history.files import Paths, Piece
+from holdem_env.history.notation import (
+    REQUIRED,
+    Fields,
+    amounts_error,
+    pack_numbers,
+    parse_toml,
+    plain_actions,
+    tidy_fields,
+)
+from holdem_env.history.playback import play_back
+from holdem_env.history.results import Amount, Judge, in_units
+from holdem_env.history.steps import Step, new_scratch, take_steps
+from holdem_env.history.writing import format_fields
+
+STATUSES = ("ok", "undetermined", "mismatch", "error")
+
+_REQUIRED = frozenset(REQUIRED)
+
+
+@dataclasses.dataclass(slots=True)
+class Replay:
+    """One hand of a file, replayed. Lists run in the file's order, from p1 to the button.
+
+    Amounts are in the file's units: `int`, or `Decimal` where it has fractions or names a currency.
+    """
+
+    path: str
+    key: str  # the hand's table in a `.phhs` file, such as "17"; "" in a `.phh` file
+    line: int  # where the hand starts
+    fields: Fields = dataclasses.field(repr=False)  # as parsed; empty if they could not be
+    status: str = "error"  # one of `STATUSES`
+    message: str = ""  # what failed, differs or is unknown; for "ok", any rake or odd chip
+    warnings: tuple[str, ...] = ()
+    scale: int = 0  # chips in the `Hand` objects to one of the file's units; 0 if the hand never started
+    _chips: list[int] | None = dataclasses.field(default=None, repr=False)
+    _rake: int = dataclasses.field(default=0, repr=False)
+
+    @property
+    def source(self) -> str:
+        """The file and the hand's place in it: "a.phh", "b.phhs[17]", or "c.phh:40" by line."""
+        if self.key:
+            return f"{self.path}[{self.key}]"
+        return self.path if self.line == 1 else f"{self.path}:{self.line}"
+
+    @property
+    def players(self) -> list[str]:
+        """The file's names, or else "p1", "p2", ..."""
+        count = len(self.fields["starting_stacks"]) if self.scale else 0
+        names = self.fields.get("players")
+        names = names if isinstance(names, list) and len(names) == count else [""] * count
+        return [str(name) or f"p{number}" for number, name in enumerate(names, 1)]
+
+    @property
+    def finishing_stacks(self) -> list[Amount | None] | None:
+        """By our replay, before any rake. None if there is no result, and None for an unknown stack."""
+        if self._chips is None:
+            return None
+        limit = script.UNKNOWN_STACK // 2
+        return [self.amount(chips) if chips < limit else None for chips in self._chips]
+
+    @property
+    def payoffs(self) -> list[Amount] | None:
+        """What each player won or lost before any rake, which is known even where a stack is not."""
+        if self._chips is None:
+            return None
+        stacks = zip(self._chips, self.fields["starting_stacks"], strict=True)
+        return [self.amount(end - script.in_chips(start, self.scale)) for end, start in stacks]
+
+    @property
+    def rake(self) -> Amount:
+        """What the file's own result shows to have been raked; 0 if it has no result."""
+        return self.amount(self._rake)
+
+    def amount(self, chips: int) -> Amount:
+        """Chips of a `Hand` from this replay, in the file's units."""
+        return in_units(chips, self.scale or 1)
+
+    def steps(self) -> Iterator[Step]:
+        """The state after the forced bets, then after each action, up to any that fails.
+
+        Every state holds all the cards that the file ever names. Seat 0 is p1.
+        """
+        return take_steps(self.fields) if self.scale else iter(())
+
+    @property
+    def hand(self) -> Hand | None:
+        """The last state that the replay reached."""
+        last = collections.deque(self.steps(), maxlen=1)
+        return last[0].hand if last else None
+
+    def to_phh(self, seat: int | None = None) -> str:
+        """The hand as text, with its own units, names and commentary; with `seat`, from that seat's view."""
+        if not self.scale:
+            raise InputError(f"{self.source} cannot be written, since it was not read: {self.message}")
+        actions = list(self.fields["actions"])
+        if seat is not None:
+            own = f"p{whole_number('seat', seat, 0, len(self.players) - 1) + 1}"
+            plain = plain_actions(actions).decode().split("\n")
+            dealt = collections.defaultdict[str, str](str)
+            for index, words in enumerate(map(str.split, plain)):
+                comment = "".join(actions[index].partition("#")[1:]) if words else ""
+                if words[1:2] == ["dh"] and words[2] != own:
+                    dealt[words[2]] += words[3]
+                    actions[index] = f"d dh {words[2]} {'?' * len(words[3])} {comment}".rstrip()
+                elif words[2:] == ["-"] and words[0] in dealt:
+                    actions[index] = f"{words[0]} sm {dealt[words[0]]} {comment}".rstrip()
+        return format_fields(self.fields | {"actions": actions})
+
+
+class _Replayer:
+    """Replays hands one after another in the same arrays."""
+
+    def __init__(self) -> None:
+        self._tables, self._playbacks, self._numbers = new_scratch()
+        self._table, self._playback = self._tables[0], self._playbacks[0]
+        self._report = self._playbacks.view(np.int64)[:3]
+        self._stacks = self._tables["stack"][0]
+        self._judge = Judge(self._tables, self._playbacks)
+
+    def replay_pieces(self, path: str, pieces: Iterable[Piece], may_cut: bool = True) -> Iterator[Replay]:
+        for piece in pieces:
+            key, line, text = piece
+            try:
+                fields = parse_toml(text, line)
+            except InputError as error:
+                if may_cut and len(parts := files.cut_at_variants(piece)) > 1:
+                    yield from self.replay_pieces(path, parts, may_cut=False)
+                else:
+                    yield Replay(path, key, line, {}, message=str(error))
+                continue
+            result = Replay(path, key, line, fields)
+            try:
+                self._replay(result)
+            except InputError as error:
+                result.status, result.message, result._chips = "error", str(error), None
+            yield result
+
+    def _replay(self, result: Replay) -> None:
+        fields = result.fields
+        if fields.get("variant") != "NT" or not fields.keys() >= _REQUIRED:
+            result.fields = fields = tidy_fields(fields)
+        players = pack_numbers(fields, self._numbers)
+        play_back(self._tables, self._playbacks, self._numbers, plain_actions(fields["actions"]), -1)
+        outcome, warnings, scale = self._report.tolist()
+        if outcome == script.BAD_AMOUNTS:
+            raise amounts_error(fields)
+        result.scale = scale
+        if warnings:
+            result.warnings = wording.warnings(self._playback, fields)
+        stacks = self._stacks.tolist()[:players]
+        if outcome == script.SETTLED:
+            agrees, result.message, result._rake = self._judge.verdict(fields, stacks, scale)
+            result.status, result._chips = "ok" if agrees else "mismatch", stacks
+        elif outcome < script.BAD_AMOUNTS:
+            result.status = "undetermined"
+            result.message = wording.undetermined(self._table, self._playback, fields)
+            if "finishing_stacks" in fields and self._table.phase == SHOWDOWN:
+                verdict = self._judge.folded_agree(fields, stacks, scale)
+                if not verdict.agrees:
+                    result.status, result.message = "mismatch", verdict.message
+        else:
+            raise InputError(wording.failure(self._table, self._playback, fields))
+
+
+def replay(paths: Paths) -> Iterator[Replay]:
+    """Replays every hand in a file, a folder or a list of those, one at a time.
+
+    A hand, file or folder that is of no use comes as a `Replay` whose status is "error".
+    """
+    replayer = _Replayer()
+    for path, problem in files.find_files(paths):
+        try:
+            if problem:
+                raise problem
+            yield from replayer.replay_pieces(path, files.read_pieces(path))
+        except InputError as error:
+            yield Replay(path, "", 1, {}, message=str(error))
+
+
+def replay_text(text: str) -> Iterator[Replay]:
+    """`replay`, for the text of a `.phh` or `.phhs` file.
+
+    >>> [result] = replay_text('''
+    ...     variant = 'NT'
+    ...     antes = [0, 0]
+    ...     blinds_or_straddles = [0.05, 0.10]
+    ...     min_bet = 0.10
+    ...     starting_stacks = [10, 8.20]
+    ...     actions = ['d dh p1 ????', 'd dh p2 AsKd', 'p2 cbr 0.30', 'p1 f']
+    ... ''')
+    >>> result.status, result.finishing_stacks
+    ('ok', [Decimal('9.90'), Decimal('8.30')])
+    """
+    if not isinstance(text, str):
+        raise InputError(f"text must be a string of PHH, not {quote(text)}. For a file, use replay.")
+    text = files.plain_line_ends(text.removeprefix("\ufeff"))
+    return _Replayer().replay_pieces("<text>", files.cut_into_hands(iter([text])))

@@ -1,0 +1,102 @@
+"""A recorded hand as `Hand` objects, one for each action."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from holdem_env.core.cards import format_cards
+from holdem_env.core.hand import Hand
+from holdem_env.core.rules import MAX_CHIPS, Rules
+from holdem_env.core.table import (
+    BETTING,
+    BOARD_SIZES,
+    KEPT_MOVES,
+    MAX_SEATS,
+    SHOW_ALL,
+    copy_tables,
+    new_tables,
+)
+from holdem_env.history import script
+from holdem_env.history.notation import Fields, pack_numbers, plain_actions
+from holdem_env.history.playback import play_back
+from holdem_env.history.stakes import RecordedRules
+
+
+class Step(NamedTuple):
+    """One action of a recorded hand, and the state after it."""
+
+    action: str  # in PHH, without its commentary; "" for the start, and for commentary on its own
+    seat: int | None  # who moved or showed (0 is p1); None for the dealer
+    comment: str
+    board: str  # the cards dealt so far. `hand.board` runs ahead, since a `Hand` deals as a round ends
+    hand: Hand
+
+
+def new_scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The three arrays that `play_back` works in."""
+    return new_tables(1), np.zeros(1, script.PLAYBACK), np.zeros(script.ANTES + 3 * MAX_SEATS)
+
+
+def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scale: int) -> Rules:
+    players, table = int(numbers[script.PLAYERS]), tables[0]
+    amounts = np.round(numbers[script.ANTES : script.ANTES + 2 * players] * scale).astype(np.int64).tolist()
+    antes, blinds = amounts[:players], amounts[players:]
+    big_blind = min(int(table.big_blind), MAX_CHIPS)
+    rules = RecordedRules(
+        num_players=players,
+        stack=np.minimum(table.starting_stack[:players], MAX_CHIPS).tolist(),
+        small_blind=blinds[0] if 0 < blinds[0] <= big_blind else big_blind,
+        big_blind=big_blind,
+        ante=min(*antes, MAX_CHIPS),
+        big_blind_ante=min(antes[1] - min(antes), MAX_CHIPS),
+        straddle=blinds[2] if players > 2 and 2 * big_blind <= blinds[2] <= MAX_CHIPS else 0,
+        min_raise="big_blind" if table.fixed_raise else "previous",
+        max_raises=int(table.max_raises) or None,
+        showdown=fields["_showdown"] if fields.get("_showdown") in ("muck_losers", "choose") else "show",
+    )
+    rules.forced_bets.update(
+        ante_trimming_status=fields.get("ante_trimming_status", False),
+        antes=antes,
+        blinds_or_straddles=blinds,
+        min_bet=int(table.big_blind),
+    )
+    if 0 < numbers[script.TRIMMED_ANTE] < np.inf:
+        rules.forced_bets["_trimmed_ante"] = int(min(numbers[script.TRIMMED_ANTE], max(antes)) * scale)
+    return rules
+
+
+def take_steps(fields: Fields) -> Iterator[Step]:
+    """The start of a hand whose fields have been checked, then each action up to any that fails."""
+    tables, playbacks, numbers = new_scratch()
+    pack_numbers(fields, numbers)
+    text, playback = plain_actions(fields["actions"]), playbacks[0]
+    play_back(tables, playbacks, numbers, text, -1)
+    ending, count, dealt = copy_tables(tables), int(playback.done), int(playback.board_count)
+    settled = playback.outcome == script.SETTLED
+    rules = _nearest_rules(fields, numbers, tables, int(playback.scale))
+    hole, board = ending["hole"], ending["board"][0]
+    # A `Hand` holds a whole board. Cards that never came are stand-ins, to be seen only by playing on.
+    unseen = [card for card in range(52) if not playback.cards_seen >> card & 1]
+    stand_ins = np.random.default_rng(list(text[:64])).choice(unseen, 5, replace=False)
+    actions = ["", *text.decode().split("\n")]
+
+    earlier_moves = b""
+    for done in range(count + 1):
+        play_back(tables, playbacks, numbers, text, done)
+        if tables["move_count"].item() >= KEPT_MOVES * (1 + len(earlier_moves) // tables["moves"].nbytes):
+            earlier_moves += tables["moves"].tobytes()
+        record = copy_tables(ending if settled and done == count else tables)
+        record["hole"], record["board"] = hole, board
+        if record["phase"].item() == BETTING:
+            record["showdown"] = SHOW_ALL
+            face_down = max(dealt, BOARD_SIZES[record["street"].item()])
+            record["board"][0, face_down:] = stand_ins[face_down:]
+        comment = fields["actions"][done - 1].partition("#")[2].removeprefix(" ") if done else ""
+        yield Step(
+            actions[done],
+            int(playback.seat) if actions[done].startswith("p") else None,
+            comment,
+            format_cards(board[: playback.board_count].tolist()),
+            Hand.from_record(rules, record, earlier_moves),
+        )

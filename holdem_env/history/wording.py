@@ -1,0 +1,86 @@
+"""Puts what the replay kernels report into words."""
+
+import numpy as np
+
+from holdem_env.core.errors import quote
+from holdem_env.core.table import BETTING, BOARD_SIZES, OVER, STREETS, Record, Table
+from holdem_env.history import script
+from holdem_env.history.notation import Fields
+from holdem_env.history.results import in_units
+
+_UNDETERMINED = {
+    script.BOARD_UNKNOWN: "A board card is unknown, so the showdown cannot be judged.",
+    script.ALL_UNKNOWN: "No hand that contests a pot is known, so its winner cannot be.",
+    script.NOT_SHOWN: "The actions stop before every player has shown or mucked.",
+    script.PARTLY_SHOWN: "A hand of which one card is known may be the best.",
+}
+_MOVE_WARNINGS = {
+    script.SHORT_RAISE: "is less than a full raise, which only some rule books allow",
+    script.CLOSED_RAISE: "raises though the betting was not open to a raise, which only some rule books allow",
+    script.ALL_IN_CALL: "is all-in for no more than the bet, and was replayed as a call",
+    script.NEEDLESS_MOVE: "comes when all others are all-in and nothing is owed, and moved no chips",
+    script.EARLY_SHOW: "shows cards after a fold or during the betting",
+    script.NEW_SHOW: "shows other cards than before, and replaces those",
+}
+_HAND_WARNINGS = {
+    script.UNEQUAL_ANTES: "ante_trimming_status is true, but not all pay the same ante. The excess is dead money.",
+    script.BIG_BLIND_FIRST: "The blinds are equal and p1 acts first, where most rule books start with the button.",
+    script.CARDS_SPEAK: "A player neither shows nor mucks. The cards that were dealt decide the showdown.",
+}
+
+
+def _action(fields: Fields, index: int) -> str:
+    return f"Action {index + 1}, {quote(fields['actions'][index])}"
+
+
+def _who_is_due(table: Table, playback: Record, fields: Fields) -> str:
+    if playback.holes_due:
+        return f"the dealer was due, with hole cards for p{np.argmax(playback.hole_count < 2) + 1}"
+    if table.phase == OVER or table.players_in == 1:
+        return "the hand was over"
+    if playback.board_count < BOARD_SIZES[table.street]:
+        return f"the dealer was due, with the {STREETS[max(1, playback.board_count - 1)]}"
+    if table.phase != BETTING:
+        return "the betting was over"
+    names = fields.get("players")
+    named = isinstance(names, list) and len(names) == table.num_players
+    return f"p{table.actor + 1}{f' ({quote(names[table.actor])})' if named else ''} was due"  # type: ignore[index]
+
+
+def undetermined(table: Table, playback: Record, fields: Fields) -> str:
+    if playback.outcome == script.STOPS_EARLY:
+        return f"The actions stop before the hand ends: {_who_is_due(table, playback, fields)}."
+    return _UNDETERMINED[playback.outcome]
+
+
+def failure(table: Table, playback: Record, fields: Fields) -> str:
+    """Which action failed and why."""
+    seat, scale, outcome = playback.seat, int(playback.scale), playback.outcome
+    due = _who_is_due(table, playback, fields)
+    if outcome == script.OUT_OF_TURN:
+        problem = f"is out of turn: {due}"
+    elif outcome == script.NO_SUCH_PLAYER:
+        problem = f"names p{seat + 1}, but the hand has {table.num_players} players: {due}"
+    elif outcome == script.CARD_TWICE:
+        problem = "names a card that is already out. A deck holds each card once"
+    elif outcome == script.OTHER_CARDS:
+        problem = f"shows other cards than p{seat + 1} was dealt"
+    elif outcome == script.TOO_MANY_CARDS and playback.verb == script.DEAL_HOLE:
+        problem = f"gives p{seat + 1} more than two hole cards: {due}"
+    elif outcome == script.TOO_MANY_CARDS:
+        problem = f"deals more than the {BOARD_SIZES[table.street]} cards that the board may have: {due}"
+    elif outcome == script.RAISE_TOO_LARGE:
+        most = min(table.bet[seat] + table.stack[seat], script.MAX_AMOUNT)
+        problem = f"is more than the player has: {due}, and could put in {in_units(most, scale)} at most"
+    else:
+        least = table.min_raise_to or table.current_bet + table.full_raise
+        problem = f"is too small: {due}, and the smallest raise was to {in_units(least, scale)}"
+    return f"{_action(fields, playback.done)}, {problem}."
+
+
+def warnings(playback: Record, fields: Fields) -> tuple[str, ...]:
+    return tuple(
+        _HAND_WARNINGS.get(kind) or f"{_action(fields, playback.warned_at[kind])}, {_MOVE_WARNINGS[kind]}."
+        for kind in range(script.WARNING_KINDS)
+        if playback.warnings >> kind & 1
+    )
