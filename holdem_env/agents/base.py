@@ -1,0 +1,71 @@
+"""What an agent is."""
+
+from typing import Any
+
+import numpy as np
+
+from holdem_env.agents.turns import ask
+from holdem_env.core.errors import AgentError
+from holdem_env.core.hand import Hand
+from holdem_env.core.moves import NO_MOVE, format_move
+from holdem_env.encoding.views import Views
+
+
+class Agent:
+    """Chooses moves for a batch of views. Subclass it, or give any object a `policy` method.
+
+    An agent with memory sets `stateful = True`, and is then asked about real turns only.
+    """
+
+    stateful = False
+
+    @property
+    def name(self) -> str:
+        return self.__dict__.get("name", type(self).__name__)
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self.__dict__["name"] = name
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
+        """Moves and their probabilities, both of shape (views, k).
+
+        A move is an amount to raise to, or one of `FOLD`, `CALL`, `CHECK`, `ALL_IN`, `SHOW` and `MUCK`. One
+        whose probability is 0 may be anything. At a showdown `FOLD` mucks, and any other move shows. An
+        agent that does its own sampling returns one move for each view, and None.
+        """
+        raise NotImplementedError(f"{type(self).__name__} needs a method policy(views).")
+
+    def strategy(self, hand: Hand) -> dict[str, float]:
+        """The probability of each move for the seat that is due.
+
+        >>> from holdem_env.agents import load
+        >>> load("all-in").strategy(Hand())
+        {'raise 1000': 1.0}
+        """
+        answer = ask(self, Views.of(hand))
+        strategy: dict[str, float] = {}
+        for given, move, probability in zip(*(part[0].tolist() for part in answer), strict=True):
+            if probability > 0:
+                if move == NO_MOVE:
+                    legal = ", ".join(hand.legal_moves())
+                    raise AgentError(
+                        f"{self.name!r} chose {format_move(given)!r}, which is not legal: {legal}."
+                    )
+                strategy[format_move(move)] = strategy.get(format_move(move), 0) + probability
+        return strategy
+
+    def __repr__(self) -> str:
+        return f"<Agent {self.name!r}>"
+
+
+class Borrowed(Agent):
+    """Gives the rest of `Agent` to an object that has only `policy`."""
+
+    def __init__(self, player: Any) -> None:
+        self.player = player
+        self.name = str(getattr(player, "name", type(player).__name__))
+        self.stateful = bool(getattr(player, "stateful", False))
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
+        return self.player.policy(views)

@@ -1,0 +1,111 @@
+"""Finding an agent by name, path or module."""
+
+import importlib
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from holdem_env.agents.adapters import from_function
+from holdem_env.agents.base import Agent, Borrowed
+from holdem_env.agents.network import Network
+from holdem_env.agents.simple import Random
+from holdem_env.core.errors import InputError, quote, unknown
+from holdem_env.encoding.actions import Actions
+from holdem_env.encoding.encoders import Encoder
+
+POLICY_FILE = "policy.safetensors"  # in a run folder
+SHIPPED = Path(__file__).parent / "weights"
+
+# Each is imported when it is first asked for.
+_CLASSES = {
+    "always-call": "simple:AlwaysCall",
+    "always-fold": "simple:AlwaysFold",
+    "all-in": "simple:AllIn",
+    "tight-aggressive": "styles:TightAggressive",
+    "loose-passive": "styles:LoosePassive",
+    "push-fold-nash": "push_fold:PushFoldNash",
+}
+BASELINES = ("random", "always-call", "always-fold", "all-in", "tight-aggressive", "loose-passive")
+TRAINED = ("heads-up", "six-max")
+BUILT_IN = (*BASELINES, "push-fold-nash", *TRAINED)
+
+_MODULE_AND_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+
+
+def load(source: Any, *, actions: Actions | None = None, observation: str | Encoder | None = None) -> Agent:
+    """An agent from a built-in name, a run folder, a policy file, "module:name", or an object with `policy`.
+
+    `actions` is the menu that `random` picks from. `observation` is the encoder for a policy file that was
+    trained on one of your own.
+
+    >>> load("always-call")
+    <Agent 'always-call'>
+    """
+    if not isinstance(source, str | os.PathLike):
+        return _as_agent(source)
+    name = os.fspath(source)
+    if isinstance(source, str) and name in BUILT_IN:
+        agent = _built_in(name, actions)
+    elif os.path.isdir(path := os.path.expanduser(name)) and name:
+        if not os.path.isfile(file := os.path.join(path, POLICY_FILE)):
+            raise InputError(
+                f"The folder {name!r} holds no {POLICY_FILE}. Give a run folder or a policy file."
+            )
+        agent = Network.load(file, observation)
+    elif os.path.exists(path):
+        agent = Network.load(path, observation)
+    elif _MODULE_AND_NAME.fullmatch(name):
+        return _from_module(name)
+    elif re.search(r"[/\\.]", name):
+        raise InputError(f"There is no run folder or policy file at {name!r}. Check the path.")
+    else:
+        raise InputError(
+            f"{unknown('agent', name, BUILT_IN)} Or give a run folder, a policy file or module:name."
+        )
+    agent.name = name
+    return agent
+
+
+def _built_in(name: str, actions: Actions | None) -> Agent:
+    if name in TRAINED:
+        return Network.load(SHIPPED / f"{name}.safetensors")
+    if name == "random":
+        return Random(actions)
+    module, kind = _CLASSES[name].split(":")
+    return getattr(importlib.import_module(f"holdem_env.agents.{module}"), kind)()
+
+
+def _as_agent(source: Any) -> Agent:
+    if isinstance(source, Agent):
+        return source
+    if hasattr(source, "predict") and hasattr(source, "action_space"):
+        raise InputError(f"{quote(source)} is a Stable-Baselines3 model. Wrap it: agents.from_sb3(model).")
+    if isinstance(source, type) or not callable(getattr(source, "policy", None)):
+        raise InputError(
+            f"{quote(source)} is not an agent. Give a name, a path, or an object with a method policy(views). "
+            "agents.from_function makes one from a function."
+        )
+    return Borrowed(source)
+
+
+def _from_module(name: str) -> Agent:
+    """An agent, a class or a function of no arguments that makes one, or a function for `from_function`."""
+    module, attributes = name.split(":")
+    if os.getcwd() not in sys.path and "" not in sys.path:
+        sys.path.append(os.getcwd())  # The `holdem` script, unlike `python`, does not look there.
+    try:
+        found: Any = importlib.import_module(module)
+        for attribute in attributes.split("."):
+            found = getattr(found, attribute)
+        if getattr(getattr(found, "__code__", None), "co_argcount", 0) == 2:
+            return from_function(found, name=name)
+        if isinstance(found, type) or (callable(found) and not hasattr(found, "policy")):
+            found = found()
+    except Exception as error:
+        raise InputError(f"Cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
+    agent = _as_agent(found)
+    if agent.name == type(found).__name__:
+        agent.name = name
+    return agent

@@ -1,0 +1,192 @@
+"""A trained policy that runs on NumPy alone, and the file that holds it."""
+
+import itertools
+import json
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from holdem_env.agents.adapters import masked_softmax
+from holdem_env.agents.base import Agent
+from holdem_env.core.errors import InputError, one_of, quote
+from holdem_env.core.files import check_version, write_atomically
+from holdem_env.core.moves import NO_MOVE, SHOW
+from holdem_env.core.table import OUT
+from holdem_env.encoding.actions import Actions
+from holdem_env.encoding.encoders import ENCODINGS, Encoder, get_encoder
+from holdem_env.encoding.views import Views
+
+FORMAT = "holdem-policy"
+FORMAT_VERSION = 1
+ACTIVATIONS = ("relu", "tanh")
+_CHUNK = 1024  # Rows at a time, so that the layers' outputs stay in the cache.
+
+Layers = Sequence[tuple[np.ndarray, np.ndarray]]
+
+
+class Network(Agent):
+    """A multilayer perceptron from a flattened observation to a logit for each action.
+
+    `layers` holds a weight of shape (outputs, inputs) and a bias for each layer, as PyTorch keeps them.
+    `trained_for` may give the ranges `players` and `stack_bb`, outside which the agent warns once, and
+    `mucks`, without which it always shows its cards.
+    """
+
+    def __init__(
+        self,
+        layers: Layers,
+        *,
+        activation: str = "relu",
+        observation: str | Encoder = "vector",
+        actions: Actions | None = None,
+        trained_for: dict[str, Any] | None = None,
+        name: str = "network",
+    ) -> None:
+        self.layers = [(np.array(weight, np.float32), np.array(bias, np.float32)) for weight, bias in layers]
+        self.activation = one_of("activation", activation, ACTIVATIONS)
+        self.encoder, self.actions = get_encoder(observation), actions or Actions()
+        self.trained_for, self.name = dict(trained_for or {}), name
+        self._warned = False
+        self._check()
+
+    def _check(self) -> None:
+        if not self.actions.is_discrete:
+            raise InputError("A Network needs discrete actions. Use from_function for 'continuous'.")
+        widths = [int(np.prod(self.encoder.space.shape)), *(bias.size for _, bias in self.layers)]
+        due = [((outputs, inputs), (outputs,)) for inputs, outputs in itertools.pairwise(widths)]
+        shapes = [(weight.shape, bias.shape) for weight, bias in self.layers]
+        if not shapes or shapes != due or widths[-1] != self.actions.count:
+            raise InputError(
+                f"Layers of the shapes {[shape for shape, _ in shapes]} do not lead from the {widths[0]} numbers "
+                f"of {quote(self.encoder.name)} to {self.actions.count} actions."
+            )
+        if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
+            raise InputError("The network holds NaN or infinite weights. Use an earlier checkpoint.")
+        for key in ("players", "stack_bb"):
+            span = np.asarray(self.trained_for.get(key, (0, 0)))
+            if span.shape != (2,) or span.dtype.kind not in "iuf":
+                raise InputError(
+                    f"trained_for[{key!r}] must be (low, high), not {quote(self.trained_for[key])}."
+                )
+
+    def logits(self, observations: np.ndarray) -> np.ndarray:
+        logits = np.empty((len(observations), self.actions.count), np.float32)
+        for start in range(0, len(observations), _CHUNK):
+            chunk = observations[start : start + _CHUNK]
+            hidden = chunk.reshape(len(chunk), -1).astype(np.float32, copy=False)
+            for weight, bias in self.layers[:-1]:
+                hidden = hidden @ weight.T
+                hidden += bias
+                if self.activation == "relu":
+                    np.maximum(hidden, 0, out=hidden)
+                else:
+                    np.tanh(hidden, out=hidden)
+            logits[start : start + _CHUNK] = hidden @ self.layers[-1][0].T + self.layers[-1][1]
+        return logits
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        if not self._warned and len(views):
+            self._warn_if_untrained(views[:64])
+        moves = self.actions.moves(views)
+        legal = moves != NO_MOVE
+        if not self.trained_for.get("mucks"):
+            legal[:, 0] &= moves[:, 1] != SHOW
+        return moves, masked_softmax(self.logits(self.encoder.encode(views)), legal)
+
+    def _warn_if_untrained(self, views: Views) -> None:
+        # Stacks drift in a match, so it is the table at the start of an episode that counts.
+        views = views[views.hand_number == 0]
+        if not len(views):
+            return
+        found = {
+            "players": ((views.status != OUT).sum(axis=1), "players"),
+            "stack_bb": (
+                views.starting_stacks[np.arange(len(views)), views.seat] / views.big_blind,
+                "big blinds",
+            ),
+        }
+        for key, (values, unit) in found.items():
+            low, high = self.trained_for.get(key, (0, np.inf))
+            outside = values[(values < low) | (values > high)]
+            if len(outside):
+                self._warned = True
+                span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
+                warnings.warn(
+                    f"The agent {quote(self.name)} was trained for {span} {unit}, not {outside[0]:g}. "
+                    "It plays legally here, but may play badly.",
+                    stacklevel=3,
+                )
+                return
+
+    def save(self, path: str | Path) -> None:
+        """Writes a policy file, which `holdem_env.agents.load` reads."""
+        tensors = {}
+        for index, (weight, bias) in enumerate(self.layers):
+            tensors[f"layers.{index}.weight"], tensors[f"layers.{index}.bias"] = (
+                np.ascontiguousarray(weight),
+                bias,
+            )
+        actions = self.actions
+        metadata = {
+            "format_version": FORMAT_VERSION,
+            "architecture": {"kind": "mlp", "layers": len(self.layers), "activation": self.activation},
+            "encoding": {"name": self.encoder.name, "version": self.encoder.version},
+            "menu": {"kind": actions.kind, "bet_sizes": actions.bet_sizes, "max_chips": actions.max_chips},
+            "trained_for": self.trained_for,
+        }
+        text = {"format": FORMAT} | {key: json.dumps(value) for key, value in metadata.items()}
+        write_atomically(path, safetensors.numpy.save(tensors, text))
+
+    @classmethod
+    def load(cls, path: str | Path, observation: str | Encoder | None = None) -> "Network":
+        """Reads a policy file. One trained on your own encoder needs that encoder as `observation`."""
+        try:
+            with safetensors.safe_open(str(path), "numpy") as file:
+                text = file.metadata() or {}
+                if text.get("format") != FORMAT:
+                    raise InputError("It holds tensors, but no policy of this package.")
+                check_version("policy file", json.loads(text["format_version"]), FORMAT_VERSION)
+                architecture, encoding, menu, trained_for = (
+                    json.loads(text[key]) for key in ("architecture", "encoding", "menu", "trained_for")
+                )
+                one_of("architecture", architecture["kind"], ["mlp"])
+                layers = [
+                    (file.get_tensor(f"layers.{index}.weight"), file.get_tensor(f"layers.{index}.bias"))
+                    for index in range(architecture["layers"])
+                ]
+            sizes = menu["bet_sizes"] if menu["kind"] == "menu" else None
+            return cls(
+                layers,
+                activation=architecture["activation"],
+                observation=_matching_encoder(encoding["name"], encoding["version"], observation),
+                actions=Actions(menu["kind"], sizes, menu["max_chips"]),
+                trained_for=trained_for,
+                name=str(path),
+            )
+        except InputError as error:
+            raise InputError(f"Cannot use the policy file {str(path)!r}. {error}") from None
+        except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f"{str(path)!r} is cut off, damaged or not a policy file ({type(error).__name__}: {error}). Copy it "
+                "again, or use the policy.safetensors of a run folder. Pickled models are never opened."
+            ) from None
+
+
+def _matching_encoder(name: str, version: int, observation: str | Encoder | None) -> Encoder:
+    wanted = f"It was trained on version {quote(version)} of the encoding {quote(name)}"
+    if observation is None and name not in ENCODINGS:
+        raise InputError(
+            f"{wanted}, which is not built in. Pass that encoder: load(path, observation=encoder)."
+        )
+    encoder = get_encoder(observation or name)
+    if (encoder.name, encoder.version) != (name, version):
+        raise InputError(
+            f"{wanted}, not on version {encoder.version} of {quote(encoder.name)}. "
+            "Use the encoder, or the release of this package, that it was trained with."
+        )
+    return encoder

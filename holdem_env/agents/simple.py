@@ -1,0 +1,44 @@
+"""The baselines that never look at their cards."""
+
+import numpy as np
+
+from holdem_env.agents.base import Agent
+from holdem_env.core.moves import CALL, FOLD, NO_MOVE
+from holdem_env.encoding.actions import Actions
+from holdem_env.encoding.views import Views
+
+
+def _surely(moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return moves[:, None], np.ones((len(moves), 1))
+
+
+class Random(Agent):
+    """Picks evenly among the legal actions of a menu."""
+
+    def __init__(self, actions: Actions | None = None) -> None:
+        self.actions = actions if actions is not None and actions.kind in ("menu", "push-fold") else Actions()
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        moves = self.actions.moves(views)
+        legal = moves != NO_MOVE
+        return moves, legal / legal.sum(axis=1, keepdims=True)
+
+
+class AlwaysCall(Agent):
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        return _surely(np.full(len(views), CALL))
+
+
+class AlwaysFold(Agent):
+    """Checks when that is free."""
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        return _surely(np.where(views.to_call > 0, FOLD, CALL))
+
+
+class AllIn(Agent):
+    """Calls where it may not raise."""
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        most = views.max_raise_to
+        return _surely(np.where(most > 0, most, CALL))

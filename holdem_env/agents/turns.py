@@ -1,0 +1,122 @@
+"""Asking an agent for its move: the checks on its answer, and sampling from it."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from holdem_env.core.betting import default_move, legal_move
+from holdem_env.core.errors import AgentError, quote
+from holdem_env.core.hand import Hand
+from holdem_env.core.jit import kernel
+from holdem_env.core.moves import FOLD, MUCK, NO_MOVE, SHOW
+from holdem_env.core.table import SHOWDOWN
+from holdem_env.encoding.views import Views
+
+if TYPE_CHECKING:
+    from holdem_env.agents.base import Agent
+
+_TOLERANCE = 1e-2  # Of a row's sum, which leaves room for half-precision networks.
+
+
+class Answer(NamedTuple):
+    """An agent's checked policy. Each array has the shape (views, k)."""
+
+    given: np.ndarray  # the moves as the agent gave them
+    moves: np.ndarray  # each in its plainest form, and 0 where it is illegal
+    probabilities: np.ndarray  # float64, with rows that sum to 1
+
+
+def ask(agent: "Agent", views: Views) -> Answer:
+    """The agent's policy. An exception or a malformed answer becomes an `AgentError` under its name."""
+    try:
+        moves, probabilities = agent.policy(views)
+        given = np.asarray(moves)
+        if probabilities is None:
+            given = given[:, None] if given.ndim == 1 else given
+            probabilities = np.ones((len(views), 1))
+        probabilities = np.array(probabilities, np.float64, order="C")
+    except AgentError:
+        raise
+    except Exception as error:
+        raise AgentError(f"The agent {quote(agent.name)} failed: {type(error).__name__}: {error}") from error
+    if given.dtype.kind not in "iu":
+        raise AgentError(
+            f"The agent {quote(agent.name)} must give whole numbers as moves, not {quote(moves)}."
+        )
+    if (
+        given.ndim != 2
+        or given.shape != probabilities.shape
+        or len(given) != len(views)
+        or not given.shape[1]
+    ):
+        raise AgentError(
+            f"The agent {quote(agent.name)} must give moves and probabilities that both have the shape "
+            f"({len(views)}, k), not {given.shape} and {probabilities.shape}."
+        )
+    given = given.astype(np.int64, order="C")
+    plain = np.empty_like(given)
+    row = _check(views.seen.tables, views.seen.rows, given, probabilities, plain)
+    if row >= 0:
+        raise AgentError(
+            f"The agent {quote(agent.name)} gave the probabilities {quote(probabilities[row].tolist())}. "
+            "They must be numbers from 0 to 1, with no NaN, that sum to 1."
+        )
+    return Answer(given, plain, probabilities)
+
+
+def sample_columns(probabilities: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
+    """For each row, the column that a uniform number from [0, 1) picks. Never one of probability 0."""
+    columns = np.empty(len(probabilities), np.int64)
+    _sample(probabilities, uniforms, columns)
+    return columns
+
+
+def or_default(views: Views, moves: np.ndarray) -> np.ndarray:
+    """`Answer.moves`, or a pick from them, with a check or a fold in place of each illegal one."""
+    moves = moves.astype(np.int64, order="C")
+    _replace_illegal(views.seen.tables, views.seen.rows, moves[:, None] if moves.ndim == 1 else moves)
+    return moves
+
+
+def choose_move(agent: "Agent", hand: Hand, rng: Any = None) -> str:
+    """A move for the seat that is due, sampled from the agent's strategy. `rng` is a seed or a Generator."""
+    strategy = agent.strategy(hand)
+    return list(strategy)[np.random.default_rng(rng).choice(len(strategy), p=list(strategy.values()))]
+
+
+@kernel
+def _check(
+    tables: np.ndarray, rows: np.ndarray, given: np.ndarray, shares: np.ndarray, plain: np.ndarray
+) -> int:
+    """Fills `plain` and makes each row of `shares` sum to 1. Returns the first bad row, or -1."""
+    for i in range(len(rows)):
+        table, total = tables[rows[i]], 0.0
+        for column in range(given.shape[1]):
+            move = given[i, column]
+            if table.phase == SHOWDOWN:
+                move = MUCK if move == FOLD or move == MUCK else SHOW
+            plain[i, column] = legal_move(table, move)
+            total += shares[i, column] if shares[i, column] >= 0 else np.nan
+        if not abs(total - 1) <= _TOLERANCE:
+            return i
+        for column in range(given.shape[1]):
+            shares[i, column] /= total
+    return -1
+
+
+@kernel
+def _sample(probabilities: np.ndarray, uniforms: np.ndarray, columns: np.ndarray) -> None:
+    for i in range(len(columns)):
+        below, chosen = 0.0, 0
+        for column in range(probabilities.shape[1]):
+            chosen = column if (probabilities[i, column] > 0) & (below <= uniforms[i]) else chosen
+            below += probabilities[i, column]
+        columns[i] = chosen
+
+
+@kernel
+def _replace_illegal(tables: np.ndarray, rows: np.ndarray, moves: np.ndarray) -> None:
+    for i in range(len(rows)):
+        for column in range(moves.shape[1]):
+            if moves[i, column] == NO_MOVE:
+                moves[i, column] = default_move(tables[rows[i]])

@@ -1,0 +1,174 @@
+"""The kinds of action space, and the checks on what is sent to them."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from holdem_env.core.errors import InputError, one_of, quote, real_number
+from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, SHOW
+from holdem_env.encoding import menu
+from holdem_env.encoding.views import Seen, Views
+
+DEFAULT_BET_SIZES = ("min", 0.5, 0.75, 1, 1.5, 2)
+MAX_EXACT_CHIPS = 100_000
+
+BetSizes = Sequence[float | str]
+
+
+class Actions:
+    """A way of numbering moves. `max_chips` is the largest raise that "exact" must be able to name.
+
+    >>> from holdem_env import Hand
+    >>> Actions().moves(Views.of(Hand())).tolist()  # fold, call, six sizes of which one repeats, all-in
+    [[-1, -2, 40, 0, 50, 60, 80, 100, 1000]]
+    """
+
+    def __init__(self, kind: str = "menu", bet_sizes: BetSizes | None = None, max_chips: int = 1000) -> None:
+        self.kind = one_of("kind of actions", kind, menu.KINDS)
+        if kind == "menu":
+            self.bet_sizes = _checked_sizes(DEFAULT_BET_SIZES if bet_sizes is None else bet_sizes)
+        elif bet_sizes is None or _checked_sizes(bet_sizes) == DEFAULT_BET_SIZES:
+            self.bet_sizes = ()
+        else:
+            raise InputError(
+                f"bet_sizes belongs to actions='menu', not to {kind!r}. Leave out one of the two."
+            )
+        if kind == "exact" and max_chips > MAX_EXACT_CHIPS:
+            raise InputError(
+                f"actions='exact' can mask stacks of up to {MAX_EXACT_CHIPS:,} chips, and here one can reach "
+                f"{max_chips:,}. Use actions='continuous', or smaller stacks and blinds."
+            )
+        self.max_chips = max_chips
+        # The width of a mask. That of "continuous" says which of fold, call and raise are open.
+        self.count = {"exact": max_chips + 3, "push-fold": 2}.get(kind, len(self.bet_sizes) + 3)
+        self.record = np.zeros(1, menu.ACTIONS)
+        self.record["kind"], self.record["count"] = menu.KINDS.index(kind), self.count
+        sizes = [menu.SMALLEST if size == "min" else size for size in self.bet_sizes]
+        self.record["sizes"][0, : len(sizes)] = sizes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Actions, (self.kind, self.bet_sizes if self.kind == "menu" else None, self.max_chips)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Actions) and self.record.tobytes() == other.record.tobytes()
+
+    def __hash__(self) -> int:
+        return hash(self.record.tobytes())
+
+    def __repr__(self) -> str:
+        return f"Actions({self.kind!r}{f', {self.bet_sizes}' if self.kind == 'menu' else ''})"
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.kind != "continuous"
+
+    def space(self) -> spaces.Space:
+        """A new Gymnasium space, with a random stream of its own."""
+        return spaces.Discrete(self.count) if self.is_discrete else spaces.Box(-1, 1, (2,), np.float32)
+
+    def masks(self, views: Views | Seen) -> np.ndarray:
+        """(views, count) int8: 1 for each legal action. All 0 for a seat that is not due."""
+        seen = _seen(views)
+        masks = np.empty((len(seen.rows), self.count), np.int8)
+        menu.write_masks(*seen, self.record, masks)
+        return masks
+
+    def moves(self, views: Views | Seen) -> np.ndarray:
+        """(views, count): the move that each discrete action makes, and 0 where it is masked."""
+        seen = _seen(views)
+        moves = np.empty((len(seen.rows), self.count), np.int64)
+        menu.write_menus(*seen, self.record, moves)
+        return moves
+
+    def continuous_moves(self, views: Views | Seen, actions: Any) -> np.ndarray:
+        """(views,): the move that each continuous action makes."""
+        tables, rows, _ = _seen(views)
+        moves = np.empty(len(rows), np.int64)
+        menu.write_continuous(tables, rows, self.record, self.checked(actions, len(rows)), moves)
+        return moves
+
+    def nearest(self, views: Views | Seen, moves: Any) -> np.ndarray:
+        """The legal action most like each move; `moves` has one for each view, or a row of them.
+
+        A raise goes to the size closest in ratio, judged by what it adds to the bet.
+        """
+        tables, rows, _ = _seen(views)
+        moves = whole_numbers("moves", moves)
+        if moves.ndim not in (1, 2) or len(moves) != len(rows):
+            raise InputError(f"Expected moves for {len(rows)} views, not an array of shape {moves.shape}.")
+        by_view = moves if moves.ndim == 2 else moves[:, None]
+        actions = np.empty_like(by_view)
+        menu.write_nearest(tables, rows, self.record, by_view, actions)
+        if self.is_discrete:
+            return actions.reshape(moves.shape)
+        low, high = (np.maximum(tables[name][rows, None], 1) for name in ("min_raise_to", "max_raise_to"))
+        share = np.log(np.clip(by_view, low, high) / low) / np.maximum(np.log(high / low), 1e-12)
+        share[~np.isin(by_view, (FOLD, CALL, CHECK, SHOW, MUCK)) & (by_view < 0)] = 1  # All-in.
+        pairs = np.stack([(actions - 1) * 2 / 3, np.where(actions == 2, 2 * share - 1, 0)], axis=-1)
+        return pairs.reshape(*moves.shape, 2).astype(np.float32)
+
+    def checked(self, actions: Any, count: int) -> np.ndarray:
+        """A batch of `count` actions as the kernels take it, if all are in the space."""
+        if self.is_discrete:
+            array, shape = whole_numbers("actions", actions), (count,)
+        else:
+            array, shape = (
+                _as_array("actions", actions, "iuf", "numbers").astype(np.float64, order="C"),
+                (count, 2),
+            )  # type: ignore[assignment]
+        if array.shape != shape:
+            raise InputError(f"Expected actions of shape {shape}, not {array.shape}: {quote(actions)}.")
+        if self.is_discrete:
+            # Read as unsigned, a negative number is a huge one, so one pass finds both faults.
+            if count and array.view(np.uint64).max() >= self.count:
+                bad = array[(array < 0) | (array >= self.count)][0]
+                raise InputError(
+                    f"The action {bad} is outside the space: actions run from 0 to {self.count - 1}."
+                )
+        elif not (np.abs(array) <= 1).all():
+            bad = array[~(np.abs(array) <= 1).all(axis=1)][0].tolist()
+            raise InputError(f"The action {bad} is outside the space: both numbers must be from -1 to 1.")
+        return array
+
+
+def whole_numbers(name: str, values: Any) -> np.ndarray:
+    """`values` as the int64 array that kernels take."""
+    array = _as_array(name, values, "iu", "whole numbers")
+    return array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64, order="C")
+
+
+def _as_array(name: str, values: Any, kinds: str, meaning: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+    except (ValueError, TypeError, RuntimeError):
+        array = np.array(None)
+    if array.dtype.kind not in kinds and array.size:
+        raise InputError(f"The {name} must be {meaning}, not {quote(values)}.")
+    return array
+
+
+def _seen(views: Views | Seen) -> Seen:
+    return views.seen if isinstance(views, Views) else views
+
+
+def _checked_sizes(bet_sizes: BetSizes) -> tuple[float | str, ...]:
+    if isinstance(bet_sizes, str) or not isinstance(bet_sizes, Iterable):
+        raise InputError(f"bet_sizes must be a list such as ['min', 0.5, 1], not {quote(bet_sizes)}.")
+    sizes = tuple(
+        size
+        if isinstance(size, str) and size == "min"
+        else real_number("A bet size other than 'min'", size, 1e-6)
+        for size in bet_sizes
+    )
+    values = [menu.SMALLEST if size == "min" else float(size) for size in sizes]
+    if any(one >= other for one, other in itertools.pairwise(values)):
+        raise InputError(f"bet_sizes must rise, with 'min' first if it is there, not {quote(bet_sizes)}.")
+    if len(sizes) > menu.MAX_BET_SIZES:
+        raise InputError(
+            f"bet_sizes holds at most {menu.MAX_BET_SIZES} sizes, not {len(sizes)}. "
+            "For more, use actions='exact' or 'continuous'."
+        )
+    return sizes

@@ -1,0 +1,107 @@
+"""Encoders turn views into observations: the built-in ones, and a user's own behind a check."""
+
+import importlib
+from typing import Any, Protocol
+
+import numpy as np
+from gymnasium import spaces
+
+from holdem_env.core.errors import InputError, one_of, quote
+from holdem_env.encoding.views import Seen, Views
+
+ENCODINGS = ("vector", "planes", "tokens", "strength")
+CARDS_ON_TABLE = np.empty((0, 2), np.int8)  # Tells a kernel to read each observer's cards from its table.
+
+
+class Encoder(Protocol):
+    """What a user's own encoder needs. `space` is the Box of one observation."""
+
+    name: str
+    version: int
+    space: spaces.Box
+
+    def encode(self, views: Views) -> np.ndarray:
+        """An array of shape `(len(views), *space.shape)`."""
+        ...
+
+
+class BuiltInEncoder:
+    """An encoding written by a kernel. `slices` names the parts of its first axis; in "tokens", its last."""
+
+    def __init__(self, name: str) -> None:
+        module = importlib.import_module(f"holdem_env.encoding.{name}")
+        self.name = name
+        self.version: int = module.VERSION
+        self.slices: dict[str, slice] = dict(module.SLICES)
+        self.space = spaces.Box(np.zeros_like(module.HIGH), module.HIGH, dtype=np.float32)
+        self.kernel = module.write  # (tables, rows, seats, hole, out), with a flat row of `out` per observer
+        self._size = module.HIGH.size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BuiltInEncoder, (self.name,)
+
+    def encode(self, views: Views) -> np.ndarray:
+        return self._write(views.seen, views.hole.astype(np.int8), None)
+
+    def observe(self, seen: Seen, out: np.ndarray | None = None) -> np.ndarray:
+        """Encodes straight from tables in play, into `out` if that is given."""
+        return self._write(seen, CARDS_ON_TABLE, out)
+
+    def _write(self, seen: Seen, hole: np.ndarray, out: np.ndarray | None) -> np.ndarray:
+        if out is None:
+            out = np.empty((len(seen.rows), *self.space.shape), np.float32)
+        self.kernel(*seen, hole, out.reshape(len(seen.rows), self._size))
+        return out
+
+
+class CheckedEncoder:
+    """A user's encoder, whose every output is held against its space."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        missing = [part for part in ("name", "version", "space", "encode") if not hasattr(encoder, part)]
+        if missing:
+            raise InputError(
+                f"observation must be one of {', '.join(ENCODINGS)}, or an encoder with name, version, space "
+                f"and encode(views). {quote(encoder)} has no {', '.join(missing)}."
+            )
+        if not isinstance(encoder.space, spaces.Box):
+            raise InputError(
+                f"The space of the encoder {quote(encoder.name)} must be a Box, not {encoder.space}."
+            )
+        self.name, self.version, self.space = encoder.name, encoder.version, encoder.space
+        self._encoder = encoder
+
+    def encode(self, views: Views) -> np.ndarray:
+        observations, space = np.asarray(self._encoder.encode(views)), self.space
+        if observations.shape != (len(views), *space.shape):
+            fault = f"the shape {observations.shape}, where {(len(views), *space.shape)} was due"
+        elif not np.can_cast(observations.dtype, space.dtype, "same_kind"):
+            fault = f"the type {observations.dtype}, where {space.dtype} was due"
+        else:
+            observations = observations.astype(space.dtype)
+            outside = ~((space.low <= observations) & (observations <= space.high))
+            if not outside.any():
+                return observations
+            fault = f"the value {observations[outside][0]}, which is outside the bounds"
+        raise InputError(f"The encoder {quote(self.name)} does not fit its space {space}: it gave {fault}.")
+
+    def observe(self, seen: Seen, out: np.ndarray | None = None) -> np.ndarray:
+        observations = self.encode(Views.from_records(*seen))
+        if out is None:
+            return observations
+        out[...] = observations
+        return out
+
+
+AnyEncoder = BuiltInEncoder | CheckedEncoder
+
+
+def get_encoder(observation: "str | Encoder | AnyEncoder" = "vector") -> AnyEncoder:
+    """The built-in encoding of that name, or a user's encoder behind a check.
+
+    >>> get_encoder("vector").space.shape, get_encoder("vector").slices["street"]
+    ((320,), slice(0, 4, None))
+    """
+    if isinstance(observation, str):
+        return BuiltInEncoder(one_of("observation", observation, ENCODINGS))
+    return observation if isinstance(observation, AnyEncoder) else CheckedEncoder(observation)

@@ -1,0 +1,100 @@
+"""Cheap facts about a seat's cards: what it has made, and what it draws to."""
+
+import numpy as np
+
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.ranking import (
+    ALL_RANKS,
+    RANK_COUNT,
+    STRAIGHT_TOP,
+    STRAIGHTS,
+    TOP_RANK,
+    card_bit,
+    category,
+    combination,
+    hand_value,
+    rank_multiples,
+    ranks_held,
+    suit_ranks,
+)
+
+FEATURES = 26
+
+# Tables over every mask of ranks: the ranks that would complete a straight, and the most in any straight.
+_MASKS = np.arange(ALL_RANKS + 1)
+STRAIGHT_OUTS = np.sum(
+    [((STRAIGHT_TOP[_MASKS | 1 << rank] > 0) & (STRAIGHT_TOP == 0)) << rank for rank in range(13)], axis=0
+).astype(np.uint16)
+MOST_CONNECTED = RANK_COUNT[_MASKS[:, None] & STRAIGHTS].max(axis=1)
+
+
+@inline_kernel
+def ranks_above(ranks: int, rank: int) -> int:
+    return int(RANK_COUNT[ranks >> (rank + 1)])
+
+
+@inline_kernel
+def longest_suit(cards: int) -> tuple[int, int]:
+    """The most cards in one suit, and that suit."""
+    best = 0
+    for suit in range(4):
+        best = max(best, int(RANK_COUNT[suit_ranks(cards, suit)]) << 2 | suit)
+    return best >> 2, best & 3
+
+
+@inline_kernel
+def straight_outs(hole: int, board: int) -> int:
+    """How many ranks would give a straight that is not on the board itself."""
+    return int(RANK_COUNT[STRAIGHT_OUTS[ranks_held(hole | board)] & ~STRAIGHT_OUTS[ranks_held(board)]])
+
+
+@inline_kernel
+def own_flush(hole: int, board: int) -> tuple[int, int]:
+    """The most cards in a suit of which one is a hole card, and how many unseen ones beat the best of those."""
+    best = 0
+    for suit in range(4):
+        own, held = suit_ranks(hole, suit), suit_ranks(hole | board, suit)
+        higher = ranks_above(ALL_RANKS ^ held, int(TOP_RANK[own]))
+        best = max(best, int(RANK_COUNT[held]) << 4 | 15 - higher if own else 0)
+    return best >> 4, 15 - (best & 15)
+
+
+@kernel
+def _write_flop_features(high: int, low: int, board: int, to_come: bool, out: np.ndarray, at: int) -> None:
+    hole = card_bit(high) | card_bit(low)
+    value = hand_value(hole | board)
+    board_ranks, board_pairs, board_trips, _ = rank_multiples(board)
+    own_ranks = ranks_held(hole)
+    # The ranks that a hole card pairs, with the other one or with the board.
+    paired = own_ranks & (board_ranks if high >> 2 != low >> 2 else ALL_RANKS)
+    kickers = own_ranks & ~paired & ~combination(value) if paired else own_ranks
+    suited, higher_suited = own_flush(hole, board)
+
+    out[at + category(value)] = 1
+    out[at + 13] = category(value) > category(hand_value(board))
+    out[at + 14] = RANK_COUNT[paired] * 0.5
+    out[at + 15] = (paired != 0) / (1 + ranks_above(board_ranks, int(TOP_RANK[paired])))
+    out[at + 16] = (kickers != 0) * (TOP_RANK[kickers] + 1) * (1 / 13)
+    out[at + 17] = ranks_above(own_ranks, int(TOP_RANK[board_ranks])) * 0.5
+    out[at + 18] = (suited == 4) & to_come
+    out[at + 19] = min(suited, 5) * 0.2
+    out[at + 20] = (suited >= 3) / (1 + higher_suited)
+    out[at + 21] = min(straight_outs(hole, board), 2) * 0.5 * to_come
+    out[at + 22] = MOST_CONNECTED[board_ranks | own_ranks] * 0.2
+    out[at + 23] = min(RANK_COUNT[board_pairs] + RANK_COUNT[board_trips], 2) * 0.5
+    out[at + 24] = longest_suit(board)[0] * 0.2
+    out[at + 25] = MOST_CONNECTED[board_ranks] * 0.2
+
+
+@inline_kernel
+def write_features(high: int, low: int, board: int, to_come: bool, out: np.ndarray, at: int) -> None:
+    """Writes `FEATURES` numbers from `out[at]` on, which must be 0. `board` is a mask of cards."""
+    pair = high >> 2 == low >> 2
+    out[at + 9] = np.float32((high >> 2) + 1) * np.float32(1 / 13)
+    out[at + 10] = np.float32((low >> 2) + 1) * np.float32(1 / 13)
+    out[at + 11] = high & 3 == low & 3
+    out[at + 12] = pair
+    if board:
+        _write_flop_features(high, low, board, to_come, out, at)
+    else:
+        out[at + int(pair)] = 1

@@ -1,0 +1,190 @@
+"""The kernels that turn actions into moves and back, and say which actions are legal."""
+
+import numpy as np
+
+from holdem_env.core.betting import default_move, legal_move
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, NO_MOVE, SHOW
+from holdem_env.core.table import SHOWDOWN, Record, Table, record_type
+
+KINDS = ("menu", "exact", "continuous", "push-fold")
+MENU, EXACT, CONTINUOUS, PUSH_FOLD = range(4)
+ON_ILLEGAL = ("check-fold", "nearest", "error")
+CHECK_FOLD, NEAREST, ERROR = range(3)
+
+MAX_BET_SIZES = 250
+SMALLEST = 0.0  # The size that stands for the smallest raise.
+
+ACTIONS = record_type(
+    [
+        ("kind", "i8"),
+        ("count", "i8"),  # the width of a mask; with CONTINUOUS, its three choices
+        ("sizes", "f8", (MAX_BET_SIZES,)),  # pot fractions
+    ]
+)
+
+# 0.29 of 100 is 29, though the product of the two floats is a little less.
+_NUDGE = 1 + 2.0**-51
+
+
+@inline_kernel
+def pot_raise(table: Table, fraction: float) -> int:
+    """What a raise of a fraction of the pot goes to, legal or not."""
+    return table.current_bet + int(min((table.pot + table.to_call) * fraction * _NUDGE, 2.0**62))
+
+
+@inline_kernel
+def _sized_raise(table: Table, size: float) -> int:
+    return table.min_raise_to if size == SMALLEST else pot_raise(table, size)
+
+
+@inline_kernel
+def _menu_raise(table: Table, actions: Record, slot: int) -> int:
+    """The raise of one bet size, or `NO_MOVE` if it is too small, reaches all-in or repeats an earlier one."""
+    amount = _sized_raise(table, actions.sizes[slot])
+    floor = table.min_raise_to - 1
+    if slot > 0:
+        floor = max(
+            floor, _sized_raise(table, actions.sizes[0]), _sized_raise(table, actions.sizes[slot - 1])
+        )
+    return amount if (floor < amount) & (amount < table.max_raise_to) else NO_MOVE
+
+
+@inline_kernel
+def _passive_move(table: Table, actions: Record, action: int) -> int:
+    """The move of action 0 or 1."""
+    if table.phase == SHOWDOWN:
+        return SHOW if action else MUCK
+    if action == 0:
+        return FOLD if table.to_call > 0 else NO_MOVE
+    if actions.kind == PUSH_FOLD and table.max_raise_to > 0:
+        return table.max_raise_to
+    return CALL if table.to_call > 0 else CHECK
+
+
+@inline_kernel
+def move_of(table: Table, actions: Record, action: int) -> int:
+    """The move that a discrete action makes for the actor, or `NO_MOVE` if it is masked."""
+    if action < 2:
+        return _passive_move(table, actions, action)
+    if actions.kind == EXACT:
+        return legal_move(table, action - 2)
+    if action == actions.count - 1:
+        return table.max_raise_to
+    return _menu_raise(table, actions, action - 2)
+
+
+@inline_kernel
+def write_mask(table: Table, actions: Record, mask: np.ndarray, row: int) -> None:
+    """Marks the actor's legal actions in `mask[row]`: those to which `move_of` gives a move."""
+    mask[row, 0] = (table.to_call > 0) | (table.phase == SHOWDOWN)
+    mask[row, 1] = 1
+    if actions.kind == EXACT:
+        for amount in range(actions.count - 2):
+            mask[row, 2 + amount] = (
+                (amount > 0) & (table.min_raise_to <= amount) & (amount <= table.max_raise_to)
+            )
+    elif actions.kind != PUSH_FOLD:
+        floor = table.min_raise_to - 1
+        for slot in range(actions.count - 3):
+            amount = _sized_raise(table, actions.sizes[slot])
+            mask[row, 2 + slot] = (floor < amount) & (amount < table.max_raise_to)
+            floor = max(floor, amount)
+        mask[row, actions.count - 1] = table.max_raise_to > 0
+
+
+@inline_kernel
+def write_waiting_mask(mask: np.ndarray, row: int, forced: bool) -> None:
+    """The mask of a seat that is not due: empty, or only action 1 at a forced step."""
+    for action in range(mask.shape[1]):
+        mask[row, action] = 0
+    mask[row, 1] = forced
+
+
+@kernel
+def nearest_action(table: Table, actions: Record, move: int) -> int:
+    """The legal action most like a move. Raises are compared by the ratio of what they add to the bet."""
+    if move == MUCK or (move == FOLD and table.to_call > 0):
+        return 0
+    if move <= 0 or table.max_raise_to == 0 or actions.kind == PUSH_FOLD:
+        return 1
+    move = min(max(move, table.min_raise_to), table.max_raise_to)
+    if actions.kind == EXACT:
+        return min(2 + move, actions.count - 1)
+    nearest, gap = 1, np.inf
+    for action in range(2, actions.count):
+        amount = move_of(table, actions, action)
+        if amount != NO_MOVE:
+            ratio = (amount - table.current_bet) / (move - table.current_bet)
+            if max(ratio, 1 / ratio) < gap:
+                nearest, gap = action, max(ratio, 1 / ratio)
+    return nearest
+
+
+@kernel
+def stand_in(table: Table, actions: Record, action: int, on_illegal: int) -> int:
+    """The move that is made in place of a masked action."""
+    if on_illegal != NEAREST:
+        return default_move(table)
+    if action == 0:
+        wanted = FOLD
+    elif actions.kind == EXACT:
+        wanted = max(action - 2, 1)
+    else:
+        wanted = (
+            table.max_raise_to
+            if action == actions.count - 1
+            else _sized_raise(table, actions.sizes[action - 2])
+        )
+    return move_of(table, actions, nearest_action(table, actions, wanted))
+
+
+@inline_kernel
+def continuous_move(table: Table, actions: Record, choice: float, size: float) -> int:
+    """The move of a continuous action, which is always legal."""
+    if choice < -1 / 3 and _passive_move(table, actions, 0) != NO_MOVE:
+        return _passive_move(table, actions, 0)
+    if choice <= 1 / 3 or table.max_raise_to == 0:
+        return _passive_move(table, actions, 1)
+    low, high = table.min_raise_to, table.max_raise_to
+    return min(max(round(low * (high / low) ** ((size + 1) / 2)), low), high)
+
+
+@kernel
+def write_masks(
+    tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, actions: np.ndarray, mask: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        if tables[rows[i]].actor == seats[i]:
+            write_mask(tables[rows[i]], actions[0], mask, i)
+        else:
+            write_waiting_mask(mask, i, False)
+
+
+@kernel
+def write_menus(
+    tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, actions: np.ndarray, out: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        table = tables[rows[i]]
+        for action in range(out.shape[1]):
+            out[i, action] = move_of(table, actions[0], action) if table.actor == seats[i] else NO_MOVE
+
+
+@kernel
+def write_nearest(
+    tables: np.ndarray, rows: np.ndarray, actions: np.ndarray, moves: np.ndarray, out: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        table = tables[rows[i]]
+        for column in range(moves.shape[1]):
+            move = moves[i, column]
+            out[i, column] = nearest_action(table, actions[0], legal_move(table, move) or move)
+
+
+@kernel
+def write_continuous(
+    tables: np.ndarray, rows: np.ndarray, actions: np.ndarray, chosen: np.ndarray, out: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        out[i] = continuous_move(tables[rows[i]], actions[0], chosen[i, 0], chosen[i, 1])

@@ -1,0 +1,50 @@
+"""What the encodings share: their layouts, how they scale numbers, and how they name seats."""
+
+import math
+
+import numpy as np
+
+from holdem_env.core.jit import inline_kernel
+from holdem_env.core.rules import MAX_CHIPS
+from holdem_env.core.table import MAX_SEATS, OUT, Table, next_seat
+
+LARGEST_AMOUNT = math.sqrt(2 * MAX_SEATS * MAX_CHIPS) / 10  # No result of `amount` is above this.
+
+
+def layout(**widths: int) -> dict[str, slice]:
+    """Named slices, one after another."""
+    ends = np.cumsum(list(widths.values())).tolist()
+    return {name: slice(end - width, end) for (name, width), end in zip(widths.items(), ends, strict=True)}
+
+
+@inline_kernel
+def chip_unit(table: Table) -> np.float32:
+    return np.float32(0.01) / np.float32(table.big_blind)
+
+
+@inline_kernel
+def amount(chips: int, unit: np.float32) -> np.float32:
+    """The root of an amount in hundreds of big blinds: 0.1 for one big blind, 1 for a hundred."""
+    return np.sqrt(np.float32(chips) * unit)
+
+
+@inline_kernel
+def raise_size(pot_fraction: np.float32) -> np.float32:
+    """A raise on a scale from 0 to 1, where a raise of the pot is 0.5."""
+    return pot_fraction / (np.float32(1) + pot_fraction)
+
+
+@inline_kernel
+def seat_places(table: Table, observer: int) -> int:
+    """Each seat's place clockwise from the observer, four bits a seat. Empty seats take no place."""
+    places, place, seat = 0, 1, observer
+    for _ in range(table.num_players - 1):
+        seat = next_seat(table, seat)
+        places |= place << 4 * seat
+        place += 1 if table.status[seat] != OUT else 0
+    return places
+
+
+@inline_kernel
+def place_of(places: int, seat: int) -> int:
+    return places >> 4 * int(seat) & 15

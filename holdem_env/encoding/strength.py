@@ -1,0 +1,159 @@
+"""The "strength" encoding: blind to the names of suits, and told how its hand ranks among all others.
+
+It takes longer to write than "vector", and a network learns from it in fewer hands.
+"""
+
+import numpy as np
+
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.pots import board_cards
+from holdem_env.core.ranking import (
+    ALL_RANKS,
+    RANK_COUNT,
+    TOP_RANK,
+    card_bit,
+    flush_value,
+    hand_value,
+    rank_multiples,
+    ranks_held,
+    suit_ranks,
+    unsuited_value,
+)
+from holdem_env.core.table import BETTING, FLOP, MAX_SEATS, RIVER, Table, board_size
+from holdem_env.encoding import situation
+from holdem_env.encoding.made_hands import (
+    FEATURES,
+    MOST_CONNECTED,
+    longest_suit,
+    own_flush,
+    straight_outs,
+    write_features,
+)
+from holdem_env.encoding.scales import LARGEST_AMOUNT, layout
+from holdem_env.encoding.situation import write_situation
+from holdem_env.encoding.vector import knows_board, own_cards, write_shown
+
+VERSION = 1
+# The shares of better holdings at which a step of the "rank" slice turns on. They crowd toward the nuts.
+_STEPS = np.array([1.0, 0.8, 0.6, 0.45, 0.33, 0.24, 0.17, 0.12, 0.08, 0.05, 0.03, 0.015, 0.006, 0.0])
+_STREET_WIDTH = 6
+SLICES = layout(
+    **situation.WIDTHS,
+    hole=26,
+    board=13,
+    hand=FEATURES,
+    rank=len(_STEPS) + 2,
+    draws=2,
+    texture=3 * _STREET_WIDTH,
+    shown=2 * (MAX_SEATS - 1) + 1,
+)
+_HOLE, _BOARD, _HAND, _RANK, _DRAWS, _TEXTURE, _SHOWN = (part.start for part in list(SLICES.values())[-7:])
+SIZE = SLICES["shown"].stop
+HIGH = np.ones(SIZE, np.float32)
+HIGH[situation.AMOUNTS] = LARGEST_AMOUNT
+
+
+@inline_kernel
+def _with_rank(once: int, twice: int, thrice: int, quads: int, bit: int) -> tuple[int, int, int, int]:
+    return once | bit, twice | once & bit, thrice | twice & bit, quads | thrice & bit
+
+
+@kernel
+def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
+    """The shares of all other holdings that beat `hole` on this board, and that tie with it.
+
+    Holdings are counted by their two ranks and by which of the two are of the board's longest suit.
+    """
+    own = hand_value(hole | board)
+    once, twice, thrice, quads = rank_multiples(board)
+    seen = hole | board
+    suited, suit = longest_suit(board)
+    flush_ranks = suit_ranks(board, suit)
+    live_suited = ALL_RANKS ^ suit_ranks(seen, suit) if suited >= 3 else 0
+    unseen = 0  # Four bits a rank: its cards that are unseen and of no use to a flush.
+    for rank in range(13):
+        lanes = seen >> rank & 0x0001_0001_0001_0001
+        held = (lanes + (lanes >> 16) + (lanes >> 32) + (lanes >> 48)) & 7
+        unseen |= (4 - held - (live_suited >> rank & 1)) << 4 * rank
+
+    ahead = level = total = 0
+    for first in range(13):
+        a, b, c, d = _with_rank(once, twice, thrice, quads, 1 << first)
+        plain_1, suited_1 = unseen >> 4 * first & 15, live_suited >> first & 1
+        for second in range(first + 1):
+            e, f, g, h = _with_rank(a, b, c, d, 1 << second)
+            unsuited = unsuited_value(e, f, g, h)
+            plain_2, suited_2 = unseen >> 4 * second & 15, live_suited >> second & 1
+            for kind in range(4 if suited >= 3 else 1):
+                if first == second:
+                    count = plain_1 * (plain_1 - 1) // 2 if kind == 0 else plain_1 * suited_1 * (kind == 1)
+                else:
+                    count = (suited_1 if kind & 1 else plain_1) * (suited_2 if kind & 2 else plain_2)
+                ranks = flush_ranks | (kind & 1) << first | (kind >> 1) << second
+                value = max(unsuited, flush_value(ranks)) if RANK_COUNT[ranks] >= 5 else unsuited
+                total += count
+                ahead += count * (value > own)
+                level += count * (value == own)
+    return ahead / total, level / total
+
+
+@inline_kernel
+def _write_rank(hole: int, board: int, to_come: int, out: np.ndarray) -> None:
+    ahead, level = holdings_ahead(hole, board)
+    beaten = ahead + level / 2
+    out[_RANK] = 1 - beaten
+    out[_RANK + 1] = level
+    out[_RANK + 2] = ahead == 0
+    for step in range(len(_STEPS) - 1):
+        out[_RANK + 3 + step] = min(
+            max((_STEPS[step] - beaten) / (_STEPS[step] - _STEPS[step + 1]), 0.0), 1.0
+        )
+    flush_draw, ranks = own_flush(hole, board)[0] == 4, min(straight_outs(hole, board), 2)
+    outs = 9 + 3 * ranks if flush_draw else 4 * ranks
+    out[_DRAWS] = outs * to_come / 30
+    out[_DRAWS + 1] = to_come == 2 and own_flush(hole, board)[0] == 3
+
+
+@inline_kernel
+def _write_texture(table: Table, hole: int, out: np.ndarray) -> None:
+    """What each street brought to the board, and whether it paired a hole card."""
+    before = 0
+    for street in range(table.street):
+        board = board_cards(table, 3 + street)
+        ranks, pairs, _, _ = rank_multiples(board)
+        new = ranks_held(board ^ before)
+        at = _TEXTURE + _STREET_WIDTH * street
+        out[at] = (TOP_RANK[new] + 1) / 13
+        out[at + 1] = TOP_RANK[new] == TOP_RANK[ranks]
+        out[at + 2] = new & pairs != 0
+        out[at + 3] = (longest_suit(board)[0] - 1) / 4
+        out[at + 4] = (MOST_CONNECTED[ranks] - 1) / 4
+        out[at + 5] = new & ranks_held(hole) != 0
+        before = board
+
+
+@inline_kernel
+def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray) -> None:
+    for i in range(SIZE):
+        out[i] = 0
+    places, own_value = write_situation(table, seat, out), 0
+    if low >= 0 and knows_board(table):
+        hole, board = card_bit(high) | card_bit(low), board_cards(table, board_size(table))
+        out[_HOLE + (high >> 2)] = out[_HOLE + 13 + (low >> 2)] = 1
+        write_features(high, low, board, table.street < RIVER, out, _HAND)
+        if table.street >= FLOP:
+            for slot in range(board_size(table)):
+                out[_BOARD + (table.board[slot] >> 2)] += 0.25
+            _write_rank(hole, board, RIVER - table.street, out)
+            _write_texture(table, hole, out)
+            own_value = hand_value(hole | board)
+    if table.phase != BETTING:
+        write_shown(table, seat, places, own_value, out, _SHOWN)
+
+
+@kernel
+def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(rows)):
+        table = tables[rows[i]]
+        high, low = own_cards(table, seats[i], hole, i)
+        write_strength(table, seats[i], high, low, out[i])

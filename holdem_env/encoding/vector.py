@@ -1,0 +1,112 @@
+"""The "vector" encoding: 320 floats for any table."""
+
+import numpy as np
+
+from holdem_env.core.cards import UNKNOWN
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.pots import board_cards
+from holdem_env.core.ranking import card_bit, hand_value
+from holdem_env.core.table import BETTING, FLOP, MAX_SEATS, OUT, RIVER, Table, board_size
+from holdem_env.encoding import situation
+from holdem_env.encoding.made_hands import FEATURES, write_features
+from holdem_env.encoding.scales import LARGEST_AMOUNT, layout, place_of
+from holdem_env.encoding.situation import write_situation
+
+VERSION = 1
+_CARD = 13 + 4
+SLICES = layout(
+    **situation.WIDTHS,
+    hole=2 * _CARD,
+    flop=3 * _CARD,
+    turn=_CARD,
+    river=_CARD,
+    hand=FEATURES,
+    shown=2 * (MAX_SEATS - 1) + 1,
+)
+_HOLE, _FLOP, _HAND, _SHOWN = (SLICES[name].start for name in ("hole", "flop", "hand", "shown"))
+SIZE = SLICES["shown"].stop
+HIGH = np.ones(SIZE, np.float32)
+HIGH[situation.AMOUNTS] = LARGEST_AMOUNT
+
+
+@inline_kernel
+def own_cards(table: Table, seat: int, hole: np.ndarray, row: int) -> tuple[int, int]:
+    """The observer's higher and lower card: from `hole` if that has rows, and else from the table."""
+    if len(hole):
+        one, other = int(hole[row, 0]), int(hole[row, 1])
+    elif table.status[seat] == OUT:
+        one = other = UNKNOWN
+    else:
+        one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
+    return max(one, other), min(one, other)
+
+
+@inline_kernel
+def board_card(table: Table, slot: int) -> int:
+    """A board card, with the flop in falling order, since the order of its cards tells nothing."""
+    if slot > 2:
+        return int(table.board[slot])
+    a, b, c = int(table.board[0]), int(table.board[1]), int(table.board[2])
+    high, low = max(a, b, c), min(a, b, c)
+    return high if slot == 0 else low if slot == 2 else a + b + c - high - low
+
+
+@inline_kernel
+def knows_board(table: Table) -> bool:
+    """False only for a real history that leaves out a board card."""
+    lowest = 0
+    for slot in range(board_size(table)):
+        lowest = min(lowest, int(table.board[slot]))
+    return lowest == 0
+
+
+@inline_kernel
+def _write_card(card: int, out: np.ndarray, at: int) -> None:
+    if card >= 0:
+        out[at + (card >> 2)] = 1
+        out[at + 13 + (card & 3)] = 1
+
+
+@kernel
+def write_shown(table: Table, observer: int, places: int, own_value: int, out: np.ndarray, at: int) -> None:
+    """Writes the other seats' cards that are face up, then whether one of them beats the observer."""
+    for seat in range(table.num_players):
+        one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
+        if table.shown[seat] and seat != observer and min(one, other) >= 0:
+            slot = at + 2 * (place_of(places, seat) - 1)
+            out[slot] = (max(one, other) + 1) / 52
+            out[slot + 1] = (min(one, other) + 1) / 52
+            if (
+                own_value
+                and hand_value(board_cards(table, board_size(table)) | card_bit(one) | card_bit(other))
+                > own_value
+            ):
+                out[at + 2 * (MAX_SEATS - 1)] = 1
+
+
+@inline_kernel
+def write_vector(table: Table, seat: int, high: int, low: int, out: np.ndarray) -> None:
+    for i in range(SIZE):
+        out[i] = 0
+    places = write_situation(table, seat, out)
+    _write_card(high, out, _HOLE)
+    _write_card(low, out, _HOLE + _CARD)
+    board, known = 0, low >= 0
+    if table.street >= FLOP:
+        for slot in range(board_size(table)):
+            _write_card(board_card(table, slot), out, _FLOP + _CARD * slot)
+        known &= knows_board(table)
+        board = board_cards(table, board_size(table)) if known else 0
+    if known:
+        write_features(high, low, board, table.street < RIVER, out, _HAND)
+    if table.phase != BETTING:
+        own_value = hand_value(board | card_bit(high) | card_bit(low)) if known else 0
+        write_shown(table, seat, places, own_value, out, _SHOWN)
+
+
+@kernel
+def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(rows)):
+        table = tables[rows[i]]
+        high, low = own_cards(table, seats[i], hole, i)
+        write_vector(table, seats[i], high, low, out[i])

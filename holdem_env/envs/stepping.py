@@ -1,0 +1,118 @@
+"""The kernels behind `Tables`. Each works on the tables from `start` up to `stop`."""
+
+import numpy as np
+
+from holdem_env.core.betting import legal_move, play
+from holdem_env.core.deck import ACTIONS, draw, new_stream
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.moves import NO_MOVE
+from holdem_env.core.table import KEPT_MOVES, OVER, Record, Table, payoff
+from holdem_env.encoding.menu import move_of, stand_in, write_mask, write_waiting_mask
+from holdem_env.envs.episodes import deal_next, is_terminated, is_truncated
+
+# The rows of a step's flags.
+HAND_OVER, TERMINATED, TRUNCATED, FORCED, ILLEGAL = range(5)
+FLAGS = 5
+
+# What a step can ask its caller to see to, as bits.
+SOME_ILLEGAL, SOME_RING_FULL = 1, 2
+
+# What `advance` is given for each table.
+ACTIONS_GIVEN, MOVES_GIVEN, NOTHING_GIVEN = range(3)
+
+
+@inline_kernel
+def _offer(
+    table: Table, game: Record, row: int, seats: np.ndarray, masks: np.ndarray, flags: np.ndarray
+) -> None:
+    """Says who is due. Where the blinds left nobody a turn, the big blind gets a forced step."""
+    flags[FORCED, row] = table.phase == OVER
+    if table.phase == OVER:
+        seats[row] = table.big_blind_seat
+        write_waiting_mask(masks, row, True)
+    else:
+        seats[row] = table.actor
+        write_mask(table, game.actions, masks, row)
+
+
+@kernel
+def advance(
+    tables: np.ndarray,
+    finished: np.ndarray,
+    games: np.ndarray,
+    given: int,
+    choices: np.ndarray,
+    seats: np.ndarray,
+    masks: np.ndarray,
+    rewards: np.ndarray,
+    flags: np.ndarray,
+    start: int,
+    stop: int,
+) -> int:
+    """Plays a choice at each table, pays and redeals where a hand ends, and offers the next turn.
+
+    Moves must be legal and actions within the space. A hand that ends is copied to `finished`, unless that
+    is empty. Everything from `seats` on is overwritten.
+    """
+    game, news = games[0], 0
+    for row in range(start, stop):
+        table, illegal = tables[row], False
+        if given == NOTHING_GIVEN:
+            deal_next(table, game, True)
+        elif table.phase != OVER:
+            if given == MOVES_GIVEN:
+                move = legal_move(table, choices[row])
+            else:
+                move = move_of(table, game.actions, choices[row])
+                if move == NO_MOVE:
+                    move, illegal = stand_in(table, game.actions, choices[row], game.on_illegal), True
+                    news |= SOME_ILLEGAL
+            play(table, move)
+            news |= SOME_RING_FULL * (table.move_count % KEPT_MOVES == 0)
+
+        over = table.phase == OVER and given != NOTHING_GIVEN
+        terminated = truncated = False
+        scale = over / table.big_blind
+        for seat in range(table.num_players):
+            rewards[row, seat] = payoff(table, seat) * over * scale
+        if over:
+            terminated, truncated = is_terminated(table, game), is_truncated(table, game)
+            if len(finished):
+                finished[row] = table
+            deal_next(table, game, terminated or truncated)
+        flags[HAND_OVER, row], flags[ILLEGAL, row] = over, illegal
+        flags[TERMINATED, row], flags[TRUNCATED, row] = terminated, truncated
+        _offer(table, game, row, seats, masks, flags)
+    return news
+
+
+@kernel
+def first_illegal(tables: np.ndarray, games: np.ndarray, given: int, choices: np.ndarray) -> int:
+    """The first table whose choice is illegal, or -1. A forced step ignores its choice."""
+    for row in range(len(tables)):
+        table, choice = tables[row], choices[row]
+        if table.phase != OVER:
+            move = (
+                legal_move(table, choice)
+                if given == MOVES_GIVEN
+                else move_of(table, games[0].actions, choice)
+            )
+            if move == NO_MOVE:
+                return row
+    return -1
+
+
+@kernel
+def sample_legal(masks: np.ndarray, seed: np.uint64, first_table: int, draws: int, out: np.ndarray) -> None:
+    """Picks evenly among each mask's actions. A pick depends on the table, not on the size of the batch."""
+    origin = new_stream(seed, 0, draws, ACTIONS)
+    for row in range(len(masks)):
+        legal = 0
+        for action in range(masks.shape[1]):
+            legal += int(masks[row, action])
+        _, wanted = draw(origin + np.uint64(first_table + row) * np.uint64(0xD1B54A32D192ED03), legal)
+        passed = chosen = 0
+        for action in range(masks.shape[1] - 1):
+            passed += int(masks[row, action])
+            chosen += passed <= wanted
+        out[row] = chosen
