@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from holdem_env.core.errors import IllegalMoveError as IllegalMoveError
     from holdem_env.core.errors import InputError as InputError
     from holdem_env.core.hand import Hand as Hand
+    from holdem_env.core.hand_names import best_hand as best_hand
     from holdem_env.core.match import Match as Match
+    from holdem_env.core.odds import outs as outs
+    from holdem_env.core.odds import pot_odds as pot_odds
     from holdem_env.core.rules import Rules as Rules
     from holdem_env.encoding.views import Views as Views
     from holdem_env.envs.aec import env as env
@@ -33,9 +36,12 @@ _HOMES = {
     "Rules": "core.rules",
     "Tables": "envs.tables",
     "Views": "encoding.views",
+    "best_hand": "core.hand_names",
     "env": "envs.aec",
     "equity": "core.equity",
+    "outs": "core.odds",
     "parallel_env": "envs.parallel",
+    "pot_odds": "core.odds",
 }
 _PACKAGES = ("agents", "core", "display", "encoding", "envs", "evaluation", "history", "learning", "wrappers")
 
