@@ -65,7 +65,7 @@ def draw_table(scene: Scene) -> np.ndarray:
 def pieces(scene: Scene) -> Iterator[Piece]:
     """Everything that lies on the felt. No two pieces touch."""
     yield _placed(sprites.text(scene.stage, 22, WHITE, 250), topleft=(20, 16))
-    for line, words in enumerate(scene.stakes.split(", ")):
+    for line, words in enumerate(scene.stakes):
         yield _placed(sprites.text(words, 15, GREY, 280), topleft=(20, 46 + 19 * line))
     yield from _board(scene)
     yield from _awards(scene.pots) if scene.is_over else _pots(scene.pots)
@@ -99,7 +99,7 @@ def _pots(pots: tuple[PotScene, ...]) -> Iterator[Piece]:
     width = _POTS_WIDTH // columns
     for index, pot in enumerate(pots):
         row, column = divmod(index, columns)
-        label = sprites.tag(f"{pot.label}  {pot.amount:,}", 16, PALE_FELT, SHADE, width - 2)
+        label = sprites.tag(f"{pot.label}: {pot.amount:,}", 16, PALE_FELT, SHADE, width - 2)
         x = _MIDDLE + (2 * column + 1 - columns) * width // 2
         yield _placed(label, midtop=(x, _BOARD_TOP + _BOARD_CARD[1] + 12 + 28 * row))
 
@@ -113,7 +113,7 @@ def _awards(pots: tuple[PotScene, ...]) -> Iterator[Piece]:
     pitch = min(30, _POTS_HEIGHT // max(len(pots), 1))
     size = min(18, pitch - 3)
     for index, pot in enumerate(pots):
-        start = sprites.text(f"{pot.label}  {pot.amount:,}", size, WHITE, _POTS_WIDTH // 2)
+        start = sprites.text(f"{pot.label}: {pot.amount:,}", size, WHITE, _POTS_WIDTH // 2)
         room = _POTS_WIDTH - start.width - 8
         winners = "to " + " and ".join(pot.winners)
         if len(pot.winners) > 1 and sprites.text_width(winners, size) > room:

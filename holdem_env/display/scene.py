@@ -39,7 +39,7 @@ class Scene(NamedTuple):
     seats: tuple[SeatScene, ...]
     viewer: int | None
     stage: str
-    stakes: str
+    stakes: tuple[str, ...]
     board: tuple[str, ...]
     pots: tuple[PotScene, ...]
     winning_cards: frozenset[str]  # the five that took the main pot, when they can be seen
@@ -108,19 +108,18 @@ def printable_names(names: Sequence[str] | None, num_players: int) -> list[str]:
     ]
 
 
-def stakes(rules: Rules) -> str:
+def stakes(rules: Rules) -> tuple[str, ...]:
     """
     >>> stakes(Rules(num_players=3, straddle=40, ante=5))
-    'Blinds 10/20/40, ante 5'
+    ('Blinds 10/20', 'straddle 40', 'ante 5')
     """
-    text = f"Blinds {rules.small_blind:,}/{rules.big_blind:,}"
-    if rules.straddle and rules.num_players > 2:
-        text += f"/{rules.straddle:,}"
-    if rules.ante:
-        text += f", ante {rules.ante:,}"
-    if rules.big_blind_ante:
-        text += f", big blind ante {rules.big_blind_ante:,}"
-    return text
+    extras = {
+        "straddle": rules.straddle if rules.num_players > 2 else 0,
+        "ante": rules.ante,
+        "big blind ante": rules.big_blind_ante,
+    }
+    blinds = f"Blinds {rules.small_blind:,}/{rules.big_blind:,}"
+    return blinds, *(f"{name} {chips:,}" for name, chips in extras.items() if chips)
 
 
 def _hands_at_showdown(hand: Hand, hole: Sequence[str | None]) -> dict[int, BestHand]:

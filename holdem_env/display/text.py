@@ -48,7 +48,7 @@ def _board_line(scene: Scene, symbols: bool, title: str, width: int) -> Text:
         line += Text.assemble(" [", card_text(card, symbols), "]")
     line.append(" [  ]" * (5 - len(scene.board)), "dim")
     room = width - line.cell_len
-    for label in (f"{title}   {scene.stakes}", f"{title}   {scene.stakes.split(', ')[0]}", title):
+    for label in (f"{title}   {', '.join(scene.stakes)}", f"{title}   {scene.stakes[0]}", title):
         if len(label) < room:
             return line.append(label.rjust(room), "dim") if label else line
     return line
@@ -99,12 +99,14 @@ def _pot_lines(scene: Scene) -> list[Text]:
 
 
 def _award_line(pot: PotScene) -> Text:
-    start = f"{pot.label} {pot.amount:,} "
-    for hand_name, name_width in ((pot.hand_name, _NAME_WIDTH), (pot.hand_name, 10), (pot.category, 10)):
-        end = f" with {hand_name}" if hand_name else ""
-        winners = "to " + " and ".join(shortened(name, name_width) for name in pot.winners)
-        if cell_len(start + winners + end) <= WIDTH:
-            break
-    else:
-        winners = f"split {len(pot.winners)} ways"
-    return Text.assemble((start, "bold"), winners, end)
+    """Who took a pot and with what, in the fullest wording that fits."""
+    start = f"{pot.label}: {pot.amount:,} "
+    winners = [
+        "to " + " and ".join(shortened(name, width) for name in pot.winners) for width in (_NAME_WIDTH, 10)
+    ]
+    if len(pot.winners) > 1:
+        winners.append(f"split {len(pot.winners)} ways")
+    ends = [
+        f"{who} with {name}" if name else who for name in (pot.hand_name, pot.category) for who in winners
+    ]
+    return Text.assemble((start, "bold"), next((e for e in ends if cell_len(start + e) <= WIDTH), ends[-1]))
