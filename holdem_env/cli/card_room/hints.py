@@ -1,0 +1,57 @@
+"""A hint: the hand held, its outs, and what the shipped agent would do."""
+
+import functools
+
+from rich.text import Text
+
+from holdem_env import agents
+from holdem_env.cli.card_room.seating import shipped_agent
+from holdem_env.cli.card_room.typed_moves import raise_verb
+from holdem_env.cli.card_room.wording import cards_text, counted, packed
+from holdem_env.core.hand import Hand
+from holdem_env.core.hand_names import best_hand
+from holdem_env.core.odds import outs
+
+_RARE = 0.005  # A move less likely than this would show as 0%.
+
+_adviser = functools.cache(agents.load)
+
+
+def hint(hand: Hand, symbols: bool) -> list[Text]:
+    """Advice for the actor."""
+    seat = hand.actor
+    assert seat is not None
+    hand = hand.resample(seat, seed=0)  # From here on there is no hidden card to give away.
+    hole = hand.hole[seat] or ""
+    best = best_hand(hole + hand.board)
+    lines = [Text.assemble(("Your hand: ", "bold"), f"{best.name} (", cards_text(best.cards, symbols), ")")]
+    if hand.at_showdown:
+        return [*lines, Text("Showing never costs chips. Mucking keeps your cards secret.")]
+    return [*lines, *_outs(hole, hand, symbols), *_advice(hand)]
+
+
+def _outs(hole: str, hand: Hand, symbols: bool) -> list[Text]:
+    label = Text("Outs:", "bold")
+    if hand.street in ("preflop", "river"):
+        return [
+            Text.assemble(label, " none to count " + ("on the river" if hand.board else "before the flop"))
+        ]
+    draw = outs(hole, hand.board)
+    if not draw.cards:
+        return [Text.assemble(label, " no single card lifts your hand to a better kind")]
+    count = Text(f"{counted(len(draw.cards), 'card')}, {draw.chance:.0%} by the river:")
+    return packed([label, count, *(cards_text(card, symbols) for card in draw.cards)], " ", indent="  ")
+
+
+def _advice(hand: Hand) -> list[Text]:
+    name = shipped_agent(sum(status != "out" for status in hand.status))
+    strategy = sorted(_adviser(name).strategy(hand).items(), key=lambda item: -item[1])
+    parts = [Text(f"{_spoken(move, hand)} ({chance:.0%})") for move, chance in strategy if chance >= _RARE]
+    return packed([Text(f"{name} would:", "bold"), *parts], "  ", indent="  ")
+
+
+def _spoken(move: str, hand: Hand) -> str:
+    if not move.startswith("raise "):
+        return "check" if move == "call" and not hand.to_call else move
+    amount = int(move.split()[1])
+    return "all in" if amount == hand.max_raise_to else f"{raise_verb(hand)} {amount:,}"

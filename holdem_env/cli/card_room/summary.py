@@ -1,0 +1,61 @@
+"""How a sitting went."""
+
+from holdem_env.cli.card_room.screens import writable
+from holdem_env.cli.card_room.seating import PERSON
+from holdem_env.cli.card_room.sitting import Sitting
+from holdem_env.cli.card_room.wording import counted, paragraph
+from holdem_env.cli.output import plain, print_table
+from holdem_env.display.scene import printable_names
+from holdem_env.display.text import shortened
+
+
+def print_summary(sitting: Sitting) -> None:
+    """Counts finished hands only, so the figures are those of the saved file."""
+    hands, rules = sitting.finished, sitting.match.rules
+    chips = hands[-1].stacks if hands else rules.stacks
+    won = [0] * rules.num_players
+    for hand in hands:
+        for seat in {winner for pot in hand.pots for winner in pot.winners}:
+            won[seat] += 1
+    print()
+    _say(_ending(sitting))
+    if hands:
+        names = printable_names(sitting.names, rules.num_players)
+        rows = [
+            (writable(shortened(name, 20)), f"{count:,}", f"{end:,}", f"{end - start:+,}")
+            for name, count, start, end in zip(names, won, rules.stacks, chips, strict=True)
+        ]
+        print_table(("Player", "Hands won", "Chips", "Net"), rows)
+        _say(_result(sitting))
+    if sitting.writer is not None:
+        saved = f"Saved {counted(sitting.writer.hands_written, 'hand')} to {sitting.writer.path}"
+        print(writable(plain(saved)))
+    _say(f"--seed {sitting.seed} deals the same cards again.")
+
+
+def _ending(sitting: Sitting) -> str:
+    match, after = sitting.match, f"after {counted(len(sitting.finished), 'hand')}"
+    if len(sitting.finished) < match.hands_dealt:
+        return f"You left {after}. The unfinished hand does not count."
+    if match.cashed_out[PERSON]:
+        return f"You cashed out {counted(match.cashed_out[PERSON], 'chip')} {after}."
+    if match.winner == PERSON:
+        return f"You won the match {after}."
+    if not match.stacks[PERSON]:
+        return f"You ran out of chips {after}."
+    return f"The match ended {after}." if match.is_over else f"You left {after}."
+
+
+def _result(sitting: Sitting) -> str:
+    payoffs = [hand.payoffs[PERSON] for hand in sitting.finished]
+    text = (
+        f"Your result: {sum(payoffs) / sitting.match.rules.big_blind:+,.1f} big blinds. "
+        f"Biggest win {max(0, *payoffs):,}, biggest loss {-min(0, *payoffs):,}."
+    )
+    return text + (
+        f" The clock made {counted(sitting.time_outs, 'move')} for you." if sitting.time_outs else ""
+    )
+
+
+def _say(text: str) -> None:
+    print(*paragraph(text), sep="\n")

@@ -1,0 +1,97 @@
+"""`holdem play`: a person against agents, in the terminal."""
+
+import contextlib
+import secrets
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from holdem_env.cli.flags import rules_flags
+from holdem_env.cli.output import say
+from holdem_env.core.errors import InputError, quote
+from holdem_env.core.rules import Rules
+
+_LONGEST_WAIT = 86_400  # seconds
+
+
+@rules_flags
+def command(
+    opponents: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="AGENT",
+            help="One agent for every other seat, or one for each: a built-in name, a run folder, a policy "
+            "file or module:name.  [default: heads-up, or six-max with more players]",
+            show_default=False,
+        ),
+    ] = None,
+    clock: Annotated[str, typer.Option(metavar="SECONDS", help="Time for a move; 0 or off for none.")] = "30",
+    hands: Annotated[int | None, typer.Option(min=1, help="End the match after this many hands.")] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add each finished hand to this PHH file (.phhs).")
+    ] = None,
+    reveal: Annotated[
+        bool, typer.Option("--reveal", help="After each hand, show and save everybody's cards.")
+    ] = False,
+    name: Annotated[str, typer.Option(help="Your name at the table.")] = "You",
+    pace: Annotated[str, typer.Option(metavar="SECONDS", help="The pause before an agent's move.")] = "0.6",
+    seed: Annotated[int | None, typer.Option(min=0, help="Fixes the cards and the agents' luck.")] = None,
+    *,
+    settings: dict[str, Any],
+) -> None:
+    """Play a match against agents. You sit in seat 0; type help at the table.
+
+    Here --showdown is choose by default, so that you may show or muck.
+    """
+    from holdem_env.cli.card_room.screens import open_screen
+    from holdem_env.cli.card_room.seating import PERSON, seat_players
+    from holdem_env.cli.card_room.sitting import Sitting
+    from holdem_env.cli.card_room.summary import print_summary
+    from holdem_env.core.match import Match
+    from holdem_env.history import HandWriter
+
+    seconds, pause = _seconds("--clock", clock), _seconds("--pace", pace)
+    rules = _rules(opponents or [], settings)
+    seed = secrets.randbelow(10**9) if seed is None else seed
+    names, agents = seat_players(name, opponents or [], rules.num_players)
+    if sys.stderr.isatty():
+        say("Setting the table. The first run compiles the engine, which can take a minute.")
+    match = Match(rules, seed, hands)
+    with contextlib.ExitStack() as stack:
+        writer = None
+        if save is not None:
+            writer = stack.enter_context(HandWriter(save, None if reveal else PERSON, players=names))
+        sitting = Sitting(match, names, agents, seed, clock=seconds, pace=pause, reveal=reveal, writer=writer)
+        try:
+            with open_screen() as screen:
+                sitting.play(screen)
+        except KeyboardInterrupt:
+            raise typer.Exit(130) from None
+        finally:
+            print_summary(sitting)
+
+
+def _seconds(flag: str, text: str) -> float:
+    with contextlib.suppress(ValueError):
+        seconds = 0 if text.lower() in ("off", "none") else float(text.removesuffix("s"))
+        if 0 <= seconds <= _LONGEST_WAIT:
+            return seconds
+    raise InputError(f"{flag} takes seconds from 0 to {_LONGEST_WAIT:,}, or off; not {quote(text)}.")
+
+
+def _rules(opponents: list[str], settings: dict[str, Any]) -> Rules:
+    if len(opponents) > 9:
+        raise InputError(f"A table seats you and at most 9 agents, not {len(opponents)}.")
+    seats = max(len(opponents), 1) + 1
+    if seats == 2 and isinstance(settings.get("stack"), list):
+        seats = len(settings["stack"])
+    settings = {"num_players": seats, "showdown": "choose", **settings}
+    rules = Rules(**settings)
+    if len(opponents) not in (0, 1, rules.num_players - 1):
+        raise InputError(
+            f"You and {len(opponents)} agents make {len(opponents) + 1} players, but --num-players is "
+            f"{rules.num_players}. Name one agent, or one for each other seat."
+        )
+    return rules
