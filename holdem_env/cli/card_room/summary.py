@@ -27,6 +27,8 @@ def print_summary(sitting: Sitting) -> None:
         ]
         print_table(("Player", "Hands won", "Chips", "Net"), rows)
         _say(_result(sitting))
+    if sitting.time_outs:
+        _say(f"The clock made {counted(sitting.time_outs, 'move')} for you.")
     if sitting.writer is not None:
         saved = f"Saved {counted(sitting.writer.hands_written, 'hand')} to {sitting.writer.path}"
         print(writable(plain(saved)))
@@ -48,12 +50,9 @@ def _ending(sitting: Sitting) -> str:
 
 def _result(sitting: Sitting) -> str:
     payoffs = [hand.payoffs[PERSON] for hand in sitting.finished]
-    text = (
+    return (
         f"Your result: {sum(payoffs) / sitting.match.rules.big_blind:+,.1f} big blinds. "
         f"Biggest win {max(0, *payoffs):,}, biggest loss {-min(0, *payoffs):,}."
-    )
-    return text + (
-        f" The clock made {counted(sitting.time_outs, 'move')} for you." if sitting.time_outs else ""
     )
 
 
