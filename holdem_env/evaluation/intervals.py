@@ -1,0 +1,69 @@
+"""Means and 95% intervals from independent groups of hands, in constant memory."""
+
+import dataclasses
+
+import numpy as np
+
+MIN_GROUPS = 30  # With fewer, the spread of poker results is itself too uncertain to give an interval.
+_Z = 1.959963984540054
+
+
+def t_quantile(freedom: int) -> float:
+    """The 97.5% point of Student's t, by the Cornish-Fisher expansion.
+
+    >>> round(t_quantile(29), 4)
+    2.0452
+    """
+    terms = (_Z**3 + _Z) / 4, (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96, 2.5558
+    return _Z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+@dataclasses.dataclass(frozen=True)
+class Rate:
+    """Total amount over total count, for each column. Adding two gives the rate of all their groups.
+
+    Matches differ in length, so the interval is that of a ratio. With equal counts it is Student's.
+    """
+
+    groups: int
+    means: np.ndarray  # (2, columns): of a group's amount, and of its count
+    moments: np.ndarray  # (2, 2, columns): sums of products about those means
+
+    @classmethod
+    def of(cls, amounts: np.ndarray, counts: np.ndarray) -> "Rate":
+        """From arrays of shape (groups, columns)."""
+        both = np.stack([amounts.T, counts.T]).astype(np.float64)
+        means = both.mean(axis=2)
+        both -= means[..., None]
+        return cls(len(amounts), means, np.einsum("icg,jcg->ijc", both, both))
+
+    def __add__(self, other: "Rate") -> "Rate":
+        groups, gap = self.groups + other.groups, other.means - self.means
+        between = gap[:, None] * gap[None] * (self.groups * other.groups / groups)
+        return Rate(
+            groups, self.means + gap * (other.groups / groups), self.moments + other.moments + between
+        )
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.means[0] / self.means[1]
+
+    @property
+    def deviation(self) -> np.ndarray:
+        """The standard deviation of one group's rate."""
+        mean, moments = self.mean, self.moments
+        squares = moments[0, 0] - 2 * mean * moments[0, 1] + mean**2 * moments[1, 1]
+        return np.sqrt(np.maximum(squares, 0) / max(self.groups - 1, 1)) / self.means[1]
+
+    @property
+    def ci95(self) -> np.ndarray:
+        return t_quantile(max(self.groups - 1, 1)) * self.deviation / np.sqrt(self.groups)
+
+
+def share_ci95(shares: Rate) -> np.ndarray:
+    """The interval of a share of wins, with two more won and lost groups, as Agresti and Coull add them.
+
+    Without those, an agent that had won every match so far would be certain to win the next.
+    """
+    outcomes = np.array([[0.0], [0.0], [1.0], [1.0]]) * shares.means[1]
+    return (shares + Rate.of(outcomes, np.ones((4, 1)) * shares.means[1])).ci95
