@@ -147,8 +147,8 @@ def _notes(hand: Hand) -> list[str]:
         if move.street == street:
             notes[move.seat] = "bet" if move.kind == "raise" and not opened else move.kind
             opened |= move.kind == "raise"
-    for seat, status in enumerate(hand.status):
-        if status != "active":
+    for seat, (status, stack) in enumerate(zip(hand.status, hand.stacks, strict=True)):
+        if status != "active" and not (status == "all-in" and stack):  # It may have had chips back.
             notes[seat] = status
         elif hand.is_over or hand.at_showdown:
             notes[seat] = ""

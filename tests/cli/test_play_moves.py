@@ -80,6 +80,14 @@ def test_a_free_check_is_not_folded_by_one_key():
     assert [read_move(text, hand) for text in ("fold", "c", "x")] == ["fold", "check", "check"]
 
 
+def test_only_a_whole_word_mucks():
+    hand = played(Hand(Rules(showdown="choose"), seed=0), "all-in", "call")
+    assert [read_move(text, hand) for text in ("s", "call", "muck", "fold")] == ["show"] * 2 + ["muck"] * 2
+    for text in ("m", "f", "r 60"):
+        with pytest.raises(IllegalMoveError, match="betting is over"):
+            read_move(text, hand)
+
+
 @pytest.mark.parametrize(
     ("rules", "moves", "reason"),
     [

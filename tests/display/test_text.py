@@ -35,6 +35,11 @@ def test_a_hand_that_wins_unseen_is_not_named_to_others():
     assert "to player_0 with two pair, queens and twos" in render(hand, seat=0)
 
 
+def test_a_player_whose_bet_was_returned_is_no_longer_all_in():
+    hand = played(Hand(Rules(stack=[1000, 50], showdown="choose"), seed=0), "all-in", "call")
+    assert render(hand, seat=1).splitlines()[3].endswith("950")
+
+
 def test_blinds_and_a_straddle_are_labelled():
     lines = render(Hand(Rules(num_players=4, straddle=40), button=0, seed=0)).splitlines()[3:7]
     assert [line.split("  ")[-1].strip() for line in lines] == [

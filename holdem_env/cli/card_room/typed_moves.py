@@ -44,6 +44,8 @@ def read_move(text: str, hand: Hand) -> str:
             return move
         if move in ("check", "call"):  # Both mean "stay in".
             return "show"
+        if words == "fold":
+            return "muck"
         raise IllegalMoveError("The betting is over. Type show, or muck to give up the pot unseen.")
     if move is not None:
         return _checked_word(move, words, hand)
