@@ -1,0 +1,206 @@
+"""Two baselines that look at their cards: a sound beginner and a careless one."""
+
+import numpy as np
+
+from holdem_env.agents.base import Agent
+from holdem_env.agents.hand_grades import (
+    MEDIUM,
+    MONSTER,
+    STRONG,
+    TIER,
+    TOP_3,
+    TOP_5,
+    TOP_10,
+    TOP_15,
+    TOP_25,
+    TOP_40,
+    TOP_60,
+    WEAK,
+    count_outs,
+    grade,
+)
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.moves import CALL, FOLD, MUCK, SHOW
+from holdem_env.core.pots import board_cards
+from holdem_env.core.ranking import card_bit
+from holdem_env.core.showdown import is_beaten
+from holdem_env.core.table import (
+    ACTIVE,
+    FLOP,
+    NOT_ACTED,
+    PREFLOP,
+    RIVER,
+    SHOWDOWN,
+    Table,
+    board_size,
+    first_kept_move,
+    in_hand,
+    move_at,
+    new_tables,
+)
+from holdem_env.encoding.menu import pot_raise
+from holdem_env.encoding.views import Views
+
+# The worst tier that raises first, by the number of players who have yet to act.
+_OPENS = np.array([TOP_15, TOP_60, TOP_40, TOP_25, TOP_15, TOP_15, TOP_10, TOP_10, TOP_10, TOP_10])
+_SHORT_STACK = 12  # big blinds
+_ORDINARY_RAISE = 6  # big blinds
+
+
+class _Style(Agent):
+    _tight: bool
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        moves = np.empty((len(views), 1), np.int64)
+        _decide(*views.seen, views.hole, self._tight, new_tables(1), moves)
+        return moves, np.ones(moves.shape)
+
+
+class TightAggressive(_Style):
+    """Folds weak starting hands, raises strong ones, opens wider late, and minds its kicker and the odds."""
+
+    _tight = True
+
+
+class LoosePassive(_Style):
+    """Limps most hands from every seat, bets tiny, and pays any price with a pair or a draw."""
+
+    _tight = False
+
+
+@inline_kernel
+def _give_up(table: Table) -> int:
+    return FOLD if table.to_call > 0 else CALL
+
+
+@inline_kernel
+def _raise_to(table: Table, amount: int) -> int:
+    """The legal raise nearest to `amount`, or a call where there is none."""
+    return min(max(amount, table.min_raise_to), table.max_raise_to) if table.max_raise_to else CALL
+
+
+@inline_kernel
+def _stakes(table: Table) -> tuple[int, float]:
+    """The most that the actor can have to bet in this round, and the share of the pot that a call pays."""
+    seat, deepest = table.actor, 0
+    winnable = table.dead_money + table.to_call
+    for other in range(table.num_players):
+        winnable += min(table.paid[other], table.paid[seat] + table.to_call)
+        if other != seat and in_hand(table, other):
+            deepest = max(deepest, table.stack[other] + table.bet[other])
+    return min(deepest, table.stack[seat] + table.bet[seat]), table.to_call / max(winnable, 1)
+
+
+@inline_kernel
+def _bet(table: Table, fraction: float, stake: int) -> int:
+    """A raise by a fraction of the pot. One that would leave too little to fold with goes all the way."""
+    amount = pot_raise(table, fraction)
+    return _raise_to(table, table.max_raise_to if 2 * amount > stake else amount)
+
+
+@inline_kernel
+def _yet_to_act(table: Table) -> int:
+    count = 0
+    for seat in range(table.num_players):
+        count += seat != table.actor and table.status[seat] == ACTIVE and table.acted_at[seat] == NOT_ACTED
+    return count
+
+
+@inline_kernel
+def _raised_last(table: Table) -> bool:
+    for number in range(table.move_count - 1, first_kept_move(table) - 1, -1):
+        if move_at(table, number).kind > 0:
+            return move_at(table, number).seat == table.actor
+    return False
+
+
+@kernel
+def _tight_preflop(table: Table, tier: int) -> int:
+    stake, price = _stakes(table)
+    short, duel, behind = stake <= _SHORT_STACK * table.big_blind, table.players_in == 2, _yet_to_act(table)
+    if table.raises == 0:
+        limped = table.players_in - 1 > behind
+        if tier <= (min(_OPENS[behind], TOP_15) if limped else _OPENS[behind]):
+            return _bet(table, 0.75, 0 if short else stake)
+        calls = TOP_40 if price <= 0.25 else TOP_15
+    elif table.raises == 1 and table.current_bet <= _ORDINARY_RAISE * table.big_blind and not short:
+        if tier <= (TOP_10 if duel else TOP_5):
+            return _bet(table, 1.0, stake)
+        calls = TOP_40 if duel and price <= 0.36 else TOP_25 if behind == 0 else TOP_10
+    else:
+        if tier <= ((TOP_25 if duel else TOP_10) if short else TOP_3):
+            return _bet(table, 1.0, 0 if short else stake)
+        calls = TOP_40 if price <= 0.3 else TOP_10 if duel else TOP_5
+    return CALL if tier <= calls or price <= 0.1 else _give_up(table)
+
+
+@inline_kernel
+def _chance_to_hit(table: Table, outs: int, all_in: bool) -> float:
+    """The chance on the cards that a call pays for: both of them only if nobody can bet again."""
+    unseen = 50 - board_size(table)
+    miss = 1 - outs / unseen
+    return 1 - miss * (1 - outs / (unseen - 1) if all_in and table.street == FLOP else 1)
+
+
+@kernel
+def _tight_postflop(table: Table, strength: int, outs: int) -> int:
+    stake, price = _stakes(table)
+    duel = table.players_in == 2
+    if table.to_call == 0:
+        continues = table.street == FLOP and duel and _raised_last(table)
+        if strength >= STRONG or continues or (duel and outs >= 8):
+            return _bet(table, 2 / 3, stake)
+        return CALL
+    if strength == MONSTER:
+        return _bet(table, 1.0, stake)
+    # The most of the pot that it will pay. A bet of the pot asks a third, and one of half the pot a quarter.
+    worth = 0.5 if strength == STRONG else 0.3 if strength == MEDIUM else 0.2 if strength == WEAK else 0.0
+    if table.raises > 1:
+        worth *= 0.8
+    all_in = table.bet[table.actor] + table.to_call >= stake
+    return CALL if price <= max(worth, _chance_to_hit(table, outs, all_in)) else FOLD
+
+
+@inline_kernel
+def _loose_preflop(table: Table, tier: int, suited: bool) -> int:
+    if tier == TOP_3 and table.raises == 0:
+        return _raise_to(table, 0)
+    if table.current_bet <= _ORDINARY_RAISE * table.big_blind:
+        return CALL if tier <= TOP_60 or suited else _give_up(table)
+    return CALL if tier <= TOP_40 else _give_up(table)
+
+
+@inline_kernel
+def _loose_postflop(table: Table, strength: int, outs: int) -> int:
+    if strength >= STRONG and table.to_call == 0:
+        return _raise_to(table, pot_raise(table, 0.2))
+    return CALL if strength >= WEAK or outs > 0 else _give_up(table)
+
+
+@kernel
+def _decide(
+    tables: np.ndarray,
+    rows: np.ndarray,
+    seats: np.ndarray,
+    hole: np.ndarray,
+    tight: bool,
+    scratch: np.ndarray,
+    moves: np.ndarray,
+) -> None:
+    for i in range(len(rows)):
+        table, one, other = tables[rows[i]], hole[i, 0], hole[i, 1]
+        if table.actor != seats[i] or min(one, other) < 0:
+            move = CALL
+        elif table.phase == SHOWDOWN:
+            # A view's table does not hold the seat's own cards, so the engine is asked about a copy.
+            scratch[0] = table
+            scratch[0].hole[seats[i], 0], scratch[0].hole[seats[i], 1] = one, other
+            move = MUCK if tight and is_beaten(scratch[0], seats[i]) else SHOW
+        elif table.street == PREFLOP:
+            tier, suited = int(TIER[one, other]), one & 3 == other & 3
+            move = _tight_preflop(table, tier) if tight else _loose_preflop(table, tier, suited)
+        else:
+            cards, board = card_bit(one) | card_bit(other), board_cards(table, board_size(table))
+            strength, outs = grade(cards, board), count_outs(cards, board) if table.street < RIVER else 0
+            move = _tight_postflop(table, strength, outs) if tight else _loose_postflop(table, strength, outs)
+        moves[i, 0] = move
