@@ -125,6 +125,10 @@ class Network(Agent):
 
     def save(self, path: str | Path) -> None:
         """Writes a policy file, which `holdem_env.agents.load` reads."""
+        write_atomically(path, safetensors.numpy.save(*self.file_contents()))
+
+    def file_contents(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+        """The tensors and the metadata of a policy file. A reader ignores any that are added to them."""
         tensors = {}
         for index, (weight, bias) in enumerate(self.layers):
             tensors[f"layers.{index}.weight"], tensors[f"layers.{index}.bias"] = (
@@ -139,8 +143,7 @@ class Network(Agent):
             "menu": {"kind": actions.kind, "bet_sizes": actions.bet_sizes, "max_chips": actions.max_chips},
             "trained_for": self.trained_for,
         }
-        text = {"format": FORMAT} | {key: json.dumps(value) for key, value in metadata.items()}
-        write_atomically(path, safetensors.numpy.save(tensors, text))
+        return tensors, {"format": FORMAT} | {key: json.dumps(value) for key, value in metadata.items()}
 
     @classmethod
     def load(cls, path: str | Path, observation: str | Encoder | None = None) -> "Network":
