@@ -56,7 +56,7 @@ class Match:
     @property
     def is_over(self) -> bool:
         return not self._mid_hand and (
-            np.count_nonzero(self.stacks) < 2 or self.hands_dealt == self.max_hands
+            int(np.count_nonzero(self.stacks)) < 2 or self.hands_dealt == self.max_hands
         )
 
     @property

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from holdem_env.core.errors import IllegalMoveError, quote
 
 FOLD = -1
@@ -16,6 +18,7 @@ RAISE = 1  # the kind of a logged raise, whose amount is kept beside it
 
 NAMES = {FOLD: "fold", CALL: "call", CHECK: "check", ALL_IN: "all-in", SHOW: "show", MUCK: "muck"}
 _BY_NAME = {name: move for move, name in NAMES.items()} | {"all in": ALL_IN, "allin": ALL_IN}
+_INTEGERS = (int, np.integer)
 _RAISE = re.compile(r"(?:raise|bet)(?: to)? ([0-9]{1,18}|[0-9]{1,3}(?:,[0-9]{3}){1,5})")
 
 
@@ -43,7 +46,7 @@ def parse_move(move: str | int) -> int:
             return _BY_NAME[text]
         if match := _RAISE.fullmatch(text):
             return int(match[1].replace(",", ""))
-    elif hasattr(move, "__index__") and not isinstance(move, bool) and (move in NAMES or 0 < move < 2**62):
+    elif isinstance(move, _INTEGERS) and not isinstance(move, bool) and (move in NAMES or 0 < move < 2**62):
         return int(move)
     raise IllegalMoveError(
         f"Unknown move {quote(move)}. The moves are {', '.join(map(repr, NAMES.values()))} "

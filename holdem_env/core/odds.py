@@ -1,13 +1,12 @@
 """The arithmetic of a draw: its outs, and the price of a call."""
 
 import math
-import numbers
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from holdem_env.core import ranking
 from holdem_env.core.cards import check_distinct, format_cards, parse_cards
-from holdem_env.core.errors import InputError, one_of, quote
+from holdem_env.core.errors import InputError, one_of, quote, real_number
 from holdem_env.core.hand_names import value_of
 
 
@@ -87,7 +86,5 @@ def pot_odds(*, to_call: float, pot: float) -> float:
     >>> pot_odds(to_call=50, pot=150)
     0.25
     """
-    for name, chips in (("to_call", to_call), ("pot", pot)):
-        if not isinstance(chips, numbers.Real) or isinstance(chips, bool) or not 0 <= chips < math.inf:
-            raise InputError(f"{name} must be a number of chips, 0 or more, not {quote(chips)}.")
-    return float(to_call / (pot + to_call)) if to_call else 0.0
+    to_call, pot = real_number("to_call", to_call, 0), real_number("pot", pot, 0)
+    return to_call / (pot + to_call) if to_call else 0.0

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from holdem_env.core.errors import InputError, one_of, quote, unknown, whole_number
@@ -60,7 +60,8 @@ class Rules(metaclass=_SuggestsSettings):
         one_of("showdown", self.showdown, SHOWDOWNS)
 
     def _checked_stack(self) -> int | tuple[int, ...]:
-        if isinstance(self.stack, str | bytes) or not isinstance(self.stack, Iterable):
+        no_list = isinstance(self.stack, str | bytes | Mapping | Set) or getattr(self.stack, "ndim", 1) == 0
+        if no_list or not isinstance(self.stack, Iterable):
             return whole_number("stack", self.stack, 1, MAX_CHIPS)
         stacks = tuple(whole_number("stack", stack, 1, MAX_CHIPS) for stack in self.stack)
         if len(stacks) != self.num_players:

@@ -11,7 +11,15 @@ import numpy as np
 
 from holdem_env.core.deck import CARDS, draw, new_stream
 from holdem_env.core.jit import inline_kernel, kernel
-from holdem_env.core.ranking import RANK_COUNT, TOP_RANK, card_bit, hand_value, ranks_held, suit_ranks
+from holdem_env.core.ranking import (
+    RANK_COUNT,
+    TOP_RANK,
+    card_bit,
+    flush_value,
+    hand_value,
+    ranks_held,
+    suit_ranks,
+)
 from holdem_env.core.runouts import count_runouts, first_runout, next_runout, random_runout
 from holdem_env.core.table import Record, record_type
 
@@ -180,7 +188,7 @@ def _flush_winners(holes: np.ndarray, values: np.ndarray, suit: int, suited: int
     for player in range(len(holes)):
         value, ranks = int(values[player]), suited | suit_ranks(int(holes[player]), suit)
         if RANK_COUNT[ranks] >= 5:
-            value = hand_value(ranks)
+            value = flush_value(ranks)
         best, winners = _challenge(best, winners, value, player)
     return winners
 
