@@ -1,5 +1,6 @@
 import itertools
 import math
+import random
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from holdem_env import Hand, InputError, Rules
 from holdem_env.core.allin import expected_payoffs
 from holdem_env.core.cards import format_cards, parse_cards
+from tests.core.playing import random_hand, random_move, random_rules
 
 
 def played(rules, moves, **cards):
@@ -44,6 +46,24 @@ def test_side_pots_odd_chips_and_folded_cards_match_the_mean_of_real_hands(showd
     assert len(hands[0].pots) == 2
     for hand in hands[::40]:
         assert expected(hand) == pytest.approx(mean, abs=1e-9)
+
+
+def test_random_all_ins_on_the_turn_match_the_mean_over_their_rivers():
+    rng, checked = random.Random(0), 0
+    while checked < 40:
+        hand = random_hand(rng, random_rules(rng, showdown=rng.choice(["show", "muck_losers"])))
+        while not hand.is_over:
+            hand.play(random_move(rng, hand))
+        assert abs(sum(expected(hand, samples=20))) <= 1e-12 * hand.pot
+        if hand.street == "river" and hand.history and hand.history[-1].street == "turn":
+            moves, spot = ", ".join(map(str, hand.history)), {"button": hand.button, "hole": hand.hole}
+            rivers = [
+                played(hand.rules, moves, board=board, **spot)
+                for board in every_board(hand.board[:8], hand.hole)
+            ]
+            mean = np.mean([river.payoffs for river in rivers], axis=0)
+            assert expected(hand) == pytest.approx(mean, abs=1e-12 * hand.pot)
+            checked += 1
 
 
 def test_mucking_by_choice_leaves_the_mean_unchanged():
