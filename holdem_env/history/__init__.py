@@ -1,7 +1,8 @@
 """Hand histories in PHH: reading, replaying, writing, and arrays for offline learning."""
 
+from holdem_env.history.arrays import Decisions, to_arrays
 from holdem_env.history.replaying import Replay, replay, replay_text
 from holdem_env.history.steps import Step
 from holdem_env.history.writing import HandWriter, to_phh
 
-__all__ = ["HandWriter", "Replay", "Step", "replay", "replay_text", "to_phh"]
+__all__ = ["Decisions", "HandWriter", "Replay", "Step", "replay", "replay_text", "to_arrays", "to_phh"]

@@ -25,8 +25,8 @@ _HEADER = re.compile(
 _HAND_FIELD = re.compile(
     r"""^[ \t]*+["']?(?:variant|starting_stacks|actions)["']?[ \t]*+=""", re.MULTILINE | re.IGNORECASE
 )
-_VARIANT_FIELD = re.compile(r"(?:^[ \t]*+\[[^\n]*+\n)?^[ \t\ufeff]*+variant[ \t]*+=", re.MULTILINE)
-_CONTENT = re.compile(r"^[ \t]*+[^#\s]", re.MULTILINE)
+# A variant with any broken header above it, or what a crash leaves of the hand after a finished one.
+_FRESH_START = re.compile(r"^(?:[ \t]*+\[[^\n]*+\n)?[ \t\ufeff]*+variant[ \t]*+=|^\[\d*+$|^\0", re.MULTILINE)
 _EXPORTS = {
     "PokerStars": r"PokerStars (?:\w+ ){0,2}(?:Hand|Game) #",
     "GGPoker": r"Poker Hand #\w",
@@ -173,8 +173,9 @@ def cut_into_hands(blocks: Iterator[str]) -> Iterator[Piece]:
     name, line, parts, length = "", 1, [""], 0
     for new_name, new_line, header, text in _sections(itertools.chain([first, second or ""], blocks, ["\n"])):
         if header and _starts_hand(new_name, text, parts):
-            if name or _CONTENT.search("".join(parts)):
-                yield name, line, "".join(parts)
+            before = "".join(parts)
+            if name or _HAND_FIELD.search(before) or other_format(before):  # Else it is a file's title.
+                yield name, line, before
             name, line, parts, length = new_name, new_line, [text], len(text)
         elif length <= MAX_HAND_LENGTH:
             parts.append(header + text)
@@ -215,7 +216,7 @@ def _sections(blocks: Iterable[str]) -> Iterator[tuple[str, int, str, str]]:
 def cut_at_variants(piece: Piece) -> list[Piece]:
     """The hands in a piece whose headers are missing or broken, as when `.phh` files are joined."""
     name, line, text = piece
-    starts = [0, *(match.start() for match in _VARIANT_FIELD.finditer(text))]
+    starts = [0, *(match.start() for match in _FRESH_START.finditer(text))]
     del starts[1:2]
     pieces = []
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):

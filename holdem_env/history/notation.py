@@ -92,7 +92,7 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
             and type(trimming) is bool
         ):
             _PACKERS[players](
-                numbers,
+                numbers.data,
                 0,
                 players,
                 fields["min_bet"],
@@ -111,7 +111,7 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
 
 def checked_list(fields: Fields, name: str, players: int) -> list[int | float]:
     amounts = fields[name]
-    if type(amounts) is not list or len(amounts) != players or not _NUMBER_TYPES >= {*map(type, amounts)}:
+    if type(amounts) is not list or len(amounts) != players or {*map(type, amounts)} - _NUMBER_TYPES:
         raise InputError(
             f"{name} must list a number for each of the {players} players, not {quote(amounts)}."
         )

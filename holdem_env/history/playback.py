@@ -264,7 +264,8 @@ def _can_judge(table: Table, playback: Record, cap: int) -> int:
             card = max(table.hole[seat, 0], table.hole[seat, 1])
             best = max(best, value)
             unknown |= (0 if value else 1) << seat
-            silent |= (0 if table.shown[seat] or playback.spoke >> seat & 1 else 1) << seat
+            declined = playback.spoke >> seat & 1 and not playback.shows_are_moves
+            silent |= (0 if table.shown[seat] or declined else 1) << seat
             if value == 0 and card != UNKNOWN:
                 partial_best = max(partial_best, hand_value(pots.board_cards(table, 5) | card_bit(card)))
     if best == 0:

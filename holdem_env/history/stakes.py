@@ -33,6 +33,6 @@ def forced_bets(rules: Rules, stacks: Sequence[int]) -> dict[str, Any]:
         "blinds_or_straddles": blinds,
         "min_bet": rules.big_blind,
     }
-    if big_blind_ante and min(stacks) < rules.ante:
+    if big_blind_ante and rules.ante:
         fields["_trimmed_ante"] = rules.ante  # PHH trims all antes or none.
     return fields

@@ -7,6 +7,7 @@ import numpy as np
 
 from holdem_env.core.cards import format_cards
 from holdem_env.core.hand import Hand
+from holdem_env.core.moves import RAISE
 from holdem_env.core.rules import MAX_CHIPS, Rules
 from holdem_env.core.table import (
     BETTING,
@@ -100,3 +101,23 @@ def take_steps(fields: Fields) -> Iterator[Step]:
             format_cards(board[: playback.board_count].tolist()),
             Hand.from_record(rules, record, earlier_moves),
         )
+
+
+def take_decisions(fields: Fields) -> tuple[np.ndarray, list[int]]:
+    """The table before each fold, check, call or raise of a hand that replays, and those moves."""
+    tables, playbacks, numbers = new_scratch()
+    pack_numbers(fields, numbers)
+    text, count, ring = plain_actions(fields["actions"]), tables["move_count"], tables["moves"][0]
+    phase, kinds, amounts = tables["phase"], ring["kind"], ring["amount"]
+    states, moves = bytearray(), list[int]()
+    play_back(tables, playbacks, numbers, text, 0)
+    for done in range(1, len(fields["actions"]) + 1):
+        before = tables.tobytes() if phase.item() == BETTING else b""
+        play_back(tables, playbacks, numbers, text, done)
+        if before and count.item() > len(moves):
+            slot = len(moves) % KEPT_MOVES
+            states += before
+            moves.append(int(amounts[slot] if kinds[slot] == RAISE else kinds[slot]))
+    records = np.frombuffer(states, tables.dtype)
+    records["hole"] = tables["hole"]  # A player knew from the start what the file tells at the showdown.
+    return records, moves

@@ -16,15 +16,15 @@ _UNDETERMINED = {
 }
 _MOVE_WARNINGS = {
     script.SHORT_RAISE: "is less than a full raise, which only some rule books allow",
-    script.CLOSED_RAISE: "raises though the betting was not open to a raise, which only some rule books allow",
+    script.CLOSED_RAISE: "raises when the betting is closed, which only some rule books allow",
     script.ALL_IN_CALL: "is all-in for no more than the bet, and was replayed as a call",
     script.NEEDLESS_MOVE: "comes when all others are all-in and nothing is owed, and moved no chips",
     script.EARLY_SHOW: "shows cards after a fold or during the betting",
     script.NEW_SHOW: "shows other cards than before, and replaces those",
 }
 _HAND_WARNINGS = {
-    script.UNEQUAL_ANTES: "ante_trimming_status is true, but not all pay the same ante. The excess is dead money.",
-    script.BIG_BLIND_FIRST: "The blinds are equal and p1 acts first, where most rule books start with the button.",
+    script.UNEQUAL_ANTES: "ante_trimming_status is true, but the antes differ. The excess is dead money.",
+    script.BIG_BLIND_FIRST: "The blinds are equal and p1 acts first. Most rule books start with p2.",
     script.CARDS_SPEAK: "A player neither shows nor mucks. The cards that were dealt decide the showdown.",
 }
 

@@ -124,8 +124,14 @@ def _actions(hand: Hand, order: list[int], seat: int | None, comments: Mapping[i
         deal_up_to(STREETS.index(move.street))
         actions.append(f"{label[move.seat]} {_VERBS.get(move.kind) or f'cbr {move.amount}'}{comment}")
 
-    # After an all-in, PHH turns the hands up before it deals the rest of the board.
-    shown, status = hand.shown, hand.status
+    # After an all-in, PHH turns the hands up before it deals the rest of the board. Where not all are to
+    # be turned up, they stay down until the river, as they did here.
+    shown, status, last_street = hand.shown, hand.status, STREETS.index(hand.street)
+    contenders = [other for other in order if status[other] != "folded"]
+    if (hand.is_over or hand.at_showdown) and not all(shown[other] for other in contenders):
+        while street < last_street:
+            actions += [f"{label[other]} sm ????" for other in contenders]
+            deal_up_to(street + 1)
     for other in order:
         if status[other] == "mucked":
             actions.append(f"{label[other]} sm{at_showdown.get(other, '')}")
@@ -133,7 +139,7 @@ def _actions(hand: Hand, order: list[int], seat: int | None, comments: Mapping[i
             actions.append(f"{label[other]} sm {hole[other]}{at_showdown.get(other, '')}")
         elif hand.is_over and status[other] != "folded" and any(shown) and "?" in (hand.hole[other] or ""):
             actions.append(f"{label[other]} sm ????")
-    deal_up_to(STREETS.index(hand.street))
+    deal_up_to(last_street)
     return actions
 
 
@@ -190,37 +196,30 @@ class HandWriter:
         self.hands_written = 0
         self._defaults = {"seat": seat, "players": players, **fields}
         self._closed = False
-        self._file: BinaryIO | None = None
         self._size = self._number = 0
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            self._catch_up()
-        except InputError:
-            self.close()
-            raise
+        with open(self.path, "a+b") as file:
+            self._catch_up(file)
 
     def write(self, hand: Hand, /, **details: Any) -> None:
         """Adds one hand. `details` are keywords of `to_phh`, for this hand alone."""
         if self._closed:
             raise OutOfOrderError(f"Cannot write to {self.path}: its writer is closed. Make a new one.")
         text = to_phh(hand, **self._defaults | details)
-        file = self._catch_up()
-        # The leading line break also ends a line that a killed writer left unfinished.
-        data = ("\n" * (self._size > 0) + f"[{self._number + 1}]\n{text}").encode()
-        file.write(data)
-        file.flush()
-        self._size += len(data)
+        # Holding no open file lets a writer be pickled with its environment, and be left unclosed.
+        with open(self.path, "a+b") as file:
+            self._catch_up(file)
+            # The leading line break also ends a line that a killed writer left unfinished.
+            written = file.write(("\n" * (self._size > 0) + f"[{self._number + 1}]\n{text}").encode())
+        self._size += written
         self._number += 1
         self.hands_written += 1
 
-    def _catch_up(self) -> BinaryIO:
-        """Opens the file if need be, and finds its last hand's number if another writer has added to it."""
-        if self._file is None:
-            self._file = open(self.path, "a+b")  # noqa: SIM115
-        size = self._file.seek(0, os.SEEK_END)
+    def _catch_up(self, file: BinaryIO) -> None:
+        """Finds the number of the file's last hand, if another writer has added to it."""
+        size = file.seek(0, os.SEEK_END)
         if size != self._size:
-            self._number, self._size = self._last_number(self._file, size), size
-        return self._file
+            self._number, self._size = self._last_number(file, size), size
 
     def _last_number(self, file: BinaryIO, size: int) -> int:
         for length in (2**14, 2**23):
@@ -236,14 +235,9 @@ class HandWriter:
 
     def close(self) -> None:
         self._closed = True
-        if self._file is not None:
-            self._file.close()
 
     def __enter__(self) -> "HandWriter":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_file": None}

@@ -1,0 +1,50 @@
+"""Records the hands of any environment as PHH."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from holdem_env.core.errors import InputError, quote, whole_number
+from holdem_env.core.hand import Hand
+from holdem_env.history.writing import HandWriter, to_phh
+
+Environment = TypeVar("Environment")
+
+
+class _Recorder:
+    """A listener that can be pickled with its environment."""
+
+    def __init__(self, writer: HandWriter, every: int) -> None:
+        self._writer, self._every, self._seen = writer, every, 0
+
+    def __call__(self, hand: Hand) -> None:
+        self._seen += 1
+        if (self._seen - 1) % self._every == 0:
+            self._writer.write(hand)
+
+
+def record_hands(
+    env: Environment,
+    path: str | os.PathLike[str],
+    *,
+    seat: int | None = None,
+    players: Sequence[str] | None = None,
+    every: int = 1,
+    **fields: Any,
+) -> Environment:
+    """Makes an environment add each hand that ends to a `.phhs` file, and returns that same environment.
+
+    It takes any of this package's, wrapped or not, and changes nothing else about it. A hand is in the file
+    when the step that ends it returns. `every=100` keeps one hand in a hundred. `seat`, `players` and
+    `fields` are as for `holdem_env.history.to_phh`.
+    """
+    inner: Any = getattr(env, "unwrapped", None)
+    if not hasattr(inner, "on_hand_over"):
+        raise InputError(
+            f"{quote(env)} is not an environment of this package. If it is a library's batch of them, "
+            "record each one inside it, to a file of its own."
+        )
+    every = whole_number("every", every, 1)
+    to_phh(Hand(inner.game.rules, seed=0), seat, players=players, **fields)  # Fails now, not in mid-step.
+    inner.on_hand_over(_Recorder(HandWriter(path, seat, players=players, **fields), every))
+    return env
