@@ -1,5 +1,6 @@
-"""What every stored format shares: whole writes, and a version."""
+"""What every stored format shares: whole writes, a version, and text that stays text."""
 
+import codecs
 import os
 import uuid
 from pathlib import Path
@@ -30,3 +31,29 @@ def check_version(kind: str, version: object, newest: int) -> None:
             f"This {kind} has format version {quote(version)}, and this release reads up to version {newest}. "
             "Upgrade holdem-env to open it."
         )
+
+
+def text_encoding(start: bytes) -> str:
+    """The encoding of a text file that begins with these bytes."""
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if start[:4].count(0) == 2:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def read_text(path: Path) -> str:
+    """A small text file, as any editor may have saved it."""
+    content = path.read_bytes()
+    try:
+        text = content.decode(text_encoding(content))
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def csv_text(text: str) -> str:
+    """A name that no spreadsheet will run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
