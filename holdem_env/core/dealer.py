@@ -94,7 +94,7 @@ def open_betting(table: Table, bet: int, last_blind: int) -> None:
 def apply_rules(table: Table, rules: Record) -> None:
     """Sets a table to `rules`, with their starting stacks."""
     table.num_players = rules.num_players
-    table.big_blind = rules.big_blind
+    table.small_blind, table.big_blind = rules.small_blind, rules.big_blind
     table.max_raises = rules.max_raises
     table.fixed_raise = rules.fixed_raise
     table.showdown = rules.showdown

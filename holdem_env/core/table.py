@@ -70,6 +70,7 @@ TABLE = record_type(
         ("button", "i8"),
         ("small_blind_seat", "i8"),
         ("big_blind_seat", "i8"),
+        ("small_blind", "i8"),
         ("big_blind", "i8"),
         ("max_raises", "i8"),  # 0 for no cap
         ("fixed_raise", "i8"),  # 1 if a full raise is always one big blind

@@ -77,7 +77,7 @@ class Views:
         return len(self._rows)
 
     def __getitem__(self, rows: Any) -> "Views":
-        picked = np.atleast_1d(np.arange(len(self))[rows])
+        picked = np.ravel(np.arange(len(self))[rows])
         return Views(self._tables, self._rows[picked], self._seats[picked], self._hole.take(picked, axis=0))
 
     def with_hole(self, cards: Any) -> "Views":
@@ -177,6 +177,10 @@ class Views:
     @property
     def current_bet(self) -> np.ndarray:
         return self._field("current_bet")
+
+    @property
+    def small_blind(self) -> np.ndarray:
+        return self._field("small_blind")
 
     @property
     def big_blind(self) -> np.ndarray:
