@@ -11,7 +11,7 @@ import holdem_env
 from holdem_env.cli.output import say
 from holdem_env.core.errors import HoldemError
 
-COMMANDS: tuple[str, ...] = ("play", "equity", "eval", "replay")
+COMMANDS: tuple[str, ...] = ("train", "play", "equity", "eval", "replay")
 
 app = typer.Typer(
     help="Train, evaluate and play no-limit Texas Hold'em agents.",
@@ -41,6 +41,8 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if hasattr(sys.stdout, "reconfigure"):  # A name may hold letters that the output's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="holdem")
     except BrokenPipeError:

@@ -1,0 +1,41 @@
+# Every target installs what it needs into .venv.
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: train test test-long lint format bench
+
+train: .venv/has-train  ## A heads-up agent in a minute, and its win rate against each baseline
+	$(BIN)/holdem train $(ARGS)
+
+test: .venv/has-dev  ## The tests, in a few minutes
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+test-long: .venv/has-dev  ## The statistical and exhaustive checks that are too slow for `make test`
+	$(BIN)/pytest -m long $(ARGS)
+
+lint: .venv/has-dev  ## ruff, mypy and the layers of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/has-dev  ## Format, then lint
+	$(BIN)/ruff check --quiet --fix-only .
+	$(BIN)/ruff format .
+	$(MAKE) lint
+
+bench: .venv/has-bench  ## Speed and memory beside the peers. ARGS="tables equity" picks topics
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+EXTRAS_train := train
+EXTRAS_dev := train,render,dev
+EXTRAS_bench := train,render,bench
+
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing holdem-env[$(EXTRAS_$*)] into .venv. The first time takes a few minutes."
+	$(INSTALL) --editable ".[$(EXTRAS_$*)]"
+	@touch $@

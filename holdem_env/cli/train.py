@@ -1,0 +1,116 @@
+"""`holdem train`: self-play from a recipe."""
+
+import datetime
+import os
+import tomllib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from holdem_env.cli.flags import AsJson, game_flags
+from holdem_env.cli.output import plain, print_json, print_table, say
+from holdem_env.core.errors import InputError, quote
+
+if TYPE_CHECKING:
+    from holdem_env.learning import Outcome, Recipe
+
+_INTERRUPTED = 130
+
+
+@game_flags
+def command(
+    recipe: Annotated[
+        str | None, typer.Argument(help="quick (the default), heads-up, six-max, push-fold or a TOML file.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="The run folder.  [default: a new one in runs/]")] = None,
+    minutes: Annotated[float | None, typer.Option(help="Train for this long, in all.")] = None,
+    decisions: Annotated[
+        int | None, typer.Option(help="Train on this many, which makes a run repeatable.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="[default: drawn, and recorded]")] = None,
+    algorithm: Annotated[str | None, typer.Option(help="selfplay or sb3.")] = None,
+    start_from: Annotated[str | None, typer.Option(help="A trained agent to go on from.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on the run in --out.")] = False,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Any key of a recipe, such as selfplay.epochs=2."),
+    ] = None,
+    hands: Annotated[
+        int, typer.Option(min=0, help="Hands against each baseline at the end; 0 for none.")
+    ] = 40_000,
+    as_json: AsJson = False,
+    *,
+    settings: dict[str, Any],
+) -> None:
+    """Train an agent by self-play. Flags override the recipe."""
+    from holdem_env.learning import load_recipe, train
+    from holdem_env.learning.training import check_train_extra
+
+    check_train_extra()
+    from holdem_env.learning.run_folder import stored_recipe
+
+    leads = os.environ.get("RANK", "0") == "0"
+    if resume and out is None:
+        raise InputError("--resume needs the folder of the run: add --out DIR.")
+    if 0 < hands < 1000:
+        raise InputError(f"--hands must be 0 or at least 1,000, not {hands}.")
+    flags = dict(minutes=minutes, decisions=decisions, seed=seed, algorithm=algorithm, start_from=start_from)
+    chosen = stored_recipe(out) if out and resume and leads and not recipe else load_recipe(recipe or "quick")
+    chosen = chosen.changed(
+        game=settings, **{key: value for key, value in flags.items() if value is not None}
+    )
+    for change in changes or ():
+        chosen = chosen.changed(**_parse_change(change))
+
+    out = out or Path("runs", f"{Path(recipe or 'quick').stem}-{datetime.datetime.now():%Y%m%d-%H%M%S}")
+    outcome = train(chosen, out, resume=resume, progress=True)
+    if leads:
+        _report(outcome, _against_baselines(stored_recipe(outcome.folder), outcome, hands), as_json)
+        if not outcome.finished:
+            say(f"Stopped early, and saved. To carry on: holdem train --out {outcome.folder} --resume")
+            raise typer.Exit(_INTERRUPTED)
+
+
+def _parse_change(change: str) -> dict[str, Any]:
+    """`KEY=VALUE` as TOML. Text needs no quotes."""
+    key, equals, value = change.partition("=")
+    for line in (change, f"{key}='''{value}'''") if equals else ():
+        try:
+            return tomllib.loads(line)
+        except tomllib.TOMLDecodeError:
+            continue
+    raise InputError(f"--set takes KEY=VALUE, such as selfplay.epochs=2, not {quote(change)}.")
+
+
+def _against_baselines(recipe: "Recipe", outcome: "Outcome", hands: int) -> list[dict[str, Any]]:
+    from holdem_env.agents.loading import BASELINES
+    from holdem_env.core.progress import progress_bar
+    from holdem_env.evaluation import evaluate
+
+    results: list[dict[str, Any]] = []
+    if not hands or not outcome.finished:
+        return results
+    with progress_bar("Evaluating") as report:
+        for name in BASELINES:
+            pair = [outcome.policy, name]
+            own = evaluate(pair, hands=hands, seed=outcome.seed, estimator="all-in", **recipe.table()).agents[
+                0
+            ]
+            results.append({"name": name, "bb_per_100": own.bb_per_100, "ci95": own.ci95})
+            report(len(results) / len(BASELINES))
+    return results
+
+
+def _report(outcome: "Outcome", results: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        paths = {"folder": str(outcome.folder), "policy": str(outcome.policy)}
+        print_json(outcome._asdict() | paths | {"seconds": round(outcome.seconds, 2), "baselines": results})
+        return
+    print(
+        f"Trained on {outcome.decisions:,} decisions in {outcome.seconds:,.0f} s, with seed {outcome.seed}."
+    )
+    print(plain(f"Saved {outcome.policy}"))
+    if results:
+        rows = [(result["name"], f"{result['bb_per_100']:+.1f} ± {result['ci95']:.1f}") for result in results]
+        print_table(("against", "bb/100, with its 95% interval"), rows)

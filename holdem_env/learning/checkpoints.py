@@ -1,0 +1,59 @@
+"""A checkpoint is a policy file that also holds all that its learner needs to carry on."""
+
+import dataclasses
+import hashlib
+import json
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from holdem_env.agents.network import Network
+from holdem_env.core.files import check_version
+
+FORMAT_VERSION = 1
+_LEARNER = "learner/"
+
+
+class DamagedCheckpointError(Exception):
+    pass
+
+
+@dataclasses.dataclass
+class Counters:
+    """How far a run has come."""
+
+    updates: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
+    evaluations: int = 0
+
+
+def pack(agent: Network, state: dict[str, np.ndarray], counters: Counters) -> bytes:
+    tensors, metadata = agent.file_contents()
+    tensors |= {_LEARNER + name: np.array(array, order="C") for name, array in state.items()}
+    metadata |= {"checkpoint_version": str(FORMAT_VERSION), "counters": json.dumps(vars(counters))}
+    return safetensors.numpy.save(tensors, metadata | {"sha256": _digest(tensors, metadata["counters"])})
+
+
+def unpack(content: bytes) -> tuple[dict[str, np.ndarray], Counters]:
+    try:
+        tensors = safetensors.numpy.load(content)
+        metadata = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])["__metadata__"]
+        version = int(metadata["checkpoint_version"])
+    except (safetensors.SafetensorError, KeyError, ValueError) as error:
+        raise DamagedCheckpointError(error) from None
+    check_version("checkpoint", version, FORMAT_VERSION)
+    if metadata.get("sha256") != _digest(tensors, metadata.get("counters", "")):
+        raise DamagedCheckpointError("its checksum is wrong")
+    state = {
+        name.removeprefix(_LEARNER): array for name, array in tensors.items() if name.startswith(_LEARNER)
+    }
+    return state, Counters(**json.loads(metadata["counters"]))
+
+
+def _digest(tensors: dict[str, np.ndarray], counters: str) -> str:
+    digest = hashlib.sha256(counters.encode())
+    for name in sorted(tensors):
+        digest.update(name.encode() + tensors[name].tobytes())
+    return digest.hexdigest()

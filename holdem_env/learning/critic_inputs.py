@@ -1,0 +1,122 @@
+"""What the critic is told beside the actor's observation: every seat's cards, but no card still to come."""
+
+import numpy as np
+
+from holdem_env.core.deck import CARDS, new_stream
+from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.pots import board_cards, hole_cards
+from holdem_env.core.ranking import hand_value
+from holdem_env.core.runouts import FULL_DECK, random_runout
+from holdem_env.core.table import OUT, PREFLOP, RIVER, Table, board_size, in_hand, next_seat, seats_after
+from holdem_env.encoding.made_hands import own_flush, straight_outs
+from holdem_env.encoding.strength import holdings_ahead
+
+SEAT_WIDTH = 12
+_EQUITY, _WITHOUT_ACTOR, _FROZEN, _HIGH, _LOW, _SUITED, _PAIR, _RANK, _NEAR_NUTS, _FLUSH_DRAW, _OUTS, _IN = (
+    range(SEAT_WIDTH)
+)
+_RUNOUTS = 32
+_NOT_THE_DEAL = np.uint64(0xC217_1C)
+
+
+@kernel
+def _write_equities(table: Table, scratch: np.ndarray, out: np.ndarray) -> None:
+    """Each seat's share of sampled showdowns, with the actor in the hand and without it."""
+    holes, places, values = scratch[0], scratch[1], scratch[2]  # Of the seats in the hand, the actor first.
+    board, count, seat = board_cards(table, board_size(table)), 0, table.actor
+    deck = FULL_DECK ^ board
+    for place in range(table.num_players):
+        holes[count], places[count] = hole_cards(table, seat), place
+        deck ^= holes[count] if table.status[seat] != OUT else 0
+        count += in_hand(table, seat)
+        seat = next_seat(table, seat)
+    stream = new_stream(
+        table.seed ^ _NOT_THE_DEAL, table.table_id, 4 * table.hand_number + table.street, CARDS
+    )
+    runouts = 1 if table.street == RIVER else _RUNOUTS
+    for _ in range(runouts):
+        stream, runout = random_runout(stream, deck, 5 - board_size(table))
+        best, winners = -1, 0  # Among the others.
+        for i in range(count):
+            values[i] = hand_value(board | runout | holes[i])
+            best = max(best, values[i] if i else -1)
+        for i in range(1, count):
+            winners += values[i] == best
+        others_share = (values[0] <= best) / ((winners + (values[0] == best)) * runouts)
+        out[0, _EQUITY] += 1 / runouts - winners * others_share
+        for i in range(1, count):
+            out[places[i], _EQUITY] += (values[i] == best) * others_share
+            out[places[i], _WITHOUT_ACTOR] += (values[i] == best) / (winners * runouts)
+
+
+@inline_kernel
+def _write_cards(table: Table, seat: int, out: np.ndarray) -> None:
+    one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
+    out[_IN] = 1
+    out[_HIGH], out[_LOW] = (max(one, other) >> 2) / 12, (min(one, other) >> 2) / 12
+    out[_SUITED], out[_PAIR] = one & 3 == other & 3, one >> 2 == other >> 2
+    # The actor's own observation says the rest.
+    if table.street != PREFLOP and seat != table.actor:
+        hole, board = hole_cards(table, seat), board_cards(table, board_size(table))
+        ahead, level = holdings_ahead(hole, board)
+        out[_RANK], out[_NEAR_NUTS] = 1 - ahead - level / 2, max(1 - 6 * (ahead + level / 2), 0)
+        out[_FLUSH_DRAW] = table.street < RIVER and own_flush(hole, board)[0] == 4
+        out[_OUTS] = (table.street < RIVER) * min(straight_outs(hole, board), 2) / 2
+
+
+@kernel
+def write_critic_inputs(
+    tables: np.ndarray, against_opponent: bool, scratch: np.ndarray, secrets: np.ndarray, guesses: np.ndarray
+) -> None:
+    """Fills two arrays of zeros, whose seats are counted from the actor.
+
+    `secrets` is (tables, seats, SEAT_WIDTH). `guesses` is (tables, 2, seats): the big blinds that each seat
+    wins if the actor folds, or calls, and then nobody bets again. The critic learns what that leaves out.
+    """
+    for row in range(len(tables)):
+        table = tables[row]
+        if table.actor < 0:
+            continue
+        _write_equities(table, scratch, secrets[row])
+        for seat in range(table.num_players):
+            place = seats_after(table, table.actor, seat)
+            own = secrets[row, place]
+            own[_FROZEN] = against_opponent and seat > 0
+            if in_hand(table, seat):
+                _write_cards(table, seat, own)
+            paid = table.starting_stack[seat] - table.stack[seat]
+            called = own[_EQUITY] * (table.pot + table.to_call) - (table.to_call if place == 0 else 0)
+            guesses[row, 0, place] = (own[_WITHOUT_ACTOR] * table.pot - paid) / table.big_blind
+            guesses[row, 1, place] = (called - paid) / table.big_blind
+
+
+@kernel
+def trace_returns(
+    seats: np.ndarray,
+    players: np.ndarray,
+    rewards: np.ndarray,
+    hand_over: np.ndarray,
+    expected: np.ndarray,
+    taken: np.ndarray,
+    trace: float,
+    returns: np.ndarray,
+) -> None:
+    """Each seat's return after each decision, less the luck of the actions that were sampled later.
+
+    This is Expected SARSA(lambda). `expected` is the critic's value under the actor's policy, and `taken`
+    its value of the action made. Those and `returns` are (steps, tables, seats from the actor); `rewards` go
+    by seat number. The last step serves only to close the hands that are cut off.
+    """
+    steps, count = seats.shape
+    for step in range(steps - 2, -1, -1):
+        for row in range(count):
+            for place in range(players[row]):
+                seat = (seats[step, row] + place) % players[row]
+                if hand_over[step, row]:
+                    returns[step, row, place] = rewards[step, row, seat]
+                    continue
+                later = (seat - seats[step + 1, row] + players[row]) % players[row]
+                surprise = (
+                    returns[step + 1, row, later] - taken[step + 1, row, later] if step < steps - 2 else 0.0
+                )
+                returns[step, row, place] = expected[step + 1, row, later] + trace * surprise

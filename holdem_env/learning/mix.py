@@ -1,0 +1,54 @@
+"""A recipe's mix: shares of the tables that play another game, or against an opponent."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from holdem_env.core.errors import InputError, quote, real_number, unknown
+from holdem_env.core.rules import SETTINGS
+from holdem_env.envs.game import Game
+
+PAST = "past"  # The opponent that stands for the learner's earlier selves.
+_MIX_KEYS = ("share", "opponent", "stack_range", *SETTINGS)
+
+
+class Share(NamedTuple):
+    share: float
+    game: dict[str, Any]
+    opponent: Any  # None where the learner plays every seat; else it has seat 0, and this agent the rest
+
+
+def checked_mix(game: Mapping[str, Any], mix: Sequence[Any]) -> list[Share]:
+    """A recipe's mix, and then plain self-play of `game` for the share that is left."""
+    shares = []
+    for entry in mix:
+        if not isinstance(entry, Mapping) or "share" not in entry:
+            raise InputError(
+                f"Each entry of selfplay.mix needs a share, as in {{share = 0.1}}, not {quote(entry)}."
+            )
+        for key in entry:
+            if key not in _MIX_KEYS:
+                raise unknown("key of selfplay.mix", key, _MIX_KEYS)
+        changes = {key: value for key, value in entry.items() if key not in ("share", "opponent")}
+        settings = merge_games(game, changes)
+        Game(**settings)
+        shares.append(
+            Share(
+                real_number("A share of selfplay.mix", entry["share"], 0, 1), settings, entry.get("opponent")
+            )
+        )
+    rest = 1 - sum(share for share, _, _ in shares)
+    if rest < -1e-9:
+        raise InputError(f"The shares of selfplay.mix add up to {1 - rest:g}. They must add up to at most 1.")
+    return [*shares, Share(max(rest, 0), dict(game), None)]
+
+
+def merge_games(game: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`game` with `changes`, less any of its own settings that those would contradict."""
+    displaced = {
+        "stack": "stack_range",
+        "stack_range": "stack",
+        "actions": "bet_sizes",
+        "episode": "max_hands",
+    }
+    dropped = {displaced[key] for key in changes if key in displaced and changes[key] != game.get(key)}
+    return {key: value for key, value in game.items() if key not in dropped} | dict(changes)

@@ -1,0 +1,118 @@
+"""PyTorch networks: making them, where they run, and moving their weights to and from NumPy."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from holdem_env.agents.network import Layers, Network
+from holdem_env.core.errors import InputError, quote
+from holdem_env.envs.game import Game
+
+Arrays = dict[str, np.ndarray]
+
+
+class Perceptron(nn.Module):
+    """ReLU layers with float32 weights and outputs, which compute in the type of their input."""
+
+    def __init__(self, widths: Sequence[int], generator: torch.Generator) -> None:
+        super().__init__()
+        self.weights, self.biases = nn.ParameterList(), nn.ParameterList()
+        for index, (inputs, outputs) in enumerate(itertools.pairwise(widths)):
+            gain = 0.01 if index == len(widths) - 2 else math.sqrt(2)  # A new network has no opinion.
+            self.weights.append(torch.randn(outputs, inputs, generator=generator) * gain / math.sqrt(inputs))
+            self.biases.append(torch.zeros(outputs))
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            inputs = inputs.relu_() if index else inputs
+            inputs = nn.functional.linear(inputs, weight.to(inputs.dtype), bias.to(inputs.dtype))
+        return inputs.float()
+
+    def layers(self) -> Layers:
+        return [
+            (to_numpy(weight), to_numpy(bias)) for weight, bias in zip(self.weights, self.biases, strict=True)
+        ]
+
+    def load_layers(self, layers: Layers) -> None:
+        for weight, bias, arrays in zip(self.weights, self.biases, layers, strict=True):
+            weight.data.copy_(torch.from_numpy(arrays[0]))
+            bias.data.copy_(torch.from_numpy(arrays[1]))
+
+
+def to_numpy(tensor: torch.Tensor) -> np.ndarray:
+    return tensor.detach().cpu().numpy()
+
+
+def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
+    """The NumPy agent of a policy that was trained on `games`."""
+    players = [game.num_players for game in games]
+    stacks = [
+        stack / game.rules.big_blind for game in games for stack in game.stack_range or game.rules.stacks
+    ]
+    trained_for = {
+        "players": [min(players), max(players)],
+        "stack_bb": [min(stacks), max(stacks)],
+        "mucks": any(game.rules.showdown == "choose" for game in games),
+    }
+    return Network(layers, observation=games[0].encoder, actions=games[0].actions, trained_for=trained_for)
+
+
+def pick_device(name: str, local_rank: int = 0) -> torch.device:
+    if name == "auto":
+        return torch.device(f"cuda:{local_rank}" if local_rank < torch.cuda.device_count() else "cpu")
+    try:
+        device = torch.device(f"cuda:{local_rank}" if name == "cuda" else name)
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).splitlines()[0][:200]
+        raise InputError(f"Cannot use the device {quote(name)}: {reason}. Use 'auto' or 'cpu'.") from None
+    return device
+
+
+def pick_precision(name: str, device: torch.device) -> torch.dtype:
+    """With "auto", bfloat16 where the hardware multiplies it natively, which is several times as fast."""
+    if name == "auto":
+        if device.type == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            features = getattr(torch.cpu, "get_capabilities", dict)()
+            native = device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+        name = "bfloat16" if native else "float32"
+    return getattr(torch, name)
+
+
+def export_state(parts: Mapping[str, Any]) -> Arrays:
+    """The tensors of some modules and optimisers, under flat names."""
+    arrays = {}
+    for name, part in parts.items():
+        state = part.state_dict()
+        if isinstance(part, torch.optim.Optimizer):
+            state = {
+                f"{index}.{key}": value
+                for index, slots in state["state"].items()
+                for key, value in slots.items()
+            }
+        arrays |= {f"{name}/{key}": to_numpy(value) for key, value in state.items()}
+    return arrays
+
+
+def import_state(parts: Mapping[str, Any], arrays: Arrays) -> None:
+    """Undoes `export_state`."""
+    for name, part in parts.items():
+        state: dict[Any, Any] = {
+            key.removeprefix(f"{name}/"): torch.tensor(array)
+            for key, array in arrays.items()
+            if key.startswith(f"{name}/")
+        }
+        if isinstance(part, torch.optim.Optimizer):
+            slots: dict[int, dict[str, torch.Tensor]] = {}
+            for key, value in state.items():
+                index, slot = key.split(".")
+                slots.setdefault(int(index), {})[slot] = value
+            state = {"state": slots, "param_groups": part.state_dict()["param_groups"]}
+        part.load_state_dict(state)

@@ -1,0 +1,187 @@
+"""Recipes: everything that decides a run, read from TOML and checked before it starts."""
+
+import dataclasses
+import os
+import secrets
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import rtoml
+
+from holdem_env import agents
+from holdem_env.core.errors import InputError, quote, unknown
+from holdem_env.core.files import check_version, read_text
+from holdem_env.envs.game import Game
+from holdem_env.learning.mix import checked_mix, merge_games
+from holdem_env.learning.settings import SB3Settings, SelfPlaySettings, checked_settings, setting
+
+FORMAT_VERSION = 1
+BUILT_IN = ("quick", "heads-up", "six-max", "push-fold")
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the recipes inside the package. In a checkout they lie beside it.
+_FOLDER = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "training"
+_LEARNERS = {"selfplay": SelfPlaySettings, "sb3": SB3Settings}
+_MAX_BYTES = 1 << 20
+
+
+@dataclasses.dataclass(frozen=True)
+class Recipe:
+    """A run's settings. Make one with `load_recipe`, which checks them."""
+
+    algorithm: str = setting("selfplay", choices=tuple(_LEARNERS))
+    minutes: float = setting(1.0, 0, 10**7)  # the run ends at whichever limit comes first; 0 is no limit
+    decisions: int = setting(0, 0, 2**62)
+    seed: int = setting(-1, -1, 2**63 - 1)  # -1 draws one
+    start_from: str = setting("")  # a trained agent, whose layers, encoding and menu the run takes over
+    threads: int = setting(1, 1, 1024)  # PyTorch's, on each rank
+    checkpoint_seconds: float = setting(60.0)
+    evaluations: int = setting(10, 0, 10**4)  # spread evenly over the run
+    eval_opponents: tuple[Any, ...] = ("tight-aggressive", "always-call")
+    eval_hands: int = setting(10_000, 1000, 10**9)
+    game: dict[str, Any] = dataclasses.field(default_factory=dict)  # the keywords of any environment
+    selfplay: SelfPlaySettings = dataclasses.field(default_factory=SelfPlaySettings)
+    sb3: SB3Settings = dataclasses.field(default_factory=SB3Settings)
+
+    @property
+    def learner_settings(self) -> Any:
+        return getattr(self, self.algorithm)
+
+    def changed(self, **changes: Any) -> "Recipe":
+        """The recipe with other values, checked. A section is given as a dict of the keys that change."""
+        if "decisions" in changes or "minutes" in changes:
+            changes = {"minutes": 0, "decisions": 0} | changes
+        values = vars(self) | changes
+        for section in ("game", *_LEARNERS):
+            if not isinstance(changes.get(section, {}), Mapping):
+                raise InputError(f"[{section}] must be a table of settings, not {quote(changes[section])}.")
+        for section, kind in _LEARNERS.items():
+            values[section] = checked_settings(
+                kind, vars(getattr(self, section)) | changes.get(section, {}), section
+            )
+        values["game"] = merge_games(self.game, changes.get("game", {}))
+        recipe = checked_settings(Recipe, values)
+        recipe._check()
+        return recipe
+
+    def _check(self) -> None:
+        if not self.minutes and not self.decisions:
+            raise InputError("A run needs an end: set minutes or decisions to more than 0.")
+        if not Game(**self.game).actions.is_discrete:
+            raise InputError(
+                "holdem train needs discrete actions, not 'continuous'. Use 'menu', or a script of your own."
+            )
+        if not isinstance(self.eval_opponents, list | tuple):
+            raise InputError(f"eval_opponents must be a list of agents, not {quote(self.eval_opponents)}.")
+        checked_mix(self.game, self.selfplay.mix)
+
+    def with_seed(self) -> "Recipe":
+        return self if self.seed >= 0 else self.changed(seed=secrets.randbits(31))
+
+    def fitted_to_start(self) -> tuple["Recipe", agents.Network | None]:
+        """The recipe with the layers, encoding and menu of `start_from`, and that agent."""
+        if not self.start_from:
+            return self, None
+        start = agents.load(self.start_from)
+        if not isinstance(start, agents.Network) or start.activation != "relu":
+            raise InputError(
+                f"start_from needs a network of ReLU layers, and {quote(self.start_from)} is none. "
+                "Give heads-up, six-max, a run folder or one of its checkpoints."
+            )
+        game: dict[str, Any] = {"observation": start.encoder.name, "actions": start.actions.kind}
+        game |= {"bet_sizes": list(start.actions.bet_sizes)} if start.actions.kind == "menu" else {}
+        fitted = Game(**merge_games(game, self.game))
+        if fitted.encoder.name != start.encoder.name or fitted.actions != start.actions:
+            raise InputError(
+                f"{quote(self.start_from)} observes {start.encoder.name!r} and plays {start.actions}, but this run "
+                f"has {fitted.encoder.name!r} and {fitted.actions}. Set the run's observation and actions to match."
+            )
+        hidden = [len(bias) for _, bias in start.layers[:-1]]
+        return self.changed(game=game, **{self.algorithm: {"hidden": hidden}}), start
+
+    def resuming(self, stored: "Recipe") -> "Recipe":
+        """The recipe with what the run settled when it began. Refuses what its checkpoints would not fit."""
+        recipe = self if self.seed >= 0 else self.changed(seed=stored.seed)
+        if stored.start_from:
+            taken_over = {
+                k: stored.game[k] for k in ("observation", "actions", "bet_sizes") if k in stored.game
+            }
+            layers = {stored.algorithm: {"hidden": stored.learner_settings.hidden}}
+            recipe = recipe.changed(game=merge_games(taken_over, recipe.game), **layers)
+        before, now = stored._identity(), recipe._identity()
+        for key in before | now:
+            if before.get(key) != now.get(key):
+                raise InputError(
+                    f"This run was started with {key} = {quote(before.get(key))}, and cannot resume with "
+                    f"{quote(now.get(key))}. Leave that setting out, or start a new run with --start-from."
+                )
+        return recipe
+
+    def table(self) -> dict[str, Any]:
+        """The settings under which the agent is evaluated: its game, played as single hands."""
+        settings = Game(**self.game).settings()
+        return {
+            key: value for key, value in settings.items() if key not in ("episode", "max_hands", "on_illegal")
+        }
+
+    def _identity(self) -> dict[str, Any]:
+        layers = {key: value for key, value in vars(self.learner_settings).items() if key.endswith("hidden")}
+        games = [Game(**game) for _, game, _ in checked_mix(self.game, self.selfplay.mix)]
+        seats = {"the largest table": max(game.num_players for game in games)}
+        return {"algorithm": self.algorithm, "seed": self.seed} | games[-1].settings() | layers | seats
+
+    def to_toml(self) -> str:
+        """Every setting that the run uses, defaults included, so that a later release repeats it."""
+        values = {"format_version": FORMAT_VERSION} | {
+            k: v for k, v in vars(self).items() if k not in _LEARNERS
+        }
+        values |= {"game": Game(**self.game).settings(), self.algorithm: vars(self.learner_settings)}
+        return rtoml.dumps(_plain(values), pretty=False)
+
+
+def _plain(value: Any) -> Any:
+    """A value as TOML can hold it. An agent or encoder that was given as an object leaves its name."""
+    if isinstance(value, Mapping):
+        return {key: _plain(entry) for key, entry in value.items() if entry is not None}
+    if isinstance(value, list | tuple):
+        return [_plain(entry) for entry in value]
+    if isinstance(value, str | int | float):
+        return value
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(getattr(value, "name", value))
+
+
+def parse_recipe(text: str) -> Recipe:
+    try:
+        values = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"It is not valid TOML: {error}.") from None
+    check_version("recipe", values.pop("format_version", FORMAT_VERSION), FORMAT_VERSION)
+    for key in values:
+        homes = [name for name, kind in _LEARNERS.items() if hasattr(kind, key)]
+        homes += ["game"] * (key in Game().settings())
+        if homes:
+            raise InputError(f"The key {quote(key)} belongs under [{homes[0]}].")
+    return Recipe().changed(**values)
+
+
+def load_recipe(source: str | os.PathLike = "quick", **changes: Any) -> Recipe:
+    """A built-in recipe or a TOML file, with any changes.
+
+    >>> load_recipe("push-fold", minutes=5, game={"stack": 300}).game["stack"]
+    300
+    """
+    path = _FOLDER / f"{source}.toml" if source in BUILT_IN else Path(source).expanduser()
+    if not path.is_file():
+        if path.suffix or len(path.parts) > 1 or path.is_dir():
+            raise InputError(
+                f"There is no recipe file at {str(source)!r}. The built-in ones are {', '.join(BUILT_IN)}."
+            )
+        raise unknown("recipe", source, BUILT_IN)
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(f"A recipe is a TOML file of at most {_MAX_BYTES:,} bytes.")
+        recipe = parse_recipe(read_text(path))
+    except InputError as error:
+        raise InputError(f"Cannot use the recipe {str(source)!r}. {error}") from None
+    return recipe.changed(**changes)

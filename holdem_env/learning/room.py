@@ -1,0 +1,150 @@
+"""The tables that the self-play learner sits at: groups of `Tables`, each with its game and its opponent."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from holdem_env import agents
+from holdem_env.agents.turns import ask, or_default, sample_columns
+from holdem_env.core.allin import expected_payoffs
+from holdem_env.core.errors import InputError
+from holdem_env.core.moves import CALL
+from holdem_env.core.table import MAX_SEATS, take_tables
+from holdem_env.encoding.views import Seen
+from holdem_env.envs.tables import Tables, Turn
+from holdem_env.learning.critic_inputs import SEAT_WIDTH, write_critic_inputs
+from holdem_env.learning.mix import PAST, Share
+
+_ALL_IN_RUNOUTS = 48
+_OFF_MENU_SPREAD = 0.6  # The standard deviation of the logarithm of the factor that moves a raise.
+
+
+@dataclasses.dataclass
+class _Group:
+    tables: Tables
+    rows: slice
+    opponent: agents.Agent | None
+    plays_past: bool
+    turn: Turn
+
+
+class Sight(NamedTuple):
+    """The spot at every table. Seats in `secrets` and `guesses` are counted from the actor."""
+
+    observations: np.ndarray
+    moves: np.ndarray  # of each action; 0 where it is masked
+    seats: np.ndarray
+    own: np.ndarray  # whether the decision is the learner's
+    secrets: np.ndarray
+    guesses: np.ndarray
+    pots: np.ndarray  # (tables, actions): the pot in big blinds, were the action made and called
+
+
+class Room:
+    def __init__(self, shares: Sequence[Share], size: int, first_table: int, off_menu: float) -> None:
+        ends = np.rint(np.cumsum([share for share, _, _ in shares]) * size).astype(int).tolist()
+        self._groups = []
+        for (_, game, opponent), start, stop in zip(shares, [0, *ends], ends, strict=False):
+            if stop > start:
+                tables = Tables(stop - start, first_table=first_table + start, keep_finished=True, **game)
+                plays_past = isinstance(opponent, str) and opponent == PAST
+                agent = (
+                    None
+                    if opponent is None or plays_past
+                    else agents.load(opponent, actions=tables.game.actions)
+                )
+                self._groups.append(_Group(tables, slice(start, stop), agent, plays_past, tables.reset(0)))
+        self.games = [group.tables.game for group in self._groups]
+        if any(game.actions != self.games[0].actions for game in self.games):
+            raise InputError(
+                "With actions='exact', every entry of selfplay.mix needs the same largest stack."
+            )
+        self.players = np.concatenate(
+            [[group.tables.num_players] * len(group.tables) for group in self._groups]
+        )
+        self.max_players = int(self.players.max())
+        self.plays_past = any(group.plays_past for group in self._groups)
+        self.has_opponents = any(opponent is not None for _, _, opponent in shares)
+        self.allin_ev = True
+        self._off_menu = off_menu
+        self._scratch = np.zeros((3, MAX_SEATS), np.int64)
+
+    def reset(self, seed: int, past_self: agents.Agent | None) -> None:
+        for group in self._groups:
+            group.turn = group.tables.reset(seed)
+            if group.plays_past:
+                group.opponent = past_self
+
+    def look(self) -> Sight:
+        parts = [self._look_at(group) for group in self._groups]
+        return parts[0] if len(parts) == 1 else Sight(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _look_at(self, group: _Group) -> Sight:
+        tables, turn, count = group.tables, group.turn, len(group.tables)
+        records, has_opponent = tables.records, group.opponent is not None
+        secrets = np.zeros((count, self.max_players, SEAT_WIDTH), np.float32)
+        guesses = np.zeros((count, 2, self.max_players), np.float32)
+        write_critic_inputs(records, has_opponent, self._scratch, secrets, guesses)
+        moves = tables.game.actions.moves(Seen(records, np.arange(count), turn.seat.copy()))
+        moves[turn.forced, 1] = CALL
+        added = 2 * np.maximum(moves - records["current_bet"][:, None], 0)
+        pots = ((records["pot"] + records["to_call"])[:, None] + added) / tables.game.rules.big_blind
+        own = ~turn.forced & ((turn.seat == 0) | (not has_opponent))
+        observations = turn.observation.reshape(count, -1)
+        return Sight(observations, moves, turn.seat, own, secrets.reshape(count, -1), guesses, pots)
+
+    def play(
+        self, sight: Sight, probabilities: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Samples and makes a move at each table. Returns the actions, the rewards and where a hand ended.
+
+        An opponent's moves count as the nearest actions, and its rows of `probabilities` are overwritten.
+        """
+        count = len(sight.seats)
+        uniforms = rng.random(count)
+        actions = sample_columns(probabilities, uniforms)
+        moves = sight.moves[np.arange(count), actions]
+        rewards, hand_over = np.zeros((count, self.max_players), np.float32), np.zeros(count, bool)
+        for group in self._groups:
+            tables, rows = group.tables, group.rows
+            if self._off_menu:
+                self._move_off_menu(tables, moves[rows], rng)
+            local = np.flatnonzero(~sight.own[rows] & ~group.turn.forced)
+            if group.opponent is not None and len(local):
+                theirs = rows.start + local
+                moves[theirs], actions[theirs], probabilities[theirs] = _ask(group, local, uniforms[theirs])
+            group.turn = tables.play(moves[rows])
+            ended = np.flatnonzero(group.turn.hand_over)
+            payoffs = np.zeros((len(ended), tables.num_players))
+            expected_payoffs(take_tables(tables.finished, ended), payoffs, _ALL_IN_RUNOUTS)
+            if not self.allin_ev:
+                payoffs = group.turn.rewards[ended] * tables.game.rules.big_blind
+            rewards[rows.start + ended, : tables.num_players] = payoffs / tables.game.rules.big_blind
+            hand_over[rows] = group.turn.hand_over
+        return actions, rewards, hand_over
+
+    def _move_off_menu(self, tables: Tables, moves: np.ndarray, rng: np.random.Generator) -> None:
+        """Resizes some raises, so that the policy learns to answer sizes that it never picks."""
+        records = tables.records
+        rows = np.flatnonzero(
+            (moves > 0) & (moves < records["max_raise_to"]) & (rng.random(len(moves)) < self._off_menu)
+        )
+        bet = records["current_bet"][rows]
+        amounts = bet + (moves[rows] - bet) * rng.lognormal(0, _OFF_MENU_SPREAD, len(rows))
+        moves[rows] = np.clip(amounts, records["min_raise_to"][rows], records["max_raise_to"][rows])
+
+
+def _ask(group: _Group, rows: np.ndarray, uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The opponent's moves, and its actions and their probabilities on the learner's menu."""
+    assert group.opponent is not None
+    views, menu = group.tables.views(rows), group.tables.game.actions
+    answer = ask(group.opponent, views)
+    moves = or_default(views, answer.moves)
+    nearest = menu.nearest(views, moves)
+    each = np.arange(len(rows))
+    cells = (each[:, None] * menu.count + nearest).ravel()
+    probabilities = np.bincount(cells, answer.probabilities.ravel(), len(rows) * menu.count)
+    columns = sample_columns(answer.probabilities, uniforms)
+    return moves[each, columns], nearest[each, columns], probabilities.reshape(len(rows), -1)

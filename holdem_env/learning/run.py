@@ -1,0 +1,170 @@
+"""The loop around either learner: its schedule, evaluations, checkpoints and Ctrl-C."""
+
+import contextlib
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+import torch
+
+from holdem_env import agents
+from holdem_env.core.errors import InputError
+from holdem_env.core.progress import progress_bar
+from holdem_env.evaluation import evaluate
+from holdem_env.learning import checkpoints
+from holdem_env.learning.metrics import Metrics
+from holdem_env.learning.networks import Arrays
+from holdem_env.learning.ranks import Ranks
+from holdem_env.learning.recipes import Recipe, parse_recipe
+from holdem_env.learning.run_folder import RunFolder, check_unused, stored_recipe
+from holdem_env.learning.selfplay import SelfPlayLearner
+
+_EVALUATION_SEED = 2**63  # Added to the run's seed, so that evaluations use deals of their own.
+
+
+class Learner(Protocol):
+    def update(self, number: int, progress: float) -> dict[str, float]:
+        """Plays and learns for a moment, and returns what it measured, with the count of "decisions".
+
+        The outcome depends only on the arguments and on `state`, so a resumed run repeats an unbroken one.
+        """
+
+    def agent(self) -> agents.Network: ...
+
+    def state(self) -> Arrays: ...
+
+    def load_state(self, arrays: Arrays) -> None: ...
+
+
+def _new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
+    if recipe.algorithm == "selfplay":
+        return SelfPlayLearner(recipe.game, recipe.selfplay, recipe.seed, start, ranks)
+    if ranks.count > 1:
+        raise InputError("Only --algorithm selfplay runs on several ranks. Run sb3 without torchrun.")
+    from holdem_env.learning.sb3 import SB3Learner
+
+    return SB3Learner(recipe.game, recipe.sb3, recipe.seed, start)
+
+
+class Run:
+    """Rank 0 alone reads and writes the folder, so the machines need share no disk."""
+
+    def __init__(
+        self, recipe: Recipe, path: Path, resume: bool, ranks: Ranks, cleanup: contextlib.ExitStack
+    ) -> None:
+        self.ranks, self.leads = ranks, ranks.rank == 0
+        checkpoint = b""
+        if self.leads and resume:
+            stored = stored_recipe(path)
+            self.folder = cleanup.enter_context(contextlib.closing(RunFolder(path)))
+            recipe = recipe.resuming(stored)
+            checkpoint = self.folder.newest_checkpoint()
+        elif self.leads:
+            check_unused(path)
+            recipe = recipe.with_seed()
+        if ranks.count > 1:
+            recipe = parse_recipe(ranks.from_first(recipe.to_toml().encode()).decode())
+            checkpoint = ranks.from_first(checkpoint)
+
+        self.recipe, start = (recipe, None) if checkpoint else recipe.fitted_to_start()
+        cleanup.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(recipe.threads)
+        self.learner = _new_learner(self.recipe, start, ranks)
+        self.opponents = [
+            agents.load(name, actions=self.learner.agent().actions) for name in recipe.eval_opponents
+        ]
+        self.counters = checkpoints.Counters()
+        if checkpoint:
+            state, self.counters = checkpoints.unpack(checkpoint)
+            self.learner.load_state(state)
+
+        # Only now that nothing can be refused is a new folder made.
+        if self.leads:
+            if not resume:
+                self.folder = cleanup.enter_context(contextlib.closing(RunFolder(path)))
+                check_unused(path)
+            self.folder.record_start(self.recipe, ranks.count)
+            self.metrics = cleanup.enter_context(contextlib.closing(Metrics(path, self.counters)))
+
+    @property
+    def progress(self) -> float:
+        recipe, counters = self.recipe, self.counters
+        by_time = counters.seconds / (60 * recipe.minutes) if recipe.minutes else 0
+        return min(max(by_time, counters.decisions / recipe.decisions if recipe.decisions else 0), 1)
+
+    def carry_on(self, show_progress: bool) -> bool:
+        """Trains until the run's end, and says whether it got there."""
+        counters, saved_at, clock, stopping = self.counters, self.counters.seconds, None, False
+        with (
+            _stop_requests() as asked_to_stop,
+            progress_bar("Training", show_progress and self.leads) as report,
+        ):
+            while self.progress < 1 and not stopping:
+                measured = self.learner.update(counters.updates, self.progress)
+                # The first update compiles kernels, which is not training time.
+                elapsed = 0.0 if clock is None else time.perf_counter() - clock
+                clock = time.perf_counter()
+                check, elapsed, stops = self.ranks.total(
+                    sum(measured.values()), elapsed * self.leads, asked_to_stop.is_set()
+                )
+                if not math.isfinite(check):
+                    raise FloatingPointError
+                stopping = stops > 0
+                counters.updates += 1
+                counters.decisions += int(measured.pop("decisions"))
+                counters.seconds += elapsed
+                if not self.leads:
+                    continue
+                self.metrics.add_update(counters, measured)
+                report(self.progress, f"{counters.decisions:,} decisions")
+                evaluations = int(self.progress * self.recipe.evaluations)
+                due = evaluations > counters.evaluations or (self.progress == 1 and evaluations > 0)
+                if due:
+                    counters.evaluations = evaluations
+                    self._evaluate()
+                if due or counters.seconds - saved_at >= self.recipe.checkpoint_seconds:
+                    saved_at = counters.seconds
+                    self._save()
+                clock = time.perf_counter() if due else clock
+            if self.leads:
+                self._save()
+                self.metrics.draw_curves()
+        return self.progress == 1
+
+    def _evaluate(self) -> None:
+        agent, recipe = self.learner.agent(), self.recipe
+        for opponent in self.opponents:
+            result = evaluate(
+                [agent, opponent],
+                hands=recipe.eval_hands,
+                seed=_EVALUATION_SEED + recipe.seed,
+                estimator="all-in",
+                **recipe.table(),
+            ).agents[0]
+            self.metrics.add_evaluation(self.counters, opponent.name, result.bb_per_100, result.ci95)
+
+    def _save(self) -> None:
+        agent = self.learner.agent()
+        checkpoint = checkpoints.pack(agent, self.learner.state(), self.counters)
+        self.folder.save(agent, checkpoint, self.counters.updates, self.metrics.evaluated_updates())
+
+
+@contextlib.contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Ctrl-C, or a scheduler's SIGTERM, asks for a stop after this update. A second one stops at once."""
+    asked = threading.Event()
+
+    def ask(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    with contextlib.ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                restore.callback(signal.signal, number, signal.signal(number, ask))
+        yield asked

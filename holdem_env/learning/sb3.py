@@ -1,0 +1,108 @@
+"""Stable-Baselines3's MaskablePPO in one seat, against a pool of its own earlier selves."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+
+from holdem_env.agents.network import Layers, Network
+from holdem_env.learning.networks import Arrays, as_agent, export_state, import_state, pick_device, to_numpy
+from holdem_env.learning.pool import Pool
+from holdem_env.learning.settings import SB3Settings, scheduled
+from holdem_env.wrappers.sb3 import HoldemVecEnv
+
+_VALUE_WEIGHT = (
+    0.01  # Returns are tens of big blinds, and would swamp the policy's share of a clipped gradient.
+)
+
+
+class SB3Learner:
+    def __init__(
+        self, game: Mapping[str, Any], settings: SB3Settings, seed: int, start: Network | None = None
+    ) -> None:
+        self.settings, self.seed = settings, seed
+        self.env = HoldemVecEnv(settings.tables, **game)
+        with _own_random_state(seed % 2**32):
+            self.model = MaskablePPO(
+                "MlpPolicy",
+                self.env,
+                n_steps=settings.steps,
+                batch_size=min(settings.minibatch, settings.tables * settings.steps),
+                n_epochs=settings.epochs,
+                gamma=1.0,
+                clip_range=settings.clip,
+                vf_coef=_VALUE_WEIGHT,
+                policy_kwargs={"net_arch": list(settings.hidden), "activation_fn": torch.nn.ReLU},
+                device=pick_device(settings.device),
+            )
+        self.model.set_logger(Logger(None, []))
+        policy = self.model.policy
+        self._linears = [*policy.mlp_extractor.policy_net[::2], policy.action_net]
+        for linear, (weight, bias) in zip(self._linears, start.layers, strict=True) if start else ():
+            linear.load_state_dict({"weight": torch.from_numpy(weight), "bias": torch.from_numpy(bias)})
+        self.pool = Pool(settings.pool_size)
+
+    def update(self, number: int, progress: float) -> dict[str, float]:
+        """Plays a rollout and learns from it. Its deals and samples depend on the seed and `number` alone."""
+        settings, model = self.settings, self.model
+        rng = np.random.default_rng([self.seed, number])
+        if number % settings.pool_interval == 0:
+            self.pool.offer(self._layers(), rng)
+        # Half of the time it meets its present self, which keeps the pool from holding it back.
+        opponent = self._layers() if rng.random() < 0.5 else self.pool.draw(rng)
+        self.env.set_opponents(as_agent(opponent, [self.env.game]))
+
+        learning_rate = scheduled(settings.learning_rate, progress)
+        model.lr_schedule, model.ent_coef = lambda _: learning_rate, scheduled(settings.entropy, progress)
+        self.env.seed(int(rng.integers(2**31)))
+        decisions = settings.tables * settings.steps
+        with _own_random_state(int(rng.integers(2**32))):
+            try:
+                model.learn(decisions)
+            except ValueError:
+                if all(parameter.square().sum().isfinite() for parameter in model.policy.parameters()):
+                    raise
+                raise FloatingPointError from None
+        logged = model.logger.name_to_value
+        return {
+            "decisions": decisions,
+            "policy_loss": float(logged["train/policy_gradient_loss"]),
+            "critic_loss": float(logged["train/value_loss"]),
+            "entropy": -float(logged["train/entropy_loss"]),
+            "weight_norm": float(
+                torch.nn.utils.parameters_to_vector(model.policy.parameters()).detach().norm()
+            ),
+        }
+
+    def _layers(self) -> Layers:
+        return [(to_numpy(linear.weight), to_numpy(linear.bias)) for linear in self._linears]
+
+    def agent(self) -> Network:
+        return as_agent(self._layers(), [self.env.game])
+
+    def state(self) -> Arrays:
+        return export_state(self._parts()) | self.pool.state()
+
+    def load_state(self, arrays: Arrays) -> None:
+        import_state(self._parts(), arrays)
+        self.pool.load_state(arrays)
+
+    def _parts(self) -> dict[str, Any]:
+        return {"policy": self.model.policy, "optimizer": self.model.policy.optimizer}
+
+
+@contextlib.contextmanager
+def _own_random_state(seed: int) -> Iterator[None]:
+    """Stable-Baselines3 draws from the global generators. This seeds them, and puts them back after."""
+    numpy_state = np.random.get_state()
+    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+        np.random.seed(seed)
+        torch.manual_seed(seed)
+        try:
+            yield
+        finally:
+            np.random.set_state(numpy_state)

@@ -1,0 +1,71 @@
+"""`train`: starts or resumes a run, on one process or on each rank of `torchrun`."""
+
+import contextlib
+import importlib.util
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from holdem_env.agents.loading import POLICY_FILE
+from holdem_env.core.errors import HoldemError, InputError
+from holdem_env.learning.recipes import Recipe, load_recipe
+
+_TRAIN_EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib", "filelock")
+
+
+class TrainingError(HoldemError):
+    """A run could not go on. Its last good checkpoint is intact."""
+
+
+class Outcome(NamedTuple):
+    """How a run stood when it stopped. The counts include the time before a resume."""
+
+    folder: Path
+    policy: Path
+    decisions: int
+    seconds: float
+    seed: int
+    finished: bool  # False after Ctrl-C
+
+
+def check_train_extra() -> None:
+    missing = [name for name in _TRAIN_EXTRA if importlib.util.find_spec(name) is None]
+    if missing:
+        raise InputError(
+            f"Training needs the 'train' extra, and {missing[0]} is not installed. "
+            'In the project\'s folder, run: pip install ".[train]"'
+        )
+
+
+def train(
+    recipe: Recipe | str | os.PathLike,
+    out: str | os.PathLike,
+    *,
+    resume: bool = False,
+    progress: bool = False,
+) -> Outcome:
+    """Trains an agent into the run folder `out`. Ctrl-C saves the run and returns."""
+    recipe = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
+    check_train_extra()
+    from holdem_env.learning.ranks import joined_ranks
+    from holdem_env.learning.run import Run
+
+    folder = Path(out).expanduser()
+    with joined_ranks() as ranks, contextlib.ExitStack() as cleanup:
+        run = Run(recipe, folder, resume, ranks, cleanup)
+        try:
+            finished = run.carry_on(progress)
+        except FloatingPointError:
+            raise TrainingError(
+                f"The loss became NaN in update {run.counters.updates + 1}. The checkpoints in {str(folder)!r} "
+                "are intact: resume with a lower learning_rate."
+            ) from None
+        except OSError as error:
+            raise TrainingError(
+                f"Cannot write the run: {error}. The checkpoints in {str(folder)!r} are intact: "
+                "make room, then add --resume."
+            ) from None
+    counters = run.counters
+    return Outcome(
+        folder, folder / POLICY_FILE, counters.decisions, counters.seconds, run.recipe.seed, finished
+    )
