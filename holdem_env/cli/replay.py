@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def command(
-    paths: Annotated[list[Path], typer.Argument(help="PHH files (.phh, .phhs), or folders of them.")],
+    paths: Annotated[
+        list[Path], typer.Argument(readable=False, help="PHH files (.phh, .phhs), or folders of them.")
+    ],
     as_json: AsJson = False,
     quiet: Annotated[
         bool, typer.Option("--quiet", "-q", help="Leave out the hands that are ok and have no warning.")

@@ -189,8 +189,10 @@ def _starts_hand(name: str, text: str, parts: list[str]) -> bool:
     """Tells a hand's header from a user's own table, and from a line of a long string."""
     if text.startswith("\nvariant") or _HAND_FIELD.search(text):
         return True
-    in_string = parts[0].count('"""') % 2 or parts[-1].count('"""') % 2 or parts[-1].count("'''") % 2
-    return name.isdecimal() and not in_string
+    if not name.isdecimal():
+        return False
+    before = "".join(parts) if len(parts) < 20 else ""
+    return before.count('"""') % 2 == 0 and before.count("'''") % 2 == 0
 
 
 def _sections(blocks: Iterable[str]) -> Iterator[tuple[str, int, str, str]]:

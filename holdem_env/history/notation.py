@@ -42,7 +42,7 @@ _PLAIN = re.compile(
 )
 _ACTION = re.compile(r"(?:d dh p0*(\d{1,9})|d (db)|p0*(\d{1,9}) (f|cc|cbr|sm))(?: (.+))?", re.ASCII)
 _AMOUNT = re.compile(r"\+?(?:\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:_\d{3})+(?:\.\d+)?)(?:e[+-]?\d\d?)?", re.ASCII)
-_TOML_PLACE = re.compile(r"at line (\d+) column (\d+)")
+_TOML_PLACE = re.compile(r" at line (\d+) column (\d+)")
 _FORMS = "'d dh p1 AsKd', 'd db 7d5h9d', 'p1 f', 'p1 cc', 'p1 cbr 60', 'p1 sm AsKd' and 'p1 sm'"
 
 
@@ -53,8 +53,14 @@ def parse_toml(text: str, line: int) -> Fields:
             return rtoml.loads(text)
         problem = f"The hand is over the limit of {MAX_HAND_LENGTH:,} characters."
     except ValueError as error:
-        reason = _TOML_PLACE.sub(lambda at: f"at line {int(at[1]) + line - 1}, column {at[2]}", str(error))
-        problem = f"This is not valid TOML, which PHH is written in: {reason[:300]}."
+        if "\xa0" in text:  # Text copied from a web page has no-break spaces.
+            return parse_toml(text.replace("\xa0", " "), line)
+        reason, place = str(error), ""
+        if at := _TOML_PLACE.search(reason):
+            row = int(at[1]) - 1
+            reason, faulty = reason[: at.start()], "".join(text.split("\n")[row : row + 1])
+            place = f" at line {line + row}, column {at[2]}, in {quote(faulty)}"
+        problem = f"This is not valid TOML, which PHH is written in: {reason[:200]}{place}."
         if "recurs" in reason:
             problem = "Values are nested over the limit of 80 deep."
     if site := other_format(text):

@@ -34,10 +34,10 @@ from holdem_env.history.script import ANTES, GOING, finer_scale, in_chips, read_
 def _find_scale(playback: Record, numbers: np.ndarray, text: bytes) -> int:
     """Chips to one of the file's units, or 0 if an amount is not one that a hand can have."""
     players = int(numbers[script.PLAYERS])
-    scale = finer_scale(numbers[script.MIN_BET], int(numbers[script.LEAST_SCALE]))
     largest, forced = numbers[script.MIN_BET], 0.0
     if not largest > 0:
         return 0
+    scale = finer_scale(largest, int(numbers[script.LEAST_SCALE]))
     for seat in range(players):
         ante, blind = numbers[ANTES + seat], abs(numbers[ANTES + players + seat])
         stack = numbers[ANTES + 2 * players + seat]

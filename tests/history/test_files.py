@@ -1,5 +1,6 @@
 """Files as people save them, broken ones, and the command."""
 
+import io
 import json
 import random
 from pathlib import Path
@@ -32,6 +33,7 @@ def statuses(text):
         ),
         TEXT.replace("\n", "\r\n").encode("utf-16"),
         TEXT.replace("\n", "\r").encode(),
+        TEXT.replace(" = ", "\xa0=\xa0").encode(),
         TEXT.replace("\n", "  \n\n \t").replace(" cc", "   cc ").replace("[2]", "[ '2' ] # two").encode(),
         TEXT.replace("Th", "10h").replace("cbr", "CBR").replace("'NT'", "'nt'").replace("As", "aS").encode(),
         TEXT.replace("variant", "Variant").replace("[2]", "[hand-two]").rstrip().encode(),
@@ -194,3 +196,11 @@ def test_the_command_fails_if_any_hand_does(holdem, tmp_path, bad):
     report, tally = out.splitlines()
     assert (status, tally[:13]) == (1, "2 hands: 1 ok")
     assert r"a.phhs[\x9b2J] (line 1)" in report
+
+
+def test_a_name_that_the_terminal_lacks_stops_nothing(holdem, tmp_path, monkeypatch):
+    (tmp_path / "a.phh").write_text(phh("p1 f", players=["A", "B", "李"]), "utf-8")
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+        holdem("replay", tmp_path)
+    assert rb"p3 ('\u674e') was due" in out.buffer.getvalue()
