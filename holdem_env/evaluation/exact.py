@@ -9,12 +9,12 @@ from holdem_env.agents import matchups
 from holdem_env.agents.turns import ask
 from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.hand import Hand
-from holdem_env.core.moves import FOLD, NO_MOVE, format_move
+from holdem_env.core.moves import FOLD
 from holdem_env.core.rules import Rules
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
 from holdem_env.envs.game import Game
-from holdem_env.evaluation.targets import Target, heads_up_game, load_target
+from holdem_env.evaluation.targets import Target, describe_move, heads_up_game, load_target
 
 # Hole cards with which the small blind wins, ties and loses on `_BOARD`.
 _DEALS = (("AsAh", "KdKc"), ("AsKh", "AdKc"), ("KdKc", "AsAh"))
@@ -125,10 +125,9 @@ def _all_in_chances(blind: _Blind, target: Target | None) -> np.ndarray:
     allowed = [push] if blind.fold_payoff is None else [FOLD, push]
     strays = answer.given[~np.isin(answer.moves, allowed) & (answer.probabilities > 0)].tolist()
     if strays:
-        stray = "a masked action" if strays[0] == NO_MOVE else repr(format_move(strays[0]))
         raise AgentError(
             f"The method 'exact' is for agents that play push/fold, but {quote(target.name)} may choose "
-            f"{stray} before the flop, where push/fold has only "
-            f"{' and '.join(repr(format_move(move)) for move in allowed)}. Use 'lbr' or 'learned'."
+            f"{describe_move(strays[0])} before the flop, where push/fold has only "
+            f"{' and '.join(map(describe_move, allowed))}. Use 'lbr' or 'learned'."
         )
     return ((answer.moves == push) * answer.probabilities).sum(axis=1).reshape(2, -1).mean(axis=0)

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.agents.turns import ask
 from holdem_env.core.errors import AgentError, InputError, quote
+from holdem_env.core.moves import NO_MOVE, format_move
 from holdem_env.encoding.views import Views
 from holdem_env.envs.game import Game
 from holdem_env.evaluation.players import Player, load_agents
@@ -21,6 +23,26 @@ class Target(Player):
                 "range cannot be known. Return probabilities from its policy, or use the method 'learned'."
             )
         return moves, probabilities
+
+    def answer(self, views: Views) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The moves as they would be made, their probabilities, and which stand in for illegal ones."""
+        answer = ask(self, views)
+        if self.game.actions.kind == "push-fold":
+            self._check_push_fold(views, answer)
+        replaced = (answer.moves == NO_MOVE) & (answer.probabilities > 0)
+        if not replaced.any():
+            return answer.moves, answer.probabilities, replaced
+        if self.game.on_illegal == "error":
+            row, column = np.argwhere(replaced)[0]
+            raise AgentError(
+                f"The agent {quote(self.name)} may choose {describe_move(answer.given[row, column])}, "
+                f"which is not legal here:\n{views.text(row)}"
+            )
+        return self._made_legal(views, answer), answer.probabilities, replaced
+
+
+def describe_move(given: int) -> str:
+    return "a masked action" if given == NO_MOVE else repr(format_move(int(given)))
 
 
 def heads_up_game(method: str, settings: dict[str, Any], keywords: tuple[str, ...] = ()) -> Game:
