@@ -1,0 +1,119 @@
+"""PettingZoo's simultaneous interface to a game of turns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from holdem_env.core.errors import InputError, quote, unknown
+from holdem_env.core.hand import Hand
+from holdem_env.envs.aec import HoldemAECEnv
+from holdem_env.envs.hooks import RewardRule, Timer, not_started, one_action
+from holdem_env.envs.logs import Listener
+
+ByAgent = dict[str, Any]
+
+
+class HoldemParallelEnv(ParallelEnv):
+    """`holdem_env.env` as a Parallel environment, with the same spaces, rewards, episodes and arguments.
+
+    Every agent observes at every step, and one is due: `info["due"]` says which. The others have masks that
+    are all 0. Their actions are ignored, and may be None or left out.
+
+    >>> table = parallel_env()
+    >>> observations, infos = table.reset(seed=0, options={"button": 0})
+    >>> infos["player_0"]["due"], infos["player_1"]["due"]
+    (True, False)
+    >>> _ = table.step({"player_0": 2})
+    >>> observations, rewards, terminations, truncations, infos = table.step({"player_1": 0})
+    >>> rewards
+    {'player_0': 1.0, 'player_1': -1.0}
+    """
+
+    metadata = {key: value for key, value in HoldemAECEnv.metadata.items() if key != "is_parallelizable"}  # noqa: RUF012
+
+    def __init__(self, **settings: Any) -> None:
+        self._turns = turns = HoldemAECEnv(**settings)
+        self.game, self.render_mode, self.state_space = turns.game, turns.render_mode, turns.state_space
+        self.observation_spaces, self.action_spaces = turns.observation_spaces, turns.action_spaces
+        self.possible_agents = turns.possible_agents.copy()
+        self.agents = []
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self._turns.observation_space(agent)
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self._turns.action_space(agent)
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        self._turns.reset(seed, options)
+        self.agents = self.possible_agents.copy()
+        return self._observations(), self._infos(None)
+
+    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        if not self.agents:
+            raise not_started()
+        turns, due = self._turns, self._turns.agent_selection
+        if not isinstance(actions, Mapping) or due not in actions:
+            raise InputError(f"actions must be a dict with one for {due}, who is due, not {quote(actions)}.")
+        for agent, action in actions.items():
+            if agent not in self.action_spaces:
+                raise unknown("agent", agent, self.possible_agents)
+            if agent != due and action is not None:
+                one_action(self.game.actions, action)
+        turns.step(actions[due])
+        if turns.terminations[due] or turns.truncations[due]:
+            self.agents = []
+        ends = dict(turns.terminations), dict(turns.truncations)
+        return self._observations(), dict(turns.rewards), *ends, self._infos(due)
+
+    def _observations(self) -> ByAgent:
+        return {agent: self._turns.observe(agent) for agent in self.possible_agents}
+
+    def _infos(self, mover: str | None) -> ByAgent:
+        due = self._turns.agent_selection if self.agents else None
+        infos = {agent: info | {"due": agent == due} for agent, info in self._turns.infos.items()}
+        for agent, info in infos.items():
+            # An agent's flags stay up until its next turn, and here they belong to one step.
+            for flag in ("illegal", "timed_out"):
+                if agent != mover and flag in info:
+                    info[flag] = False
+        return infos
+
+    @property
+    def hand(self) -> Hand:
+        """The hand in play, with every card. It follows the table; to try moves, take its `copy()`."""
+        return self._turns.hand
+
+    def on_hand_over(self, listener: Listener) -> None:
+        """Calls `listener(hand)` with each hand that ends from now on."""
+        self._turns.on_hand_over(listener)
+
+    @property
+    def reward_rule(self) -> RewardRule | None:
+        """Set by `wrappers.rewards`."""
+        return self._turns.reward_rule
+
+    @reward_rule.setter
+    def reward_rule(self, rule: RewardRule | None) -> None:
+        self._turns.reward_rule = rule
+
+    def set_timer(self, timer: Timer) -> None:
+        """Called by `wrappers.clock`."""
+        self._turns.set_timer(timer)
+
+    def state(self) -> np.ndarray:
+        return self._turns.state()
+
+    def render(self) -> Any:
+        return self._turns.render()
+
+    def close(self) -> None:
+        self._turns.close()
+
+
+parallel_env = HoldemParallelEnv

@@ -1,0 +1,89 @@
+"""Other rewards than big blinds won.
+
+Each function changes the environment that it is given, of whatever kind, and returns it. So the type stays
+the same, and a step costs nothing more until a hand ends.
+"""
+
+import dataclasses
+from typing import Any, TypeVar
+
+import numpy as np
+
+from holdem_env.core.allin import expected_payoffs
+from holdem_env.core.errors import InputError, quote, whole_number
+
+Env = TypeVar("Env")
+
+_BIG_BLINDS, _CHIPS, _STACK_SHARE, _MATCH_WIN = "", "reward_chips", "reward_stack_share", "reward_match_win"
+
+
+@dataclasses.dataclass(frozen=True)
+class _Rule:
+    """Gives the rewards of hands that are over, in an array of shape (hands, players)."""
+
+    num_players: int
+    unit: str = _BIG_BLINDS
+    samples: int = 0  # run-outs that an all-in is averaged over; 0 pays the real one
+
+    def __call__(self, tables: np.ndarray) -> np.ndarray:
+        before, after = (tables[name][:, : self.num_players] for name in ("starting_stack", "stack"))
+        if self.unit == _MATCH_WIN:
+            won = (after > 0) & (np.count_nonzero(after, axis=1) == 1)[:, None]
+            return won - ((before > 0) & (after == 0)) / (self.num_players - 1)
+        chips = (after - before).astype(np.float64)
+        if self.samples:
+            expected_payoffs(tables, chips, self.samples)
+        if self.unit == _STACK_SHARE:
+            return chips / tables["episode_stack"][:, : self.num_players]
+        return chips if self.unit == _CHIPS else chips / tables["big_blind"][:, None]
+
+
+def reward_chips(env: Env) -> Env:
+    """Pays chips won.
+
+    >>> import gymnasium
+    >>> env = reward_chips(gymnasium.make("holdem_env:Holdem-v0"))
+    >>> _ = env.reset(options={"button": 0})
+    >>> env.step(0)[1]  # The small blind folds.
+    -10.0
+    """
+    return _changed(env, unit=_CHIPS)
+
+
+def reward_stack_share(env: Env) -> Env:
+    """Pays chips won over the seat's stack at the start of the episode, so that losing it all is -1."""
+    return _changed(env, unit=_STACK_SHARE)
+
+
+def reward_match_win(env: Env) -> Env:
+    """Pays 1 for taking the last chips of a match, and -1 / (players - 1) for going bust. Nothing else pays."""
+    return _changed(env, unit=_MATCH_WIN)
+
+
+def reward_all_in_ev(env: Env, samples: int = 1000) -> Env:
+    """Pays an all-in before the river by its expected value, and not by the cards that came.
+
+    The mean reward is the same and its variance is less. The value is exact where there are no more than
+    `samples` run-outs, and otherwise their mean over that many. It combines with chips and stack shares.
+    """
+    return _changed(env, samples=whole_number("samples", samples, 1, 10**7))
+
+
+def _changed(env: Env, **change: Any) -> Env:
+    inner: Any = getattr(env, "unwrapped", None)
+    if not hasattr(inner, "reward_rule"):
+        raise InputError(
+            f"{quote(env)} is not one of this package's environments. In a vector environment of separate "
+            "workers, change the reward of each worker's own."
+        )
+    rule = inner.reward_rule or _Rule(inner.game.num_players)
+    unit = change.get("unit", rule.unit)
+    if rule.unit not in (_BIG_BLINDS, unit):
+        raise InputError(f"{unit} contradicts {rule.unit}, which this environment has. Use one of the two.")
+    rule = dataclasses.replace(rule, **change)
+    if unit == _MATCH_WIN and inner.game.episode != "match":
+        raise InputError("reward_match_win needs episode='match', and here an episode is one hand.")
+    if unit == _MATCH_WIN and rule.samples:
+        raise InputError("reward_match_win contradicts reward_all_in_ev: real cards decide a match. Use one.")
+    inner.reward_rule = rule
+    return env

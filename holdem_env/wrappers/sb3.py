@@ -1,0 +1,126 @@
+"""Stable-Baselines3's own kind of vector environment."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env import VecEnv
+
+from holdem_env.core.errors import InputError, OutOfOrderError
+from holdem_env.core.hand import Hand
+from holdem_env.envs.driver import LEARNER, SingleSeat
+
+
+class HoldemVecEnv(SingleSeat, VecEnv):
+    """`HoldemEnv` at `num_envs` tables, with the same actions, observation, reward and arguments.
+
+    A new episode starts in the step that ends the last. That step's `info` holds `terminal_observation`, and
+    `TimeLimit.truncated` is set only for a match cut off at `max_hands`. `action_mask` and `forced` always
+    belong to the observation that comes with them. Wrap it in `VecMonitor` to log episode returns.
+
+    >>> venv = HoldemVecEnv(8, opponents="always-call", num_players=3)
+    >>> observations = venv.reset()
+    >>> observations, rewards, dones, infos = venv.step(np.ones(8, int))
+    >>> observations.shape, venv.action_masks().shape
+    ((8, 320), (8, 9))
+    """
+
+    def __init__(
+        self,
+        num_envs: int,
+        opponents: Any = "random",
+        *,
+        seat: int = 0,
+        render_mode: str | None = None,
+        render_seat: int | str | None = LEARNER,
+        **settings: Any,
+    ) -> None:
+        self._sit_down(num_envs, opponents, seat, render_mode, render_seat, settings)
+        self._actions: list[Any] = []  # Holds those of a step that is under way.
+        space = copy.deepcopy(self.game.encoder.space)
+        VecEnv.__init__(self, len(self._driver.rows), space, self.game.actions.space())
+
+    def reset(self) -> np.ndarray:  # type: ignore[override]
+        # `seed(s)` stores s + i for table i. The tables need only s, as each has its own series of deals.
+        first = self._options[0]
+        shared = all(options is first or not (options or first) for options in self._options)
+        self._driver.reset(self._seeds[0], (first or None) if shared else self._options)
+        self._reset_seeds()
+        self._reset_options()
+        self._actions.clear()
+        self.reset_infos = _by_table(self._driver.info())
+        self._show()
+        return self._driver.observe()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = [actions]
+
+    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
+        if not self._actions:
+            raise OutOfOrderError("step_wait() needs actions. Call step_async(actions) first.")
+        driver = self._driver
+        rewards, terminated, truncated, flags = driver.step(self._actions.pop())
+        dones = terminated | truncated
+        rows = np.flatnonzero(dones)
+        last_observations, last_notes = (driver.observe(rows), driver.notes()) if len(rows) else ((), {})
+        driver.restart(rows)
+        infos = _by_table(driver.info(flags) | {"TimeLimit.truncated": truncated})
+        for row, observation in zip(rows.tolist(), last_observations, strict=True):
+            self.reset_infos[row] = infos[row]
+            infos[row] = infos[row] | {"terminal_observation": observation}
+            for key, notes in last_notes.items():
+                infos[row][key] = notes[row]
+        self._show()
+        return driver.observe(), rewards.astype(np.float32), dones, infos
+
+    def action_masks(self) -> np.ndarray:
+        """(tables, actions) int8: 1 for each legal action."""
+        return self._driver.masks()
+
+    def hand(self, row: int) -> Hand:
+        """A copy of the hand in play at one table."""
+        return self._driver.hand(row)
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        if attr_name == "hand":
+            return [self.hand(row) for row in self._get_indices(indices)]
+        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        self._check_all_tables(attr_name, indices)
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
+        if method_name == "action_masks":
+            masks = self.action_masks()
+            return masks if indices is None else masks[list(self._get_indices(indices))]
+        rows = list(self._get_indices(indices))
+        if method_name == "render":
+            frames = self._frames()
+            return [frames[row % len(frames)] for row in rows]
+        if method_name == "set_opponents" and indices is not None:
+            kwargs["tables"] = rows
+        else:
+            self._check_all_tables(method_name, indices)
+        return [getattr(self, method_name)(*args, **kwargs)] * len(rows)
+
+    def _check_all_tables(self, name: str, indices: Any) -> None:
+        if len(set(self._get_indices(indices))) != self.num_envs:
+            raise InputError(f"{name!r} is shared by all {self.num_envs} tables. Leave out indices.")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[Any]:
+        return self._frames() if self.render_mode == "rgb_array" else [None] * self.num_envs
+
+    def close(self) -> None:
+        self._screen.close()
+
+
+def _by_table(info: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+    infos: list[dict[str, Any]] = [{} for _ in info["forced"]]
+    for key, rows in info.items():
+        for one, value in zip(infos, rows.tolist() if rows.ndim == 1 else rows, strict=True):
+            one[key] = value
+    return infos
