@@ -1,34 +1,164 @@
 """`holdem eval`: win rates with intervals."""
 
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from holdem_env.cli.flags import AsJson, game_flags
-from holdem_env.cli.output import print_json, print_table
+from holdem_env.cli.output import plain, print_json, print_table, say
+from holdem_env.cli.saving import HTML, ReportFile, check_destination, command_line
+from holdem_env.core.files import write_atomically
+
+if TYPE_CHECKING:
+    from holdem_env.evaluation import Evaluation, RoundRobin
+
+_Option = typer.Option
+_ESTIMATORS = "auto (the best that is valid), aivat, aivat-light, chance, all-in or raw."
+_STATISTICS = {
+    "vpip": "VPIP",
+    "preflop_raise": "pre-flop raise",
+    "three_bet": "three-bet",
+    "aggression": "aggression",
+    "continuation_bet": "continuation bet",
+    "fold_to_continuation_bet": "folds to one",
+    "went_to_showdown": "reaches showdown",
+    "won_at_showdown": "wins showdown",
+}
 
 
 @game_flags
 def command(
-    agents: Annotated[
-        list[str], typer.Argument(help="Built-in names, run folders, policy files or module:name.")
-    ],
-    hands: Annotated[int, typer.Option(help="Hands to play.")] = 20_000,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same figures.")] = None,
-    estimator: Annotated[str, typer.Option(help="auto, raw or all-in.")] = "auto",
+    context: typer.Context,
+    agents: Annotated[list[str], typer.Argument(help="Names, run folders, policy files or module:name.")],
+    hands: Annotated[
+        int | None, _Option(help="Hands to play; with --until, the most.  [default: 10000]")
+    ] = None,
+    matches: Annotated[int | None, _Option(help="Play this many whole matches instead.")] = None,
+    until: Annotated[
+        float | None,
+        _Option(help="Play until each interval is within this many bb/100, or this share of wins."),
+    ] = None,
+    seed: Annotated[int | None, _Option(help="The same seed gives the same figures.")] = None,
+    estimator: Annotated[str, _Option(help=_ESTIMATORS)] = "auto",
+    duplicate: Annotated[
+        bool | None, _Option(help="Replay each deal in every seating.  [default: unless an agent has memory]")
+    ] = None,
+    round_robin: Annotated[
+        bool, _Option("--round-robin", help="Play every pair, and rank the agents.")
+    ] = False,
+    stats: Annotated[bool, _Option("--stats", help="Show how each agent plays.")] = False,
     as_json: AsJson = False,
+    csv: Annotated[Path | None, _Option(metavar="FILE", help="Write the result as CSV.")] = None,
+    report: ReportFile = None,
+    record: Annotated[Path | None, _Option(metavar="FILE", help="Add every hand to a .phhs file.")] = None,
     *,
     settings: dict[str, Any],
 ) -> None:
-    """Measure agents against each other, in bb/100 with a 95% interval."""
-    from holdem_env.evaluation import evaluate
+    """Measure agents against each other, in bb/100 with a 95% interval.
 
-    result = evaluate(agents, hands=hands, seed=seed, estimator=estimator, progress=True, **settings)
+    The agents share one table. If --num-players leaves seats over, the last agent fills them. Ctrl-C prints
+    the result so far.
+    """
+    from holdem_env import evaluation
+
+    check_destination("--csv", csv, (".csv",))
+    check_destination("--report", report, HTML)
+    settings |= dict(hands=hands, until=until, seed=seed, estimator=estimator, duplicate=duplicate)
+    settings |= dict(details=stats or report is not None, record=record, progress=True)
+    settings |= {} if matches is None else {"matches": matches}
+    try:
+        result = (evaluation.round_robin if round_robin else evaluation.evaluate)(agents, **settings)
+    except evaluation.Interrupted as stop:
+        result = stop.result
+        say("Stopped early. " + ("This is the result so far." if result else "There is no interval yet."))
+        if result is None:
+            raise typer.Exit(130) from None
+
     if as_json:
         print_json(result.to_dict())
-        return
+    else:
+        _print_round_robin(result) if isinstance(result, evaluation.RoundRobin) else _print_rates(result)
+        if stats:
+            _print_statistics(result.agents)
+    for agent in result.agents:
+        if agent.illegal_moves:
+            say(
+                f"Warning: {agent.illegal_moves:,} of the {agent.decisions:,} moves of {agent.name!r} were "
+                "illegal, and were replaced. --on-illegal error shows the first."
+            )
+    if csv:
+        write_atomically(csv, result.to_csv().encode(errors="replace"))
+    if report:
+        evaluation.write_report(result, report, command=command_line(context, seed=result.seed))
+        say(f"Wrote {report}")
+    if result.interrupted:
+        raise typer.Exit(130)
+
+
+def _rate(rate: float | None, ci95: float | None) -> str:
+    return "-" if rate is None else f"{rate:+,.1f}" + ("" if ci95 is None else f" ± {ci95:,.1f}")
+
+
+def _print_rates(result: "Evaluation") -> None:
+    headings = ["agent", f"bb/100 ({result.estimator})", "raw bb/100"]
     rows = [
-        (a.name, f"{a.bb_per_100:+.1f} ± {a.ci95:.1f}", f"{a.raw_bb_per_100:+.1f} ± {a.raw_ci95:.1f}")
-        for a in result.agents
+        [
+            agent.name + f" ({agent.seats} seats)" * (agent.seats > 1),
+            _rate(agent.bb_per_100, agent.ci95),
+            _rate(agent.raw_bb_per_100, agent.raw_ci95),
+        ]
+        for agent in result.agents
     ]
-    print_table(("agent", f"bb/100 ({result.estimator})", "raw"), rows, f"{result.hands:,} hands")
+    played = f"{result.hands:,} hands"
+    if result.matches:
+        played = f"{result.matches:,} matches ({played})"
+        headings.append("matches won")
+        for row, agent in zip(rows, result.agents, strict=True):
+            row.append(f"{agent.win_share:.1%} ± {agent.win_share_ci95:.1%}")
+    deals = "duplicate" if result.duplicate else "independent"
+    print_table(headings, rows, f"{played}, {deals} deals, seed {result.seed}. Intervals are 95%.")
+    if result.matches_cut_off:
+        print(f"{result.matches_cut_off:,} matches reached --max-hands, and went to the chip leader.")
+
+
+def _print_round_robin(result: "RoundRobin") -> None:
+    ranking = result.ranking
+    order = [result.agents.index(agent) for agent in ranking]
+    rates, widths, estimators = (result.cross_table[name] for name in ("bb_per_100", "ci95", "estimator"))
+    labels = [f"#{place} {agent.name}" for place, agent in enumerate(ranking, 1)]
+    used = ", ".join(sorted({name for row in estimators for name in row if name}))
+    print_table(
+        ("agent", "rank", "mean bb/100", "raw", "beats"),
+        (
+            (label, a.rank, _rate(a.bb_per_100, a.ci95), _rate(a.raw_bb_per_100, a.raw_ci95), len(a.beats))
+            for label, a in zip(labels, ranking, strict=True)
+        ),
+        f"{result.hands:,} hands, seed {result.seed}, estimated by {used}. Intervals are 95%.",
+    )
+    for cycle in result.cycles:
+        print(plain(f"These beat each other in a cycle: {', '.join(cycle)}."))
+    for start in range(0, len(order), 4):  # Four columns fit a terminal.
+        columns = order[start : start + 4]
+        print()
+        print_table(
+            ("bb/100", *(f"against #{order.index(j) + 1}" for j in columns)),
+            ((f"#{n}", *(_rate(rates[i][j], widths[i][j]) for j in columns)) for n, i in enumerate(order, 1)),
+        )
+
+
+def _print_statistics(agents: list[Any]) -> None:
+    for start in range(0, len(agents), 3):
+        names = [agent.name for agent in agents[start : start + 3]]
+        columns = [agent.statistics for agent in agents[start : start + 3]]
+        rows = [
+            [label, *("-" if (share := getattr(c, name)) is None else f"{share:.1%}" for c in columns)]
+            for name, label in _STATISTICS.items()
+        ]
+        for position in dict.fromkeys(name for column in columns for name in column.by_position):
+            seats = [column.by_position.get(position) for column in columns]
+            rows.append(
+                [f"bb/100 in {position}", *(_rate(s.bb_per_100, s.ci95) if s else "-" for s in seats)]
+            )
+        print()
+        print_table(("", *names), rows)

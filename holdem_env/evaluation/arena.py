@@ -4,7 +4,7 @@ A group is one deal, or one match, played once for each rotation of the players 
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,10 @@ class Decisions(NamedTuple):
     chosen: np.ndarray
 
 
-class Watcher(Protocol):
+class Watcher:
+    def dealt(self, rows: np.ndarray) -> None:
+        """Hears of hands whose blinds have been posted."""
+
     def watch(self, decisions: Decisions) -> None:
         """Hears of moves before they are made."""
 
@@ -55,6 +58,8 @@ class Arena:
             self.batch.deal(rows, new_episode=hand == 0)
             # The cards follow from the table's id, which duplicates share. Agents must see distinct ids.
             self.records["table_id"][rows] = rows
+            for watcher in watchers:
+                watcher.dealt(rows)
             self._play_hand(rows, watchers)
             self.records["table_id"][rows] = self.deals[rows]
             yield rows

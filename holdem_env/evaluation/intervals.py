@@ -67,3 +67,8 @@ def share_ci95(shares: Rate) -> np.ndarray:
     """
     outcomes = np.array([[0.0], [0.0], [1.0], [1.0]]) * shares.means[1]
     return (shares + Rate.of(outcomes, np.ones((4, 1)) * shares.means[1])).ci95
+
+
+def rounded(figure: float | np.floating) -> float:
+    """A figure as it is reported: without the dust of floating point, and never minus zero."""
+    return round(float(figure), 6) + 0.0

@@ -48,9 +48,8 @@ class Player(Agent):
         if len(illegal) and self.game.on_illegal == "error":
             given = int(answer.given[picks][illegal[0]])
             move = "a masked action" if given == NO_MOVE else repr(format_move(given))
-            raise AgentError(
-                f"The agent {quote(self.name)} chose {move}, which is not legal here:\n{views.text(illegal[0])}"
-            )
+            spot = views.text(illegal[0])
+            raise AgentError(f"The agent {quote(self.name)} chose {move}, which is not legal here:\n{spot}")
         self.decisions += len(views)
         self.illegal_moves += len(illegal)
         moves = self._made_legal(views, answer)

@@ -1,0 +1,46 @@
+"""The files that a command writes beside its results."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from holdem_env.core.errors import InputError
+
+ReportFile = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE", help="Write an HTML report that works offline.")
+]
+HTML = (".html", ".htm")
+
+
+def check_destination(flag: str, path: Path | None, suffixes: tuple[str, ...]) -> None:
+    """Refuses, before the work is done, a file that cannot be written or that holds something else."""
+    if path is None:
+        return
+    example = f"{flag} result{suffixes[0]}"
+    if path.is_dir():
+        raise InputError(f"{flag} needs a file, and {str(path)!r} is a folder. Try {example}.")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {str(path)!r}: its folder is missing or read-only. Try {example}.")
+    if path.exists() and path.suffix.lower() not in suffixes and (path.stat().st_size or not path.is_file()):
+        raise InputError(
+            f"{flag} would replace {str(path)!r}, which is no {suffixes[0]} file. Try {example}."
+        )
+
+
+def command_line(context: typer.Context, **resolved: object) -> str:
+    """The command as it would be typed again. `resolved` holds what was left to chance, such as the seed."""
+    words, values = ["holdem", str(context.info_name)], context.params | resolved
+    for parameter in context.command.params:
+        value = values.get(parameter.name or "")
+        if parameter.param_type_name == "argument":
+            words += map(str, value if isinstance(value, list | tuple) else [value])
+        elif value is True and parameter.default is not True:
+            words.append(parameter.opts[0])
+        elif value is False:
+            words += parameter.secondary_opts[:1] if parameter.default is not False else []
+        elif value is not None and value != parameter.default:
+            words += parameter.opts[0], str(value)
+    return shlex.join(words)
