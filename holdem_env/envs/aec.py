@@ -15,13 +15,12 @@ from holdem_env.envs.game import Game
 from holdem_env.envs.hooks import (
     RENDER_METADATA,
     LiveHand,
-    RewardRule,
     Screen,
     Timer,
     not_started,
     one_action,
 )
-from holdem_env.envs.logs import Listener
+from holdem_env.envs.logs import Listener, RewardRule
 from holdem_env.envs.notes import clear_notes, read_notes
 from holdem_env.envs.one_table import OneTable
 from holdem_env.envs.playing import (
@@ -115,6 +114,9 @@ class HoldemAECEnv(AECEnv):
         self._timer: Timer | None = None
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._zeros = dict.fromkeys(self.possible_agents, 0.0)
+        self._zeros_of_last = [
+            dict.fromkeys(self.possible_agents[first:], 0.0) for first in range(game.num_players, 0, -1)
+        ]
         self._falses = dict.fromkeys(self.possible_agents, False)
         self._trues = dict.fromkeys(self.possible_agents, True)
         self._flags = {"forced": False, "illegal": False}
@@ -186,14 +188,14 @@ class HoldemAECEnv(AECEnv):
             yield self.agent_selection
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        table = self._table
-        if not self._is_dealt:
+        table, seat = self._table, self._seats.get(agent)
+        if seat is None or not self._is_dealt:
+            self._seat_of(agent)
             raise not_started()
-        table.encode[self._seat_of(agent)]()
+        table.encode[seat]()
         if not self._is_discrete:
             return {"observation": table.observation.copy()}
-        is_due = agent == self.agent_selection and self._next <= _FORCED
-        mask = table.mask if is_due else self._no_mask
+        mask = table.mask if self._next <= _FORCED and agent == self.agent_selection else self._no_mask
         return {"observation": table.observation.copy(), "action_mask": mask.copy()}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -319,7 +321,7 @@ class HoldemAECEnv(AECEnv):
         """PettingZoo's `_was_dead_step`, for agents that all end together."""
         if action is not None:
             raise OutOfOrderError(
-                f"Cannot take the action {quote(action)}: the episode is over. Step with None, or call reset()."
+                f"Cannot take the action {quote(action)}: the episode is over. Step with None, or reset()."
             )
         agents = self.agents
         agent = agents.pop(0)
@@ -329,7 +331,7 @@ class HoldemAECEnv(AECEnv):
             self._cumulative_rewards[agent],
             self.infos[agent],
         )
-        self.rewards = dict.fromkeys(agents, 0.0)
+        self.rewards = self._zeros_of_last[len(agents)].copy()
         if agents:
             self.agent_selection = agents[0]
         else:

@@ -10,8 +10,8 @@ from holdem_env.core.table import take_tables
 from holdem_env.encoding.views import Seen
 from holdem_env.envs.batch import Batch
 from holdem_env.envs.game import Game
-from holdem_env.envs.hooks import RewardRule, Screen, Timer, not_started
-from holdem_env.envs.logs import Listener
+from holdem_env.envs.hooks import Screen, Timer, not_started
+from holdem_env.envs.logs import Listener, RewardRule
 from holdem_env.envs.notes import NOTES, clear_notes, read_notes
 from holdem_env.envs.opponents import Opponents
 from holdem_env.envs.playing import TERMINATED, TRUNCATED, choose_moves, settle

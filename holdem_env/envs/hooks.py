@@ -12,9 +12,6 @@ from holdem_env.core.hand import Hand
 from holdem_env.display import RENDER_FPS, RENDER_MODES, Renderer
 from holdem_env.encoding.actions import Actions
 
-# Takes the records of hands that are over, and gives rewards of shape (hands, players).
-RewardRule = Callable[[np.ndarray], np.ndarray]
-
 RENDER_METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 
 

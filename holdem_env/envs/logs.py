@@ -9,6 +9,8 @@ from holdem_env.core.rules import Rules
 from holdem_env.core.table import KEPT_MOVES, MOVE, copy_tables
 
 Listener = Callable[[Hand], object]
+# Takes the records of hands that are over, and gives rewards of shape (hands, players).
+RewardRule = Callable[[np.ndarray], np.ndarray]
 
 
 class HandLogs:

@@ -10,8 +10,8 @@ from pettingzoo import ParallelEnv
 from holdem_env.core.errors import InputError, quote, unknown
 from holdem_env.core.hand import Hand
 from holdem_env.envs.aec import HoldemAECEnv
-from holdem_env.envs.hooks import RewardRule, Timer, not_started, one_action
-from holdem_env.envs.logs import Listener
+from holdem_env.envs.hooks import Timer, not_started, one_action
+from holdem_env.envs.logs import Listener, RewardRule
 
 ByAgent = dict[str, Any]
 

@@ -109,7 +109,7 @@ def settle(
 
 @kernel
 def draw_uniforms(tables: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
-    """A number from [0, 1) for each turn, which depends on nothing but the deal's key and the move's number."""
+    """A number from [0, 1) for each turn, which depends only on the deal's key and the move's number."""
     for i in range(len(rows)):
         table = tables[rows[i]]
         stream = table_stream(table, ACTIONS) + np.uint64(table.move_count) * np.uint64(0xA0761D6478BD642F)

@@ -9,13 +9,13 @@ from holdem_env.core.deck import checked_seed
 from holdem_env.core.errors import IllegalMoveError, InputError, OutOfOrderError, whole_number
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import format_move
-from holdem_env.core.table import new_tables
+from holdem_env.core.table import new_tables, take_tables
 from holdem_env.encoding.actions import whole_numbers
 from holdem_env.encoding.views import Seen, Views
 from holdem_env.envs import stepping
 from holdem_env.envs.episodes import seed_tables
 from holdem_env.envs.game import Game
-from holdem_env.envs.logs import HandLogs, Listener
+from holdem_env.envs.logs import HandLogs, Listener, RewardRule
 from holdem_env.envs.stepping import ACTIONS_GIVEN, MOVES_GIVEN, NOTHING_GIVEN
 
 MAX_TABLES = 10**7
@@ -75,6 +75,7 @@ class Tables:
         self._seed: int | None = None
         self._draws = 0
         self._warned = False
+        self._reward_rule: RewardRule | None = None
 
     def __len__(self) -> int:
         return self.num_tables
@@ -151,6 +152,17 @@ class Tables:
         self._logs.listeners.append(listener)
 
     @property
+    def reward_rule(self) -> RewardRule | None:
+        """Set by `wrappers.rewards`."""
+        return self._reward_rule
+
+    @reward_rule.setter
+    def reward_rule(self, rule: RewardRule | None) -> None:
+        if not len(self.finished):
+            self.finished = new_tables(self.num_tables)
+        self._reward_rule = rule
+
+    @property
     def unwrapped(self) -> "Tables":
         return self
 
@@ -173,6 +185,8 @@ class Tables:
             self._logs.save_full_rings(self.records, self._rows)
             if len(self.finished):
                 self._logs.save_full_rings(self.finished, self._finished_rows())
+        if self._reward_rule is not None and len(rows := self._finished_rows()):
+            self._rewards[rows] = self._reward_rule(take_tables(self.finished, rows))
         if self._logs.listeners:
             self._logs.announce(self.finished, self._finished_rows())
         if news & stepping.SOME_ILLEGAL and not self._warned:

@@ -56,7 +56,7 @@ def reward_stack_share(env: Env) -> Env:
 
 
 def reward_match_win(env: Env) -> Env:
-    """Pays 1 for taking the last chips of a match, and -1 / (players - 1) for going bust. Nothing else pays."""
+    """Pays 1 for taking the last chips of a match, and -1 / (players - 1) for going bust, and no more."""
     return _changed(env, unit=_MATCH_WIN)
 
 

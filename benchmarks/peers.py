@@ -1,0 +1,142 @@
+"""Other poker engines under random legal play, as workloads for `harness.rates` that count decisions.
+
+Each decision fetches the observation and the legal actions, where the engine has them. Dealing and resets
+take time and count for nothing. Stacks are 50 big blinds, as in this package's default game.
+"""
+
+import functools
+import os
+import random
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+Workload = Callable[[], float]
+HANDS = 50  # in a burst
+
+
+@functools.cache
+def _legal(mask: bytes) -> tuple[int, ...]:
+    return tuple(action for action, is_open in enumerate(mask) if is_open)
+
+
+def aec_play(env: Any) -> Workload:
+    """PettingZoo's usual loop, for any AEC environment. Forced and dead agents' steps do not count."""
+    env.reset(seed=0)
+    uniform = random.Random(0).random
+
+    def workload() -> int:
+        decisions = 0
+        for _ in range(HANDS):
+            env.reset()
+            for _ in env.agent_iter():
+                observation, _, terminated, truncated, info = env.last()
+                if terminated or truncated:
+                    env.step(None)
+                    continue
+                # `Discrete.sample(mask)` would take longer than the step that is being timed.
+                legal = _legal(observation["action_mask"].tobytes())
+                decisions += not info.get("forced")
+                env.step(legal[int(uniform() * len(legal))])
+        return decisions
+
+    return workload
+
+
+def pettingzoo_env(num_players: int) -> Any:
+    """`texas_holdem_no_limit_v6`, as PettingZoo hands it out."""
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    with warnings.catch_warnings(action="ignore"):
+        from pettingzoo.classic.rlcard_envs.texas_holdem_no_limit import env
+
+        return env(num_players=num_players)
+
+
+def pettingzoo(num_players: int) -> Workload:
+    return aec_play(pettingzoo_env(num_players))
+
+
+def openspiel_game(num_players: int) -> Any:
+    """`universal_poker` with fold, call, half pot, pot and all-in."""
+    import pyspiel
+
+    heads_up = num_players == 2
+    return pyspiel.load_game(
+        "universal_poker",
+        {
+            "betting": "nolimit",
+            "bettingAbstraction": "fchpa",
+            "numPlayers": num_players,
+            "numRounds": 4,
+            "blind": "20 10" if heads_up else "10 20" + " 0" * (num_players - 2),
+            "firstPlayer": "2 1 1 1" if heads_up else "3 1 1 1",
+            "numSuits": 4,
+            "numRanks": 13,
+            "numHoleCards": 2,
+            "numBoardCards": "0 3 1 1",
+            "stack": " ".join(["1000"] * num_players),
+        },
+    )
+
+
+def openspiel(num_players: int) -> Workload:
+    game, uniform = openspiel_game(num_players), random.Random(0).random
+
+    def workload() -> int:
+        decisions = 0
+        for _ in range(HANDS):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                if not state.is_chance_node():
+                    state.observation_tensor()
+                    decisions += 1
+                legal = state.legal_actions()  # At a chance node, the cards left, which are equally likely.
+                state.apply_action(legal[int(uniform() * len(legal))])
+            state.returns()
+        return decisions
+
+    return workload
+
+
+def rlcard(num_players: int) -> Workload:
+    import rlcard
+
+    env = rlcard.make("no-limit-holdem", {"seed": 0, "game_num_players": num_players})
+    choice = random.Random(0).choice
+
+    def workload() -> int:
+        decisions = 0
+        for _ in range(HANDS):
+            state, _ = env.reset()
+            while not env.is_over():
+                state, _ = env.step(choice(list(state["legal_actions"])))
+                decisions += 1
+            env.get_payoffs()
+        return decisions
+
+    return workload
+
+
+def pokerkit(num_players: int) -> Workload:
+    """Folds, calls, or makes the smallest or the largest raise. PokerKit has no observation to fetch."""
+    from pokerkit import Automation, Mode, NoLimitTexasHoldem
+
+    game = NoLimitTexasHoldem(tuple(Automation), True, 0, (10, 20), 20, mode=Mode.TOURNAMENT)
+    choice = random.Random(0).choice
+
+    def workload() -> int:
+        decisions = 0
+        for _ in range(HANDS // 5):
+            state = game(1000, num_players)
+            while state.status:
+                moves = [state.check_or_call]
+                if state.checking_or_calling_amount:
+                    moves.append(state.fold)
+                if (smallest := state.min_completion_betting_or_raising_to_amount) is not None:
+                    amounts = {smallest, state.max_completion_betting_or_raising_to_amount}
+                    moves += [functools.partial(state.complete_bet_or_raise_to, to) for to in amounts]
+                choice(moves)()
+                decisions += 1
+        return decisions
+
+    return workload
