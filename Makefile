@@ -3,7 +3,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: train test test-long lint format bench
+.PHONY: train test test-long test-libraries lint format bench
 
 train: .venv/has-train  ## A heads-up agent in a minute, and its win rate against each baseline
 	$(BIN)/holdem train $(ARGS)
@@ -13,6 +13,9 @@ test: .venv/has-dev  ## The tests, in a few minutes
 
 test-long: .venv/has-dev  ## The statistical and exhaustive checks that are too slow for `make test`
 	$(BIN)/pytest -m long $(ARGS)
+
+test-libraries: .venv-libraries/ready  ## The TorchRL, Tianshou and RLlib scripts learn
+	.venv-libraries/bin/pytest tests/training/test_torchrl.py tests/training/test_tianshou.py tests/training/test_rllib.py $(ARGS)
 
 lint: .venv/has-dev  ## ruff, mypy and the layers of imports
 	$(BIN)/ruff check .
@@ -38,4 +41,12 @@ EXTRAS_bench := train,render,bench
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing holdem-env[$(EXTRAS_$*)] into .venv. The first time takes a few minutes."
 	$(INSTALL) --editable ".[$(EXTRAS_$*)]"
+	@touch $@
+
+# Apart from .venv, because their pins clash with constraints.txt.
+.venv-libraries/ready: pyproject.toml training/requirements.txt
+	@echo "Installing TorchRL, Tianshou and RLlib into .venv-libraries. The first time takes a few minutes."
+	test -x .venv-libraries/bin/python || $(PYTHON) -m venv .venv-libraries
+	.venv-libraries/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		--requirement training/requirements.txt --editable .
 	@touch $@
