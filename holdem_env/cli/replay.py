@@ -9,12 +9,14 @@ import typer
 
 from holdem_env.cli.flags import AsJson
 from holdem_env.cli.output import plain, print_json, say
+from holdem_env.cli.saving import HTML, ReportFile, check_destination, command_line
 
 if TYPE_CHECKING:
     from holdem_env.history import Replay
 
 
 def command(
+    context: typer.Context,
     paths: Annotated[
         list[Path], typer.Argument(readable=False, help="PHH files (.phh, .phhs), or folders of them.")
     ],
@@ -22,6 +24,7 @@ def command(
     quiet: Annotated[
         bool, typer.Option("--quiet", "-q", help="Leave out the hands that are ok and have no warning.")
     ] = False,
+    report: ReportFile = None,
 ) -> None:
     """Replay hand histories, and check their results.
 
@@ -30,8 +33,15 @@ def command(
     """
     from holdem_env.history.replaying import STATUSES, replay
 
+    check_destination("--report", report, HTML)
+    if report:
+        from holdem_env.evaluation.report import recorded, write_report
+
+        kept = recorded.RecordedHands()
     counts = collections.Counter[str]()
     for result in replay(paths):
+        if report:
+            kept.add(result)
         counts[result.status] += 1
         if quiet and result.status == "ok" and not result.warnings:
             continue
@@ -42,6 +52,9 @@ def command(
     total = counts.total()
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES)
     (say if as_json else print)(f"{total:,} hand{'s' * (total != 1)}: {tally}")
+    if report:
+        write_report(kept, report, command=command_line(context))
+        say(f"Wrote {report}")
     if counts["mismatch"] or counts["error"]:
         raise typer.Exit(1)
 

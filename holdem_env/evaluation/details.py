@@ -1,24 +1,19 @@
 """What a run keeps beyond win rates: statistics, charts, winnings over time, and hands to look at."""
 
-import dataclasses
-
 import numpy as np
 
-from holdem_env.core.moves import CALL, FOLD, RAISE, format_move
+from holdem_env.core.moves import format_move
 from holdem_env.core.table import KEPT_MOVES, PREFLOP
-from holdem_env.encoding.views import Views
 from holdem_env.evaluation.arena import Arena, Decisions, Watcher
-from holdem_env.evaluation.counting import FACED, POSITIONS
+from holdem_env.evaluation.charts import Spots
 from holdem_env.evaluation.intervals import Rate, rounded
-from holdem_env.evaluation.players import Player
 from holdem_env.evaluation.results import Example
-from holdem_env.evaluation.tracking import EVERYWHERE, Ledger, Statistics, chart, positions_at
+from holdem_env.evaluation.tracking import EVERYWHERE, Ledger, Statistics, positions_at
 from holdem_env.history import to_phh
 
-_EXAMPLES = 8  # of each kind
+EXAMPLES = 8  # of each kind
 _MOVES_SHOWN = 12  # at each decision of an example
-_SPOTS = 12  # behind each chart of an agent that can be asked
-_HANDS_SEARCHED = 50_000  # of each run, for those spots
+_HANDS_SEARCHED = 50_000  # of each run, for the spots behind the charts
 _POINTS = 500  # at most, on a curve
 
 
@@ -27,8 +22,7 @@ class Details(Watcher):
 
     def __init__(self, agents: int) -> None:
         self._ledger = Ledger(agents)
-        self._spots: dict[tuple[int, int, int], list[Views]] = {}  # by agent, position and what is faced
-        self._players: dict[int, Player] = {}
+        self._spots: dict[int, Spots] = {}
         self._turns: list[tuple[np.ndarray, ...]] = []
         self._largest: list[tuple[int, Example]] = []
         self._typical: list[Example] = []
@@ -36,7 +30,8 @@ class Details(Watcher):
     def follow(self, arena: Arena, agents: list[int]) -> None:
         """`agents` numbers the arena's players among all."""
         self._arena, self._agents = arena, np.array(agents)
-        self._players |= zip(agents, arena.players, strict=True)
+        for agent, player in zip(agents, arena.players, strict=True):
+            self._spots.setdefault(agent, Spots(player))
         self._sums: np.ndarray | None = None  # the block's, by kind, group, player and column
         self._flows: Rate | None = None
 
@@ -51,21 +46,7 @@ class Details(Watcher):
                 moves, probabilities = (np.take_along_axis(a, likeliest, 1) for a in (moves, probabilities))
             self._turns.append((rows, moves, probabilities))
         if player.known and self._arena.groups_played * self._arena.seats < _HANDS_SEARCHED:
-            self._keep_spots(int(self._agents[self._arena.players.index(player)]), views)
-
-    def _keep_spots(self, agent: int, views: Views) -> None:
-        views = views[views.street == PREFLOP]
-        tables, rows, seats = views.seen
-        kinds = views.history["kind"]
-        raises = (kinds == RAISE).sum(axis=1)
-        faced = np.where(raises > 0, np.minimum(raises, 2) + 1, (kinds == CALL).any(axis=1))
-        places = (
-            positions_at(tables, rows, self._arena.seats)[np.arange(len(rows)), seats] * len(FACED) + faced
-        )
-        for place in np.unique(places).tolist():
-            kept = self._spots.setdefault((agent, *divmod(place, len(FACED))), [])
-            for index in np.flatnonzero(places == place)[: _SPOTS - len(kept)]:
-                kept.append(Views.from_records(tables, rows[index : index + 1], seats[index : index + 1]))
+            self._spots[self._agents[self._arena.players.index(player)]].keep(views)
 
     def hand_over(self, rows: np.ndarray, won: np.ndarray, raw: np.ndarray) -> None:
         """Takes each seat's result in big blinds, by the estimator and as it fell."""
@@ -103,27 +84,24 @@ class Details(Watcher):
 
     def _keep_examples(self, rows: np.ndarray) -> None:
         records, seats = self._arena.records, self._arena.seats
-        if len(self._typical) < _EXAMPLES:  # The first that see a flop, each from a deal of its own.
+        if len(self._typical) < EXAMPLES:  # The first that see a flop, each from a deal of its own.
             flops = rows[records["street"][rows] > PREFLOP] if self._typical else rows[:1]
             firsts = flops[np.unique(flops // seats, return_index=True)[1]]
             self._typical += [
-                self._example("typical", row) for row in firsts[: _EXAMPLES - len(self._typical)]
+                self._example("typical", row) for row in firsts[: EXAMPLES - len(self._typical)]
             ]
         pots = records["pot"][rows]
-        for index in np.argsort(-pots, kind="stable")[:_EXAMPLES]:
-            if len(self._largest) < _EXAMPLES or pots[index] > self._largest[-1][0]:
+        for index in np.argsort(-pots, kind="stable")[:EXAMPLES]:
+            if len(self._largest) < EXAMPLES or pots[index] > self._largest[-1][0]:
                 self._largest.append((int(pots[index]), self._example("largest", rows[index])))
-                self._largest = sorted(self._largest, key=lambda pair: -pair[0])[:_EXAMPLES]
+                self._largest = sorted(self._largest, key=lambda pair: -pair[0])[:EXAMPLES]
 
     def _example(self, kind: str, row: int) -> Example:
-        strategies: list[dict[str, float]] = []
-        for rows, moves, probabilities in self._turns:
-            for index in np.flatnonzero(rows == row):
-                strategy: dict[str, float] = {}
-                for move, chance in zip(moves[index].tolist(), probabilities[index].tolist(), strict=True):
-                    if chance > 0:
-                        strategy[format_move(move)] = rounded(strategy.get(format_move(move), 0) + chance)
-                strategies.append(strategy)
+        strategies = [
+            in_words(moves[index], chances[index])
+            for rows, moves, chances in self._turns
+            for index in np.flatnonzero(rows == row)
+        ]
         names = [self._arena.players[index].name for index in self._arena.seating[row]]
         return Example(kind, to_phh(self._arena.batch.hand(row), players=names), strategies)
 
@@ -142,23 +120,17 @@ class Details(Watcher):
     def statistics(self, agent: int, raw: bool = False) -> Statistics:
         """The charts of an agent that can be asked cover every hand. Those of others hold what was seen."""
         (statistics,) = self._ledger.statistics([agent], int(raw))
-        charts = {position: dict(by_faced) for position, by_faced in statistics.preflop.items()}
-        for (owner, position, faced), spots in self._spots.items():
-            if owner == agent and self._players[agent].known:
-                charts.setdefault(POSITIONS[position], {})[FACED[faced]] = self._asked_chart(agent, spots)
-        return dataclasses.replace(statistics, preflop=charts)
+        return self._spots[agent].fill_in(statistics) if agent in self._spots else statistics
 
-    def _asked_chart(self, agent: int, spots: list[Views]) -> dict[str, dict[str, float]]:
-        rows, columns = np.divmod(np.arange(169), 13)
-        shares = np.zeros((169, 3))
-        for number in range(_SPOTS):  # Twelve spots go through the twelve pairs of suits.
-            suit = number % 4
-            other = np.where(rows < columns, suit, (suit + 1 + number // 4) % 4)
-            hole = np.stack([4 * (12 - rows) + suit, 4 * (12 - columns) + other], axis=1)
-            moves, chances = self._players[agent].imagine(spots[number % len(spots)].with_hole(hole))
-            choices = np.where(moves > 0, 2, moves != FOLD)
-            np.add.at(shares, (np.arange(169)[:, None], choices), chances)
-        return chart(shares)
+
+def in_words(moves: np.ndarray, chances: np.ndarray) -> dict[str, float]:
+    """The likeliest moves of one decision, as `Agent.strategy` gives them."""
+    strategy: dict[str, float] = {}
+    for column in np.argsort(-chances)[:_MOVES_SHOWN]:
+        if chances[column] > 0:
+            move = format_move(int(moves[column]))
+            strategy[move] = rounded(strategy.get(move, 0) + chances[column])
+    return strategy
 
 
 class Curve:

@@ -13,15 +13,17 @@ from holdem_env.core.progress import progress_bar
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.actions import Actions, BetSizes
 from holdem_env.envs.game import Game
+from holdem_env.evaluation.duel_details import DuelDetails
 from holdem_env.evaluation.intervals import MIN_GROUPS, Rate
 from holdem_env.evaluation.lbr_hands import Block, Duel, seat_of
 from holdem_env.evaluation.lbr_workers import count_cores, play_blocks
-from holdem_env.evaluation.results import Interrupted
+from holdem_env.evaluation.results import Example, Interrupted
 from holdem_env.evaluation.targets import heads_up_game, load_target
+from holdem_env.evaluation.tracking import Statistics
 from holdem_env.history.writing import HandWriter
 
 DEFAULT_HANDS = 2000
-_KEYWORDS = ("hands", "seed", "from_street", "sizes", "workers", "record", "progress")
+_KEYWORDS = ("hands", "seed", "from_street", "sizes", "workers", "details", "record", "progress")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,6 +43,10 @@ class LbrResult:
     seed: int
     settings: dict[str, Any]
     interrupted: bool = False
+    # With `details=True`: each player's statistics by name, and the rest as in `Evaluation`.
+    statistics: dict[str, Statistics] = dataclasses.field(default_factory=dict, repr=False)
+    winnings: dict[str, list[Any]] | None = dataclasses.field(default=None, repr=False)
+    examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -54,6 +60,7 @@ def local_best_response(
     from_street: str = "preflop",
     sizes: BetSizes | None = None,
     workers: int | str = 1,
+    details: bool = False,
     record: str | os.PathLike[str] | None = None,
     progress: bool = False,
     **settings: Any,
@@ -62,7 +69,8 @@ def local_best_response(
 
     The exploiter checks or calls before `from_street`. From there it may also fold, go all-in, or raise by
     one of `sizes`: pot fractions, by default the pot. `workers` is a number of processes or "all", and does
-    not change the figures. `record` is a `.phhs` file for the hands. Ctrl-C raises `Interrupted`.
+    not change the figures. `details` keeps what a report shows, and `record` is a `.phhs` file for the
+    hands. Ctrl-C raises `Interrupted`.
 
     >>> result = local_best_response("always-fold", hands=100)
     >>> result.bb_per_100, result.ci95
@@ -73,9 +81,11 @@ def local_best_response(
     from_street = one_of("street", "preflop" if from_street == "pre-flop" else from_street, STREETS)
     workers = count_cores() if workers == "all" else whole_number("workers, if not 'all',", workers, 1, 1024)
     menu, target = _menu(game, from_street, sizes), load_target(agent, game, "lbr")
-    duel = Duel(target, menu, from_street, checked_seed(seed), hands + hands % 2, record is not None)
+    duel = Duel(
+        target, menu, from_street, checked_seed(seed), hands + hands % 2, details or record is not None
+    )
     writer = None if record is None else HandWriter(record)
-    totals = _Totals(duel)
+    totals = _Totals(duel, DuelDetails("lbr", target) if details else None)
     try:
         with progress_bar("Exploiting", progress) as report:
             blocks = play_blocks(duel, workers, lambda done: report(done / duel.hands, totals.remark))
@@ -87,8 +97,8 @@ def local_best_response(
                     totals.add(block)
                     report(totals.hands / duel.hands, totals.remark)
     except KeyboardInterrupt:
-        raise Interrupted(totals.result() if totals.hands else None) from None
-    return totals.result()
+        raise Interrupted(totals.final() if totals.hands else None) from None
+    return totals.final()
 
 
 def _menu(game: Game, from_street: str, sizes: BetSizes | None) -> Actions:
@@ -110,12 +120,15 @@ def _menu(game: Game, from_street: str, sizes: BetSizes | None) -> Actions:
 class _Totals:
     """The interval comes from pairs of hands, one in each blind, so that position adds nothing to it."""
 
-    def __init__(self, duel: Duel) -> None:
-        self.duel, self.remark = duel, ""
+    def __init__(self, duel: Duel, details: DuelDetails | None) -> None:
+        self.duel, self.details, self.remark = duel, details, ""
         self.hands = self.decisions = self.illegal_moves = 0
         self._rate: Rate | None = None
 
     def add(self, block: Block) -> None:
+        if self.details:
+            for number, (hand, chips) in enumerate(zip(block.hands, block.chips, strict=True), self.hands):
+                self.details.add(hand, seat_of(number), chips)
         pairs = block.chips.reshape(-1, 2, 2).sum(axis=1) * 100 / self.duel.target.game.rules.big_blind
         rate = Rate.of(pairs, np.full(pairs.shape, 2))
         self._rate = rate if self._rate is None else self._rate + rate
@@ -124,6 +137,11 @@ class _Totals:
         self.illegal_moves += block.illegal_moves
         result = self.result()
         self.remark = f"{result.bb_per_100:+.1f} ± {result.ci95:.1f} bb/100"
+
+    def final(self) -> LbrResult:
+        result = self.result()
+        more = self.details.fields(result.bb_per_100, result.ci95) if self.details else {}
+        return dataclasses.replace(result, **more)
 
     def result(self) -> LbrResult:
         assert self._rate is not None

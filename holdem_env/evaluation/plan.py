@@ -54,7 +54,7 @@ def make_plan(
     groups = None
     if count is not None:
         groups = -(-whole_number(unit, count, 0, _MOST) // game.num_players)
-        if groups < MIN_GROUPS:
+        if count < MIN_GROUPS * game.num_players:
             raise InputError(
                 f"{count:,} {unit} are too few for an interval, which needs {MIN_GROUPS} groups of "
                 f"{game.num_players}. Play at least {MIN_GROUPS * game.num_players}."

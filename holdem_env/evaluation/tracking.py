@@ -66,6 +66,10 @@ def positions_at(tables: np.ndarray, rows: np.ndarray, seats: int) -> np.ndarray
     return positions
 
 
+def positions_in(hand: Hand) -> np.ndarray:
+    return positions_at(hand.record, np.zeros(1, np.int64), hand.rules.num_players)[0]
+
+
 def chart(shares: np.ndarray) -> dict[str, dict[str, float]]:
     """From counts or chances of shape (169, 3). Hands that never came are left out."""
     totals = shares.sum(axis=1)
@@ -156,8 +160,8 @@ class RealHands:
         self.numbers: dict[str, int] = {}
         self.hands_of = collections.Counter[str]()
 
-    def add(self, hand: Hand, names: Sequence[str], settled: bool = True) -> None:
-        """Without `settled`, the hand's moves count and its result does not."""
+    def add(self, hand: Hand, names: Sequence[str], settled: bool = True, won: Any = None) -> None:
+        """Without `settled`, the hand's result does not count. `won` replaces it, in big blinds by seat."""
         seats = hand.rules.num_players
         if isinstance(names, str) or not isinstance(names, Sequence) or len(names) != seats:
             raise InputError(f"A hand with {seats} seats needs a list of as many names, not {quote(names)}.")
@@ -169,9 +173,9 @@ class RealHands:
             hand.record["phase"] = min(hand.record["phase"].item(), OVER - 1)
         self._ledger.count_hand(hand, players)
         if hand.is_over:
-            positions = positions_at(hand.record, np.zeros(1, np.int64), seats)[0]
+            positions = positions_in(hand)
             dealt = positions >= 0
-            won = np.array(hand.payoffs)[dealt] / hand.record["big_blind"].item()
+            won = (np.array(hand.payoffs) / hand.record["big_blind"] if won is None else won)[dealt]
             self._ledger.add_results(players[dealt], positions[dealt], won, np.ones(len(won)))
             # Seats that share a name, as all do in a pooled figure, are one group.
             owners, seat_owner = np.unique(players[dealt], return_inverse=True)

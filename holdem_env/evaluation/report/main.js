@@ -1,0 +1,25 @@
+function reproduce(data) {
+  const list = (entries) => Object.entries(entries).map(([name, value]) => `${name} ${value}`).join(", ");
+  const entries = { Seed: data.seed, Game: data.settings && list(data.settings), Versions: list(data.versions) };
+  return section("reproduce", "Reproduce it", null, data.command && el("pre", {}, data.command),
+    el("dl", {}, Object.entries(entries).filter(([, value]) => value).map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
+}
+
+function main(data) {
+  document.title = data.title;
+  const hands = data.hands.length > 0 && replayer(data);
+  const sections = [
+    data.hands_first && hands,
+    data.agents.length > 0 && winRates(data),
+    data.winnings && winnings(data),
+    data.cross_table && crossTable(data),
+    data.players.length > 0 && statistics(data),
+    ranges(data),
+    !data.hands_first && hands,
+    reproduce(data),
+  ].filter(Boolean);
+  const links = sections.map((part) => el("a", { href: `#${part.id}` }, part.firstChild.textContent));
+  document.body.append(
+    el("header", {}, el("h1", {}, data.title), el("p", {}, data.facts.join(" · ")), el("nav", {}, links)),
+    el("main", {}, sections));
+}

@@ -1,0 +1,60 @@
+const SUITS = { c: "♣", d: "♦", h: "♥", s: "♠" };
+
+function cards(text) {
+  return ((text ?? "").match(/../g) ?? []).map(([rank, suit]) =>
+    SUITS[suit]
+      ? el("span", { class: `card suit-${suit}` }, rank === "T" ? "10" : rank, el("small", {}, `${SUITS[suit]}\ufe0e`))
+      : el("span", { class: "card back", title: "Unknown card" }));
+}
+
+function felt(hand, frame) {
+  const count = hand.players.length;
+  const seats = hand.players.map((name, seat) => {
+    const angle = Math.PI / 2 + (2 * Math.PI * (seat + 1)) / count; // The button sits at the bottom.
+    const style = `--x:${50 + 40 * Math.cos(angle)}%;--y:${50 + 38 * Math.sin(angle)}%`;
+    const kinds = `seat${frame.out[seat] ? " out" : ""}${frame.seat === seat ? " due" : ""}`;
+    return el("div", { class: kinds, style },
+      el("div", { class: "cards" }, cards(hand.hole[seat])),
+      el("div", { class: "plate", title: name }, nameOf(name), el("small", {}, `${hand.positions[seat]} · ${frame.stacks[seat]}`)),
+      el("div", { class: "bet" }, frame.bets[seat] && el("span", { class: "chips" }, frame.bets[seat])));
+  });
+  const board = el("div", { class: "board" }, el("div", { class: "cards" }, cards(frame.board)), el("div", {}, `Pot ${frame.pot}`));
+  return el("div", { class: `felt${count > 6 ? " crowded" : ""}` }, board, seats);
+}
+
+function strategy(frame) {
+  return (frame.strategy ?? []).map(([move, chance]) =>
+    el("div", { class: `option${move === frame.move ? " chosen" : ""}` },
+      el("span", {}, move), el("span", { class: "track" }, el("i", { style: `width:${100 * chance}%` })), el("span", {}, percent(chance))));
+}
+
+function replayer(data) {
+  let hand = data.hands[0], step = 0;
+  const table = el("div"), story = el("div", { id: "story", "aria-live": "polite" }), counter = el("span", { id: "step" });
+  const button = (id, label, text, target) => el("button", { id, "aria-label": label, title: label, onclick: () => go(target()) }, text);
+  const buttons = [
+    button("first", "First step", "«", () => 0), button("previous", "Previous step", "‹", () => step - 1),
+    button("next", "Next step", "›", () => step + 1), button("last", "Last step", "»", () => Infinity),
+  ];
+  function go(target) {
+    step = Math.max(0, Math.min(target, hand.frames.length - 1));
+    const frame = hand.frames[step];
+    table.replaceChildren(felt(hand, frame));
+    counter.textContent = `${step + 1} of ${hand.frames.length}`;
+    story.replaceChildren(el("div", {},
+      el("p", { class: "move" }, isGiven(frame.seat) && [nameOf(hand.players[frame.seat]), ` (${hand.positions[frame.seat]}) `], frame.text),
+      frame.comment && el("p", { class: "note" }, el("bdi", {}, frame.comment)), strategy(frame),
+      hand.source && el("p", { class: "note" }, el("bdi", {}, hand.source))));
+  }
+  addEventListener("keydown", (event) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!by || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    go(step + by);
+  });
+  go(0);
+  const labels = data.hands.map((one, index) => `${index + 1}. ${one.kind === "largest" ? "Large" : "Typical"}: pot ${one.pot}`);
+  const choice = menu("hand", "Hand", labels, (index) => { hand = data.hands[index]; go(0); });
+  const side = el("div", { class: "side" }, choice, el("div", { class: "tabs steps" }, buttons, counter), story);
+  return section("replayer", "Hands", "Step with the buttons, or with the left and right arrow keys.", el("div", { class: "split" }, table, side));
+}
