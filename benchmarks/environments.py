@@ -16,7 +16,7 @@ from holdem_env.wrappers.sb3 import HoldemVecEnv
 
 PEER = "PettingZoo texas_holdem_no_limit_v6"
 TABLES = 512
-LEARNER = dict(n_steps=16, batch_size=2048, n_epochs=1, seed=0, device="cpu")
+LEARNER = dict(n_steps=8, batch_size=2048, n_epochs=1, seed=0, device="cpu")
 
 
 class PeerSeat(gymnasium.Env):

@@ -1,0 +1,53 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import holdem_env
+from holdem_env import InputError, agents
+from tests.envs.interfaces import moves
+
+MaskablePPO = pytest.importorskip("sb3_contrib").MaskablePPO
+vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
+HoldemVecEnv = holdem_env.wrappers.sb3.HoldemVecEnv
+
+
+def test_the_other_wrappers_load_no_torch():
+    code = "import sys, holdem_env; holdem_env.wrappers.reward_chips; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_hands_end_is_a_termination_and_the_next_starts_at_once():
+    venv = vec_env.VecMonitor(HoldemVecEnv(2, "always-call"))
+    venv.set_options({"button": 0})
+    venv.reset()
+    observations, rewards, dones, infos = venv.step(np.array([0, 1]))
+    assert (rewards.tolist(), dones.tolist()) == ([-0.5, 0], [True, False])
+    assert (infos[0]["TimeLimit.truncated"], infos[0]["episode"]["r"]) == (False, -0.5)
+    assert ["terminal_observation" in info for info in infos] == [True, False]
+    assert (infos[0]["terminal_observation"] != observations[0]).any()
+    assert (np.stack([info["action_mask"] for info in infos]) == venv.env_method("action_masks")).all()
+
+
+def test_indices_pick_tables():
+    venv = HoldemVecEnv(3, "always-call")
+    venv.env_method("set_opponents", "all-in", indices=[2])
+    venv.set_options([{"button": 1}, {"button": 0}, {"button": 1}])
+    venv.reset()
+    assert [moves(hand) for hand in venv.get_attr("hand")] == [["call"], [], ["raise 1000"]]
+    assert venv.env_method("action_masks", indices=2).tolist() == [[1, 1, 0, 0, 0, 0, 0, 0, 0]]
+    assert not venv.has_attr("unheard_of")
+    with pytest.raises(InputError, match="shared by all 3 tables"):
+        venv.set_attr("render_mode", "ansi", indices=[0])
+
+
+def test_maskable_ppo_learns_to_raise_an_opponent_who_always_folds():
+    venv = HoldemVecEnv(128, "always-fold", actions="push-fold", on_illegal="error")
+    model = MaskablePPO("MlpPolicy", venv, n_steps=4, batch_size=256, learning_rate=3e-3, seed=0).learn(3000)
+    learner = agents.from_sb3(model)
+    assert learner.strategy(holdem_env.Hand(seed=0))["raise 1000"] > 0.9
+    venv.set_opponents(learner)
+    venv.set_options({"button": 1})
+    venv.reset()
+    assert np.mean([moves(hand) == ["raise 1000"] for hand in venv.get_attr("hand")]) > 0.8
