@@ -34,7 +34,7 @@ class FunctionAgent(Agent):
             chosen = self.function(observations, self.actions.masks(views))
             return self.actions.continuous_moves(views, chosen), None
         moves = self.actions.moves(views)
-        legal = moves != NO_MOVE
+        legal = open_actions(moves)
         probabilities = np.asarray(self.function(observations, legal.astype(np.int8)), np.float64)
         if probabilities.shape != moves.shape:
             raise AgentError(
@@ -98,9 +98,9 @@ def from_sb3(
         menu = Actions(actions or "continuous", bet_sizes)
     if model.observation_space.shape != encoder.space.shape or space != menu.space():
         raise InputError(
-            f"The model observes {model.observation_space.shape} and acts in {space}, but {encoder.name!r} is "
-            f"{encoder.space.shape} and {menu} is {menu.space()}. Give from_sb3 the observation, actions and "
-            "bet_sizes that it was trained with."
+            f"The model observes {model.observation_space.shape} and acts in {space}, but {encoder.name!r} "
+            f"is {encoder.space.shape} and {menu} is {menu.space()}. Give from_sb3 the observation, actions "
+            "and bet_sizes that it was trained with."
         )
     return FunctionAgent(
         functools.partial(_ask_sb3, model.policy), encoder, menu, name or type(model).__name__
@@ -115,6 +115,13 @@ def _ask_sb3(policy: Any, observations: np.ndarray, masks: np.ndarray) -> np.nda
         values = np.where(masks, policy.q_net(tensor).detach().cpu().numpy(), -np.inf)
         return np.eye(masks.shape[1])[values.argmax(axis=1)]
     return masked_softmax(policy.get_distribution(tensor).distribution.logits.detach().cpu().numpy(), masks)
+
+
+def open_actions(moves: np.ndarray) -> np.ndarray:
+    """The mask of a menu. Action 1 is open even at a forced step, where it makes no move."""
+    legal = moves != NO_MOVE
+    legal[:, 1] = True
+    return legal
 
 
 def masked_softmax(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:

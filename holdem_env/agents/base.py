@@ -11,6 +11,11 @@ from holdem_env.core.moves import NO_MOVE, format_move
 from holdem_env.encoding.views import Views
 
 
+def describe_move(given: int) -> str:
+    """A move that an agent gave, as it appears in a message."""
+    return "a masked action" if given == NO_MOVE else repr(format_move(int(given)))
+
+
 class Agent:
     """Chooses moves for a batch of views. Subclass it, or give any object a `policy` method.
 
@@ -50,7 +55,7 @@ class Agent:
                 if move == NO_MOVE:
                     legal = ", ".join(hand.legal_moves())
                     raise AgentError(
-                        f"{self.name!r} chose {format_move(given)!r}, which is not legal: {legal}."
+                        f"{self.name!r} chose {describe_move(given)}, which is not legal: {legal}."
                     )
                 strategy[format_move(move)] = strategy.get(format_move(move), 0) + probability
         return strategy

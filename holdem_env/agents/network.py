@@ -11,11 +11,11 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from holdem_env.agents.adapters import masked_softmax
+from holdem_env.agents.adapters import masked_softmax, open_actions
 from holdem_env.agents.base import Agent
 from holdem_env.core.errors import InputError, one_of, quote
 from holdem_env.core.files import check_version, write_atomically
-from holdem_env.core.moves import NO_MOVE, SHOW
+from holdem_env.core.moves import SHOW
 from holdem_env.core.table import OUT
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import ENCODINGS, Encoder, get_encoder
@@ -62,8 +62,8 @@ class Network(Agent):
         shapes = [(weight.shape, bias.shape) for weight, bias in self.layers]
         if not shapes or shapes != due or widths[-1] != self.actions.count:
             raise InputError(
-                f"Layers of the shapes {[shape for shape, _ in shapes]} do not lead from the {widths[0]} numbers "
-                f"of {quote(self.encoder.name)} to {self.actions.count} actions."
+                f"Layers of the shapes {[shape for shape, _ in shapes]} do not lead from the "
+                f"{widths[0]} numbers of {quote(self.encoder.name)} to {self.actions.count} actions."
             )
         if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
             raise InputError("The network holds NaN or infinite weights. Use an earlier checkpoint.")
@@ -93,7 +93,7 @@ class Network(Agent):
         if not self._warned and len(views):
             self._warn_if_untrained(views[:64])
         moves = self.actions.moves(views)
-        legal = moves != NO_MOVE
+        legal = open_actions(moves)
         if not self.trained_for.get("mucks"):
             legal[:, 0] &= moves[:, 1] != SHOW
         return moves, masked_softmax(self.logits(self.encoder.encode(views)), legal)
@@ -175,8 +175,9 @@ class Network(Agent):
             raise InputError(f"Cannot use the policy file {str(path)!r}. {error}") from None
         except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
             raise InputError(
-                f"{str(path)!r} is cut off, damaged or not a policy file ({type(error).__name__}: {error}). Copy it "
-                "again, or use the policy.safetensors of a run folder. Pickled models are never opened."
+                f"{str(path)!r} is cut off, damaged or not a policy file ({type(error).__name__}: "
+                f"{error}). Copy it again, or use the policy.safetensors of a run folder. "
+                "Pickled models are never opened."
             ) from None
 
 

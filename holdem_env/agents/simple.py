@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from holdem_env.agents.adapters import open_actions
 from holdem_env.agents.base import Agent
-from holdem_env.core.moves import CALL, FOLD, NO_MOVE
+from holdem_env.core.moves import CALL, FOLD
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
 
@@ -20,7 +21,7 @@ class Random(Agent):
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         moves = self.actions.moves(views)
-        legal = moves != NO_MOVE
+        legal = open_actions(moves)
         return moves, legal / legal.sum(axis=1, keepdims=True)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from holdem_env.core.errors import InputError, one_of, quote, real_number
+from holdem_env.core.errors import InputError, one_of, quote, real_number, whole_number
 from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, SHOW
 from holdem_env.encoding import menu
 from holdem_env.encoding.views import Seen, Views
@@ -36,6 +36,7 @@ class Actions:
             raise InputError(
                 f"bet_sizes belongs to actions='menu', not to {kind!r}. Leave out one of the two."
             )
+        max_chips = whole_number("max_chips", max_chips, 1)
         if kind == "exact" and max_chips > MAX_EXACT_CHIPS:
             raise InputError(
                 f"actions='exact' can mask stacks of up to {MAX_EXACT_CHIPS:,} chips, and here one can reach "

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from gymnasium import spaces
 
-from holdem_env.core.errors import InputError, one_of, quote
+from holdem_env.core.errors import InputError, one_of, quote, whole_number
 from holdem_env.encoding.views import Seen, Views
 
 ENCODINGS = ("vector", "planes", "tokens", "strength")
@@ -68,7 +68,13 @@ class CheckedEncoder:
             raise InputError(
                 f"The space of the encoder {quote(encoder.name)} must be a Box, not {encoder.space}."
             )
-        self.name, self.version, self.space = encoder.name, encoder.version, encoder.space
+        # A policy file holds only the name and the version, so they must tell the encoder from all others.
+        if not isinstance(encoder.name, str) or encoder.name in ENCODINGS:
+            raise InputError(
+                f"An encoder cannot be named {quote(encoder.name)}. Give it a text that is not built in."
+            )
+        self.name, self.space = encoder.name, encoder.space
+        self.version = whole_number("An encoder's version", encoder.version, 0)
         self._encoder = encoder
 
     def encode(self, views: Views) -> np.ndarray:
@@ -78,10 +84,11 @@ class CheckedEncoder:
         elif not np.can_cast(observations.dtype, space.dtype, "same_kind"):
             fault = f"the type {observations.dtype}, where {space.dtype} was due"
         else:
-            observations = observations.astype(space.dtype)
+            if np.issubdtype(space.dtype, np.floating):  # Bounds were rounded too. Whole numbers would wrap.
+                observations = observations.astype(space.dtype)
             outside = ~((space.low <= observations) & (observations <= space.high))
             if not outside.any():
-                return observations
+                return observations.astype(space.dtype)
             fault = f"the value {observations[outside][0]}, which is outside the bounds"
         raise InputError(f"The encoder {quote(self.name)} does not fit its space {space}: it gave {fault}.")
 

@@ -143,7 +143,7 @@ def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray
         write_features(high, low, board, table.street < RIVER, out, _HAND)
         if table.street >= FLOP:
             for slot in range(board_size(table)):
-                out[_BOARD + (table.board[slot] >> 2)] += 0.25
+                out[_BOARD + (int(table.board[slot]) >> 2)] += 0.25
             _write_rank(hole, board, RIVER - table.street, out)
             _write_texture(table, hole, out)
             own_value = hand_value(hole | board)

@@ -98,7 +98,7 @@ class Game:
 
 
 def _checked_range(stack_range: Any) -> tuple[int, int]:
-    if isinstance(stack_range, str) or not hasattr(stack_range, "__len__") or len(stack_range) != 2:
+    if not isinstance(stack_range, list | tuple | np.ndarray) or np.array(stack_range, object).shape != (2,):
         raise InputError(f"stack_range must be (low, high) in chips, not {quote(stack_range)}.")
     low = whole_number("The low end of stack_range", stack_range[0], 1, MAX_CHIPS)
     return low, whole_number("The high end of stack_range", stack_range[1], low, MAX_CHIPS)

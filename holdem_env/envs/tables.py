@@ -11,12 +11,14 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.moves import format_move
 from holdem_env.core.table import new_tables, take_tables
 from holdem_env.encoding.actions import whole_numbers
+from holdem_env.encoding.encoders import CheckedEncoder
 from holdem_env.encoding.views import Seen, Views
 from holdem_env.envs import stepping
 from holdem_env.envs.episodes import seed_tables
 from holdem_env.envs.game import Game
 from holdem_env.envs.logs import HandLogs, Listener, RewardRule
 from holdem_env.envs.stepping import ACTIONS_GIVEN, MOVES_GIVEN, NOTHING_GIVEN
+from holdem_env.envs.threads import Threads
 
 MAX_TABLES = 10**7
 
@@ -72,6 +74,8 @@ class Tables:
         self._seats = np.zeros(count, np.int64)
         self._rewards = np.zeros((count, game.num_players))
         self._flags = np.zeros((stepping.FLAGS, count), bool)
+        self._threads = Threads(self.threads, count)
+        self._sampled: np.ndarray | None = None  # the next `sample_actions`, where threads made it ahead
         self._seed: int | None = None
         self._draws = 0
         self._warned = False
@@ -115,9 +119,17 @@ class Tables:
             rows = self.first_table, self.first_table + self.num_tables
             stream = np.random.PCG64([self._seed or 0, self._draws]).advance(2 * rows[0])
             return np.random.Generator(stream).uniform(-1, 1, (self.num_tables, 2)).astype(np.float32)
-        actions = np.empty(self.num_tables, np.int64)
-        stepping.sample_legal(self._masks, np.uint64(self._seed or 0), self.first_table, self._draws, actions)
+        actions, self._sampled = self._sampled, None
+        if actions is None:
+            actions = np.empty(self.num_tables, np.int64)
+            self._sample(slice(0, self.num_tables), self._draws, actions)
         return actions
+
+    def _sample(self, part: slice, draws: int, actions: np.ndarray) -> None:
+        seed, listed = np.uint64(self._seed or 0), np.empty(self._masks.shape[1], np.int64)
+        stepping.sample_legal(
+            self._masks[part], seed, self.first_table + part.start, draws, listed, actions[part]
+        )
 
     def views(self, rows: Any = None, seat: int | None = None) -> Views:
         """What the seats that are due see, or else `seat`, at every table or at those in `rows`."""
@@ -167,20 +179,13 @@ class Tables:
         return self
 
     def _advance(self, given: int, choices: np.ndarray) -> Turn:
-        news = stepping.advance(
-            self.records,
-            self.finished,
-            self.game.record,
-            given,
-            choices,
-            self._seats,
-            self._masks,
-            self._rewards,
-            self._flags,
-            0,
-            self.num_tables,
-        )
-        self.game.encoder.observe(self._due(), self._observations)
+        # Sampling afterwards would leave all threads but one idle.
+        ahead = self.threads > 1 and self._draws > 0 and self.game.actions.is_discrete
+        self._sampled = np.empty(self.num_tables, np.int64) if ahead else None
+        if isinstance(self.game.encoder, CheckedEncoder):
+            news = self._advance_with_own_encoder(given, choices)
+        else:
+            news = self._threads.run(self._advance_part, given, choices)
         if news & stepping.SOME_RING_FULL:
             self._logs.save_full_rings(self.records, self._rows)
             if len(self.finished):
@@ -192,12 +197,35 @@ class Tables:
         if news & stepping.SOME_ILLEGAL and not self._warned:
             self._warned = True
             warn_of_illegal_action(self.game.on_illegal, "turn.illegal")
-        return Turn(
-            self._observations,
-            *map(_read_only, (self._masks, self._seats)),
-            self._rewards,
-            *_read_only(self._flags),
+        masks, seats, flags = map(_read_only, (self._masks, self._seats, self._flags))
+        return Turn(self._observations, masks, seats, self._rewards, *flags)
+
+    def _advance_part(self, part: slice, given: int, choices: np.ndarray) -> int:
+        game, outputs = self.game, (self._seats, self._masks, self._rewards, self._flags)
+        news = stepping.advance(
+            self.records, self.finished, game.record, given, choices, *outputs, part.start, part.stop
         )
+        if not isinstance(game.encoder, CheckedEncoder):
+            game.encoder.observe(
+                Seen(self.records, self._rows[part], self._seats[part]), self._observations[part]
+            )
+        if self._sampled is not None:
+            self._sample(part, self._draws + 1, self._sampled)
+        return news
+
+    def _advance_with_own_encoder(self, given: int, choices: np.ndarray) -> int:
+        """A user's encoder can fail, and only once the moves have been made, so they are then taken back."""
+        changing = self.records, self.finished, self._seats, self._masks, self._rewards, self._flags
+        saved = [(array.view(np.uint8), array.view(np.uint8).copy()) for array in changing]
+        news = self._threads.run(self._advance_part, given, choices)
+        try:
+            self.game.encoder.observe(self._due(), self._observations)
+        except Exception:
+            for array, before in saved if given != NOTHING_GIVEN else ():
+                array[...] = before
+            self._sampled = None
+            raise
+        return news
 
     def _due(self) -> Seen:
         return Seen(self.records, self._rows, self._seats)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdem_env.agents import matchups
+from holdem_env.agents.base import describe_move
 from holdem_env.agents.turns import ask
 from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.hand import Hand
@@ -14,7 +15,7 @@ from holdem_env.core.rules import Rules
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
 from holdem_env.envs.game import Game
-from holdem_env.evaluation.targets import Target, describe_move, heads_up_game, load_target
+from holdem_env.evaluation.targets import Target, heads_up_game, load_target
 
 # Hole cards with which the small blind wins, ties and loses on `_BOARD`.
 _DEALS = (("AsAh", "KdKc"), ("AsKh", "AdKc"), ("KdKc", "AsAh"))

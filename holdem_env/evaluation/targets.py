@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.agents.base import describe_move
 from holdem_env.agents.turns import ask
 from holdem_env.core.errors import AgentError, InputError, quote
-from holdem_env.core.moves import NO_MOVE, format_move
+from holdem_env.core.moves import NO_MOVE
 from holdem_env.encoding.views import Views
 from holdem_env.envs.game import Game
 from holdem_env.evaluation.players import Player, load_agents
@@ -39,10 +40,6 @@ class Target(Player):
                 f"which is not legal here:\n{views.text(row)}"
             )
         return self._made_legal(views, answer), answer.probabilities, replaced
-
-
-def describe_move(given: int) -> str:
-    return "a masked action" if given == NO_MOVE else repr(format_move(int(given)))
 
 
 def heads_up_game(method: str, settings: dict[str, Any], keywords: tuple[str, ...] = ()) -> Game:
