@@ -1,7 +1,7 @@
 """Whose turn it is, what they may do, and what a move does."""
 
 from holdem_env.core import moves
-from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.core.jit import inline_kernel, kernel, lowest_bit
 from holdem_env.core.pots import award_pots, return_uncalled
 from holdem_env.core.showdown import continue_showdown, muck
 from holdem_env.core.table import (
@@ -16,7 +16,7 @@ from holdem_env.core.table import (
     Table,
     in_hand,
     move_at,
-    next_seat,
+    seat_index,
 )
 
 
@@ -26,8 +26,7 @@ def pay(table: Table, seat: int, chips: int) -> int:
     chips = min(chips, table.stack[seat])
     table.stack[seat] -= chips
     table.pot += chips
-    if chips > 0 and table.stack[seat] == 0:
-        table.status[seat] = ALL_IN
+    table.status[seat] += (ALL_IN - ACTIVE) * ((chips > 0) & (table.stack[seat] == 0))
     return chips
 
 
@@ -40,30 +39,49 @@ def wager(table: Table, seat: int, chips: int) -> None:
 
 
 @inline_kernel
-def _offer_turn(table: Table, seat: int) -> bool:
+def _survey(table: Table) -> tuple[int, int, int, int]:
+    """A bit for each seat with chips that has not settled the bet, how many seats in the hand have chips,
+    and the two largest amounts that they could put in this round.
+
+    It has no branches, since the processor cannot predict who is still in.
+    """
+    unsettled = with_chips = deepest = second = 0
+    for seat in range(table.num_players):
+        active = table.status[seat] == ACTIVE
+        reach = (table.bet[seat] + table.stack[seat]) * in_hand(table, seat)
+        deepest, second = max(deepest, reach), max(second, min(deepest, reach))
+        behind = (table.acted_at[seat] == NOT_ACTED) | (table.bet[seat] < table.current_bet)
+        unsettled |= int(active & behind) << seat
+        with_chips += int(active)
+    return unsettled, with_chips, deepest, second
+
+
+@inline_kernel
+def _first_after(seats: int, seat: int) -> int:
+    """Of a bit for each of some seats, the first clockwise from `seat`."""
+    later = seats >> seat + 1 << seat + 1
+    seats = later if later else seats
+    return lowest_bit(seats)
+
+
+@inline_kernel
+def _offer_turn(table: Table, seat: int, deepest: int, opponent_has_chips: bool) -> bool:
     """Gives a seat with chips the turn if it is due, and works out its price and its limits."""
     has_acted = table.acted_at[seat] != NOT_ACTED
-    if has_acted and table.bet[seat] >= table.current_bet:
-        return False
-    deepest, opponent_has_chips = 0, False
-    for other in range(table.num_players):
-        if other != seat and in_hand(table, other):
-            deepest = max(deepest, table.bet[other] + table.stack[other])
-            opponent_has_chips |= table.status[other] == ACTIVE
     owed = min(min(table.current_bet, deepest) - table.bet[seat], table.stack[seat])
-    if owed <= 0 and (has_acted or not opponent_has_chips):
+    if (owed <= 0) & (has_acted | (not opponent_has_chips)):
         return False
 
     all_in = table.bet[seat] + table.stack[seat]
     may_raise = (
-        min(all_in, deepest) > table.current_bet
-        and (not has_acted or table.current_bet - table.acted_at[seat] >= table.full_raise)
-        and (table.max_raises == 0 or table.raises < table.max_raises)
+        (min(all_in, deepest) > table.current_bet)
+        & ((not has_acted) | (table.current_bet - table.acted_at[seat] >= table.full_raise))
+        & ((table.max_raises == 0) | (table.raises < table.max_raises))
     )
     table.actor = seat
     table.to_call = max(owed, 0)
-    table.min_raise_to = min(table.current_bet + table.full_raise, all_in) if may_raise else 0
-    table.max_raise_to = all_in if may_raise else 0
+    table.min_raise_to = min(table.current_bet + table.full_raise, all_in) * may_raise
+    table.max_raise_to = all_in * may_raise
     return True
 
 
@@ -75,14 +93,6 @@ def _end_round(table: Table) -> None:
     table.current_bet = 0
     table.full_raise = table.big_blind
     table.raises = 0
-
-
-@inline_kernel
-def _seats_with_chips(table: Table) -> int:
-    count = 0
-    for seat in range(table.num_players):
-        count += 1 if table.status[seat] == ACTIVE else 0
-    return count
 
 
 @kernel
@@ -103,13 +113,15 @@ def _end_betting(table: Table) -> None:
 def pass_turn(table: Table, seat: int) -> None:
     """Finds who is due after `seat`, moving on through the streets and to the showdown as needed."""
     while True:
-        if table.players_in > 1:
-            for _ in range(table.num_players):
-                seat = next_seat(table, seat)
-                if table.status[seat] == ACTIVE and _offer_turn(table, seat):
-                    return
+        unsettled, with_chips, deepest, second = _survey(table)
+        while unsettled and table.players_in > 1:
+            seat = _first_after(unsettled, seat)
+            is_deepest = table.bet[seat] + table.stack[seat] == deepest
+            if _offer_turn(table, seat, second if is_deepest else deepest, with_chips > 1):
+                return
+            unsettled ^= 1 << seat
         _end_round(table)
-        if table.street == RIVER or _seats_with_chips(table) < 2:
+        if table.street == RIVER or with_chips < 2:
             _end_betting(table)
             return
         table.street += 1
@@ -156,7 +168,7 @@ def _raise_to(table: Table, seat: int, amount: int) -> None:
 @kernel
 def play(table: Table, move: int) -> None:
     """Makes the actor's move, which must be one that `legal_move` returned."""
-    seat = table.actor
+    seat = seat_index(table.actor)
     entry = move_at(table, table.move_count)
     entry.pot_fraction = 0.0
     if move > 0:
@@ -176,7 +188,7 @@ def play(table: Table, move: int) -> None:
     entry.street = table.street
     entry.kind = min(move, moves.RAISE)
     entry.amount = table.bet[seat]
-    entry.all_in = table.phase == BETTING and table.stack[seat] == 0
+    entry.all_in = (table.phase == BETTING) & (table.stack[seat] == 0)
     table.move_count += 1
     table.moved |= 1 << seat
 

@@ -67,12 +67,17 @@ def table_stream(table: Table, purpose: int) -> np.uint64:
 
 @kernel
 def deal_cards(table: Table, stream: np.uint64) -> None:
-    used = 0
-    for slot in range(5):
-        stream, used, table.board[slot] = draw_card(stream, used)
-    for seat in range(table.num_players):
-        stream, used, table.hole[seat, 0] = draw_card(stream, used)
-        stream, used, table.hole[seat, 1] = draw_card(stream, used)
+    # A card that is already out is overwritten by the next draw, which spares a branch.
+    used = dealt = 0
+    while dealt < 5:
+        stream, card = draw(stream, 52)
+        table.board[dealt & 7] = card
+        dealt, used = dealt + 1 - (used >> card & 1), used | 1 << card
+    dealt = 0
+    while dealt < 2 * table.num_players:
+        stream, card = draw(stream, 52)
+        table.hole[dealt >> 1 & 15, dealt & 1] = card
+        dealt, used = dealt + 1 - (used >> card & 1), used | 1 << card
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The package's errors, and the checks that word them."""
 
+import contextlib
 import difflib
 import math
 import numbers
@@ -64,9 +65,9 @@ def one_of(kind: str, value: object, choices: Iterable[str]) -> str:
 
 def real_number(name: str, value: object, low: float, high: float = math.inf) -> float:
     """`value` as a float, if it is a finite number from `low` to `high`."""
-    if isinstance(value, numbers.Real) and not isinstance(value, bool) and abs(value) < 1e300:
-        number = float(value)
-        if low <= number <= high:
-            return number
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        with contextlib.suppress(OverflowError):
+            if math.isfinite(number := float(value)) and low <= number <= high:
+                return number
     allowed = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
     raise InputError(f"{name} must be a number {allowed}, not {quote(value)}.")

@@ -28,8 +28,8 @@ def write_atomically(path: str | Path, content: bytes | str) -> None:
 def check_version(kind: str, version: object, newest: int) -> None:
     if not isinstance(version, int) or isinstance(version, bool) or not 1 <= version <= newest:
         raise InputError(
-            f"This {kind} has format version {quote(version)}, and this release reads up to version {newest}. "
-            "Upgrade holdem-env to open it."
+            f"This {kind} has format version {quote(version)}, and this release reads up to version "
+            f"{newest}. Upgrade holdem-env to open it."
         )
 
 
@@ -56,4 +56,8 @@ def read_text(path: Path) -> str:
 
 def csv_text(text: str) -> str:
     """A name that no spreadsheet will run as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+    return (
+        f"'{text}"
+        if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+        else text
+    )

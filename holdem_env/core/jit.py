@@ -8,6 +8,7 @@ compile at once. Here each compiled function is one file, named by a hash of all
 import contextlib
 import functools
 import hashlib
+import logging
 import os
 import pickle
 import re
@@ -19,10 +20,12 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba import extending
 from numba.core import caching, compiler_lock, registry, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_CONFIG: Any = numba.config  # Its settings are made at run time, where a type checker cannot see them.
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (holdem_env[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -64,13 +67,14 @@ class _CacheFiles:
         self._stamp = source_stamp(source)
 
     def _path(self, key: object) -> Path:
-        build = _digest(key, numba.__version__, np.__version__, sys.version, numba.config.BOUNDSCHECK)
+        build = _digest(key, numba.__version__, np.__version__, sys.version, _CONFIG.BOUNDSCHECK)
         return self._folder / f"{self._name}-{self._stamp}-{build}.nbc"
 
     def load(self, key: tuple[Any, ...]) -> Any:
         try:
             return pickle.loads(self._path(_portable(key)).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
+            _announce_compiling()
             return None
 
     def save(self, key: tuple[Any, ...], data: object) -> None:
@@ -100,23 +104,31 @@ def _portable(key: tuple[Any, ...]) -> tuple[Any, ...]:
 class _Cache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file = _CacheFiles(self.cache_path, function)
+        self._cache_file: Any = _CacheFiles(self.cache_path, function)
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    logging.getLogger("holdem_env").warning(
+        "holdem_env is compiling the kernels that this needs. It takes some seconds, the first time only."
+    )
 
 
 class _Dispatcher(registry.CPUDispatcher):
-    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+    vectorize = False
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile a function once more for each constant that it is called with.
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
     def compile(self, sig: Any) -> Any:
         # Loops over a few seats run slower when vectorised, and take longer to compile.
         with compiler_lock.global_compiler_lock:
-            before = numba.config.LOOP_VECTORIZE
-            numba.config.LOOP_VECTORIZE = self.vectorize
+            before, _CONFIG.LOOP_VECTORIZE = _CONFIG.LOOP_VECTORIZE, self.vectorize
             try:
                 return super().compile(sig)
             finally:
-                numba.config.LOOP_VECTORIZE = before
+                _CONFIG.LOOP_VECTORIZE = before
 
 
 class _Helper(_Dispatcher):
@@ -129,15 +141,30 @@ class _Helper(_Dispatcher):
 def _compile(
     function: Function, kind: type[_Dispatcher] = _Dispatcher, vectorize: bool = False, **options: Any
 ) -> Function:
-    if numba.config.DISABLE_JIT:
+    if _CONFIG.DISABLE_JIT:
         return function
     options |= dict(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    dispatcher = kind(function, locals={}, targetoptions=options)
+    dispatcher: Any = kind(function, locals={}, targetoptions=options)
     dispatcher.vectorize = vectorize
     # With no source file or no writable folder, the function compiles anew in each process.
     with contextlib.suppress(RuntimeError, OSError):
         dispatcher._cache = _Cache(function)
     return dispatcher
+
+
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest bit that is set. In a kernel it is one instruction."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@extending.lower_builtin(lowest_bit, numba.int64)
+def _lower_lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.cttz(arguments[0], context.get_constant(numba.boolean, True))
+
+
+@extending.type_callable(lowest_bit)
+def _type_lowest_bit(context: Any) -> Callable[..., Any]:
+    return lambda bits: numba.int64
 
 
 def kernel(function: Function) -> Function:

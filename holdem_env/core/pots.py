@@ -1,7 +1,7 @@
 """The main pot and side pots, and who is paid from them."""
 
-from holdem_env.core.jit import inline_kernel, kernel
-from holdem_env.core.ranking import card_bit, hand_value
+from holdem_env.core.jit import inline_kernel, kernel, lowest_bit
+from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
 from holdem_env.core.table import ALL_IN, MUCKED, NO_SEAT, OVER, Table, in_hand, next_seat
 
 BELOW_ALL_POTS = -1  # The cap before the main pot's, which is 0 if a player is all-in for a dead ante.
@@ -10,13 +10,12 @@ BELOW_ALL_POTS = -1  # The cap before the main pot's, which is 0 if a player is 
 @kernel
 def return_uncalled(table: Table) -> None:
     """Gives the player who paid most what nobody matched."""
-    top, second = 0, 0
-    for seat in range(1, table.num_players):
-        if table.paid[seat] > table.paid[top]:
-            top, second = seat, table.paid[top]
-        else:
-            second = max(second, table.paid[seat])
-    uncalled = table.paid[top] - second
+    # Each total carries its seat in its low bits, so that finding the largest two takes no branch.
+    most = second = 0
+    for seat in range(table.num_players):
+        paid = table.paid[seat] << 4 | seat
+        most, second = max(most, paid), max(second, min(most, paid))
+    top, uncalled = most & 15, (most >> 4) - (second >> 4)
     table.paid[top] -= uncalled
     table.pot -= uncalled
     table.stack[top] += uncalled
@@ -27,8 +26,7 @@ def top_cap(table: Table) -> int:
     """The largest total paid by a player who has not folded."""
     cap = 0
     for seat in range(table.num_players):
-        if table.status[seat] >= MUCKED:
-            cap = max(cap, table.paid[seat])
+        cap = max(cap, table.paid[seat] * (table.status[seat] >= MUCKED))
     return cap
 
 
@@ -37,8 +35,8 @@ def next_cap(table: Table, floor: int) -> int:
     """The total that caps the pot above `floor`. Only a player who can pay no more caps a pot."""
     cap = top_cap(table)
     for seat in range(table.num_players):
-        if (table.status[seat] == ALL_IN or table.status[seat] == MUCKED) and table.paid[seat] > floor:
-            cap = min(cap, table.paid[seat])
+        caps = ((table.status[seat] == ALL_IN) | (table.status[seat] == MUCKED)) & (table.paid[seat] > floor)
+        cap -= max(cap - table.paid[seat], 0) * caps
     return cap
 
 
@@ -68,51 +66,57 @@ def hole_cards(table: Table, seat: int) -> int:
 
 
 @inline_kernel
+def _value_on(table: Table, seat: int, board: int) -> int:
+    if min(table.hole[seat, 0], table.hole[seat, 1]) < 0:
+        return 0
+    return hand_value(board | hole_cards(table, seat))
+
+
+@inline_kernel
 def showdown_value(table: Table, seat: int) -> int:
     """The value of a seat's hand on the whole board. One with an unknown card loses to any other."""
-    if table.hole[seat, 0] < 0 or table.hole[seat, 1] < 0:
-        return 0
-    return hand_value(board_cards(table, 5) | hole_cards(table, seat))
+    return _value_on(table, seat, board_cards(table, 5))
+
+
+@inline_kernel
+def _last_to_muck(table: Table, cap: int) -> int:
+    last = NO_SEAT
+    for seat in range(table.num_players):
+        claimed = table.status[seat] == MUCKED and table.paid[seat] >= cap
+        if claimed and (last == NO_SEAT or table.muck_order[seat] < table.muck_order[last]):
+            last = seat
+    return last
 
 
 @kernel
 def pot_winners(table: Table, cap: int) -> int:
     """A bit for each seat that shares the pot that `cap` closes."""
-    claimants, last_to_muck = 0, NO_SEAT
+    claimants = 0
     for seat in range(table.num_players):
-        if table.paid[seat] < cap:
-            continue
-        if in_hand(table, seat):
-            claimants |= 1 << seat
-        elif table.status[seat] == MUCKED and (
-            last_to_muck == NO_SEAT or table.muck_order[seat] < table.muck_order[last_to_muck]
-        ):
-            last_to_muck = seat
+        claimants |= int(in_hand(table, seat) & (table.paid[seat] >= cap)) << seat
     if claimants == 0:
         # It was this pot's last claimant, and so had won it, before it mucked for a lower one.
-        return 1 << last_to_muck
+        return 1 << _last_to_muck(table, cap)
     if claimants & (claimants - 1) == 0:
         return claimants
 
-    winners, best = 0, -1
-    for seat in range(table.num_players):
-        if claimants >> seat & 1:
-            value = showdown_value(table, seat)
-            if value > best:
-                winners, best = 0, value
-            if value == best:
-                winners |= 1 << seat
+    winners, best, board = 0, -1, board_cards(table, 5)
+    while claimants:
+        bit = claimants & -claimants
+        value = _value_on(table, lowest_bit(bit), board)
+        winners = winners * (value <= best) | bit * (value >= best)
+        best, claimants = max(best, value), claimants ^ bit
     return winners
 
 
-@kernel
+@inline_kernel
 def split_pot(table: Table, chips: int, winners: int) -> None:
     """Shares chips equally. Odd ones go one each to the winners, starting left of the button."""
-    count = 0
-    for seat in range(table.num_players):
-        count += winners >> seat & 1
-    share = chips if count == 1 else chips // count
-    odd_chips = chips - share * count
+    count = int(RANK_COUNT[winners])
+    if count == 1:
+        table.stack[lowest_bit(winners)] += chips
+        return
+    share, odd_chips = divmod(chips, count)
     seat = table.button
     for _ in range(table.num_players):
         seat = next_seat(table, seat)

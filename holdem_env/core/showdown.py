@@ -2,7 +2,7 @@
 
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import award_pots, showdown_value
-from holdem_env.core.table import CHOOSE, MUCK_LOSERS, MUCKED, WAIT, Table, in_hand, next_seat
+from holdem_env.core.table import CHOOSE, MUCKED, SHOW_ALL, WAIT, Table, in_hand, next_seat
 
 
 @inline_kernel
@@ -27,11 +27,9 @@ def is_beaten(table: Table, seat: int) -> bool:
     return False
 
 
-@kernel
-def continue_showdown(table: Table) -> None:
-    """Runs the showdown until a player must choose, or to the end of the hand."""
-    if table.showdown == WAIT:
-        return
+@inline_kernel
+def _asks_a_player(table: Table) -> bool:
+    """Shows or mucks hands in turn, and stops at a player who chooses for themselves."""
     seat = table.button
     for _ in range(table.num_players):
         seat = next_seat(table, seat)
@@ -39,9 +37,22 @@ def continue_showdown(table: Table) -> None:
             continue
         if table.showdown == CHOOSE:
             table.actor = seat
-            return
-        if table.showdown == MUCK_LOSERS and is_beaten(table, seat):
+            return True
+        if is_beaten(table, seat):
             muck(table, seat)
         else:
             table.shown[seat] = True
+    return False
+
+
+@kernel
+def continue_showdown(table: Table) -> None:
+    """Runs the showdown until a player must choose, or to the end of the hand."""
+    if table.showdown == WAIT:
+        return
+    if table.showdown == SHOW_ALL:
+        for seat in range(table.num_players):
+            table.shown[seat] |= in_hand(table, seat) & (table.players_in > 1)
+    elif _asks_a_player(table):
+        return
     award_pots(table)

@@ -116,8 +116,14 @@ def take_tables(tables: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 @inline_kernel
+def seat_index(seat: int) -> int:
+    """The same seat, now known to the compiler not to be negative, which saves a check at each use."""
+    return int(seat) & 15
+
+
+@inline_kernel
 def next_seat(table: Table, seat: int) -> int:
-    return seat + 1 if seat + 1 < table.num_players else 0
+    return seat_index((seat + 1) * (seat + 1 < table.num_players))
 
 
 @inline_kernel

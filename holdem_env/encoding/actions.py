@@ -113,13 +113,11 @@ class Actions:
 
     def checked(self, actions: Any, count: int) -> np.ndarray:
         """A batch of `count` actions as the kernels take it, if all are in the space."""
+        shape = (count,) if self.is_discrete else (count, 2)
         if self.is_discrete:
-            array, shape = whole_numbers("actions", actions), (count,)
+            array = whole_numbers("actions", actions)
         else:
-            array, shape = (
-                _as_array("actions", actions, "iuf", "numbers").astype(np.float64, order="C"),
-                (count, 2),
-            )  # type: ignore[assignment]
+            array = _as_array("actions", actions, "iuf", "numbers").astype(np.float64, order="C")
         if array.shape != shape:
             raise InputError(f"Expected actions of shape {shape}, not {array.shape}: {quote(actions)}.")
         if self.is_discrete:

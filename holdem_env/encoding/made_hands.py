@@ -50,7 +50,7 @@ def straight_outs(hole: int, board: int) -> int:
 
 @inline_kernel
 def own_flush(hole: int, board: int) -> tuple[int, int]:
-    """The most cards in a suit of which one is a hole card, and how many unseen ones beat the best of those."""
+    """The most cards in the suit of a hole card, and how many unseen ones of it beat that card."""
     best = 0
     for suit in range(4):
         own, held = suit_ranks(hole, suit), suit_ranks(hole | board, suit)

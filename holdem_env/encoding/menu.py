@@ -40,7 +40,7 @@ def _sized_raise(table: Table, size: float) -> int:
 
 @inline_kernel
 def _menu_raise(table: Table, actions: Record, slot: int) -> int:
-    """The raise of one bet size, or `NO_MOVE` if it is too small, reaches all-in or repeats an earlier one."""
+    """One size's raise, or `NO_MOVE` if it is too small, reaches all-in or repeats an earlier one."""
     amount = _sized_raise(table, actions.sizes[slot])
     floor = table.min_raise_to - 1
     if slot > 0:
@@ -85,12 +85,12 @@ def write_mask(table: Table, actions: Record, mask: np.ndarray, row: int) -> Non
                 (amount > 0) & (table.min_raise_to <= amount) & (amount <= table.max_raise_to)
             )
     elif actions.kind != PUSH_FOLD:
-        floor = table.min_raise_to - 1
-        for slot in range(actions.count - 3):
+        floor, all_in, sizes = table.min_raise_to - 1, table.max_raise_to, actions.count - 3
+        for slot in range(sizes):
             amount = _sized_raise(table, actions.sizes[slot])
-            mask[row, 2 + slot] = (floor < amount) & (amount < table.max_raise_to)
+            mask[row, 2 + slot] = (floor < amount) & (amount < all_in)
             floor = max(floor, amount)
-        mask[row, actions.count - 1] = table.max_raise_to > 0
+        mask[row, 2 + sizes] = all_in > 0
 
 
 @inline_kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from holdem_env.core.jit import inline_kernel
+from holdem_env.core.jit import inline_kernel, lowest_bit
 from holdem_env.core.table import (
     ACTIVE,
     ALL_IN,
@@ -12,7 +12,7 @@ from holdem_env.core.table import (
     Table,
     first_kept_move,
     move_at,
-    next_seat,
+    seat_index,
 )
 from holdem_env.encoding.scales import amount, chip_unit, layout, place_of, raise_size
 
@@ -28,30 +28,33 @@ AMOUNTS = [_SPOT + i for i in range(4)] + [
 ]
 
 _TENTH = np.float32(0.1)
+# By status: dealt in, in the hand, all-in. By place: whether a raiser is the observer, and else how near.
+_STATUS_FLAGS = np.array([(s != OUT, s >= ACTIVE, s == ALL_IN, 0) for s in range(ALL_IN + 1)], np.float32)
+_RAISER = np.array(
+    [(p == 0, (p > 0) * (np.float32(1.1) - np.float32(p) * _TENTH)) for p in range(MAX_SEATS)], np.float32
+)
 
 
 @inline_kernel
 def _write_seats(table: Table, observer: int, unit: np.float32, out: np.ndarray) -> tuple[int, int]:
     """Returns `seat_places`, and the most that an opponent in the hand has for this round."""
-    places, place, seat, deepest, behind, past_button = 0, 0, observer, 0, 0, False
-    for _ in range(table.num_players):
-        status = table.status[seat]
-        if status != OUT or seat == observer:
-            at = _SEATS + SEAT_WIDTH * place
-            out[at] = status != OUT
-            out[at + 1] = status >= ACTIVE
-            out[at + 2] = status == ALL_IN
-            out[at + 3] = amount(table.stack[seat], unit)
-            out[at + 4] = amount(table.bet[seat], unit)
-            out[at + 5] = amount(table.paid[seat], unit)
-            out[at + 6] = seat == table.button
-            opponent = (status >= ACTIVE) & (seat != observer)
-            deepest = max(deepest, (table.stack[seat] + table.bet[seat]) * opponent)
-            behind += int(opponent & (not past_button))
+    count, button = table.num_players, table.button
+    places, place, seat, deepest, behind, before_button = 0, 0, observer, 0, 0, True
+    for _ in range(count):
+        status, stack, bet, paid = table.status[seat], table.stack[seat], table.bet[seat], table.paid[seat]
+        if (status != OUT) | (seat == observer):
+            at = _SEATS + SEAT_WIDTH * seat_index(place)
+            for flag in range(3):
+                out[at + flag] = _STATUS_FLAGS[status & 7, flag]
+            out[at + 3], out[at + 4], out[at + 5] = amount(stack, unit), amount(bet, unit), amount(paid, unit)
+            opponent = (status >= ACTIVE) & (place > 0)
+            deepest = max(deepest, (stack + bet) * opponent)
+            behind += int(opponent & before_button)
             places |= place << 4 * seat
             place += 1
-        past_button |= seat == table.button
-        seat = next_seat(table, seat)
+        before_button &= seat != button
+        seat = seat_index((seat + 1) * (seat + 1 < count))
+    out[_SEATS + SEAT_WIDTH * place_of(places, button) + 6] = 1
     out[_SPOT + 6] = np.float32(table.players_in) * _TENTH
     out[_SPOT + 7] = np.float32(behind) * _TENTH
     out[_SPOT + 8] = behind == 0
@@ -59,32 +62,31 @@ def _write_seats(table: Table, observer: int, unit: np.float32, out: np.ndarray)
 
 
 @inline_kernel
-def _write_raises(table: Table, observer: int, places: int, out: np.ndarray) -> None:
-    counts, aggressor = 0, -1  # Eight bits of count for each street.
-    for number in range(first_kept_move(table), table.move_count):
-        move = move_at(table, number)
-        if move.kind > 0:
-            street = int(move.street)
-            at = _RAISES + RAISE_WIDTH * (
-                RAISE_SLOTS * street + min(counts >> 8 * street & 255, RAISE_SLOTS - 1)
-            )
-            aggressor = place_of(places, move.seat)
-            out[at] = move.seat == observer
-            out[at + 1] = (aggressor > 0) * (np.float32(1.1) - np.float32(aggressor) * _TENTH)
-            out[at + 2] = raise_size(move.pot_fraction)
-            counts += 1 << 8 * street
-    out[_SEATS + SEAT_WIDTH * max(aggressor, 0) + 7] = aggressor >= 0
+def _write_raises(table: Table, places: int, out: np.ndarray) -> None:
+    first, raises = first_kept_move(table), 0  # A bit for each kept move that is a raise.
+    for number in range(table.move_count - first):
+        raises |= int(move_at(table, first + number).kind > 0) << number
+    counts, aggressor, any_raise = 0, 0, raises != 0  # Eight bits of count for each street.
+    while raises:
+        move = move_at(table, first + lowest_bit(raises))
+        raises &= raises - 1
+        street, aggressor = int(move.street) & 3, place_of(places, move.seat)
+        at = _RAISES + RAISE_WIDTH * (RAISE_SLOTS * street + min(counts >> 8 * street & 255, RAISE_SLOTS - 1))
+        out[at], out[at + 1] = _RAISER[aggressor, 0], _RAISER[aggressor, 1]
+        out[at + 2] = raise_size(move.pot_fraction)
+        counts += 1 << 8 * street
+    out[_SEATS + SEAT_WIDTH * aggressor + 7] = any_raise
 
 
 @inline_kernel
 def write_situation(table: Table, observer: int, out: np.ndarray) -> int:
     """Writes from `out[0]` on, which must be 0, and returns `seat_places`."""
-    unit = chip_unit(table)
+    unit, observer = chip_unit(table), seat_index(observer)
     due = table.actor == observer
     places, deepest = _write_seats(table, observer, unit, out)
     to_call = table.to_call * due
     at_stake = max(min(table.stack[observer], deepest - table.bet[observer]), 0)
-    out[_STREET + table.street] = 1
+    out[_STREET + (table.street & 3)] = 1
     out[_SPOT] = amount(table.pot, unit)
     out[_SPOT + 1] = amount(to_call, unit)
     out[_SPOT + 2] = amount(table.min_raise_to * due, unit)
@@ -94,5 +96,5 @@ def write_situation(table: Table, observer: int, out: np.ndarray) -> int:
     out[_SPOT + 9] = to_call > 0
     out[_SPOT + 10] = due
     out[_SPOT + 11] = table.phase == SHOWDOWN
-    _write_raises(table, observer, places, out)
+    _write_raises(table, places, out)
     return places

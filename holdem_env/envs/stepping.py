@@ -55,7 +55,7 @@ def advance(
     is empty. Everything from `seats` on is overwritten.
     """
     game, news = games[0], 0
-    for row in range(start, stop):
+    for row in range(max(start, 0), stop):
         table, illegal = tables[row], False
         if given == NOTHING_GIVEN:
             deal_next(table, game, True)
@@ -72,10 +72,11 @@ def advance(
 
         over = table.phase == OVER and given != NOTHING_GIVEN
         terminated = truncated = False
-        scale = over / table.big_blind
         for seat in range(table.num_players):
-            rewards[row, seat] = payoff(table, seat) * over * scale
+            rewards[row, seat] = 0
         if over:
+            for seat in range(table.num_players):
+                rewards[row, seat] = payoff(table, seat) / table.big_blind
             terminated, truncated = is_terminated(table, game), is_truncated(table, game)
             if len(finished):
                 finished[row] = table
@@ -103,16 +104,15 @@ def first_illegal(tables: np.ndarray, games: np.ndarray, given: int, choices: np
 
 
 @kernel
-def sample_legal(masks: np.ndarray, seed: np.uint64, first_table: int, draws: int, out: np.ndarray) -> None:
+def sample_legal(
+    masks: np.ndarray, seed: np.uint64, first_table: int, draws: int, listed: np.ndarray, out: np.ndarray
+) -> None:
     """Picks evenly among each mask's actions. A pick depends on the table, not on the size of the batch."""
     origin = new_stream(seed, 0, draws, ACTIONS)
     for row in range(len(masks)):
+        stream = origin + np.uint64(first_table + row) * np.uint64(0xD1B54A32D192ED03)
         legal = 0
         for action in range(masks.shape[1]):
-            legal += int(masks[row, action])
-        _, wanted = draw(origin + np.uint64(first_table + row) * np.uint64(0xD1B54A32D192ED03), legal)
-        passed = chosen = 0
-        for action in range(masks.shape[1] - 1):
-            passed += int(masks[row, action])
-            chosen += passed <= wanted
-        out[row] = chosen
+            listed[legal] = action
+            legal += masks[row, action] & 1
+        out[row] = listed[draw(stream, legal)[1]]
