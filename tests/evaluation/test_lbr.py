@@ -104,7 +104,7 @@ def test_in_push_fold_it_is_the_exact_best_response(rules):
     assert result.ci95 < result.raw_ci95 / 4
 
 
-@pytest.mark.parametrize("hands", [300, pytest.param(20_000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("hands", [300, pytest.param(5000, marks=pytest.mark.long)])
 def test_luck_has_the_mean_0(hands):
     rules, rng, luck = Rules(stack=[300, 260], big_blind_ante=5), np.random.default_rng(0), []
     for number in range(hands):

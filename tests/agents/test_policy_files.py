@@ -1,0 +1,169 @@
+import json
+import pickle
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from gymnasium import spaces
+
+from holdem_env import Hand, InputError, Rules, Tables, Views
+from holdem_env.agents import Network, load
+from holdem_env.agents.turns import ask
+from holdem_env.encoding import Actions, get_encoder
+from tests.encoding.spots import played, random_spots
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "policy-v1.safetensors"
+
+
+class Pot:
+    name, version, space = "pot", 2, spaces.Box(0, 2000, (1,), np.float32)
+
+    def encode(self, views):
+        return views.pot[:, None]
+
+
+def network(observation="vector", actions=None, **options):
+    rng, inputs = np.random.default_rng(0), int(np.prod(get_encoder(observation).space.shape))
+    shapes = [(4, inputs), ((actions or Actions()).count, 4)]
+    layers = [(rng.normal(0, 0.3, shape), rng.normal(0, 0.3, shape[0])) for shape in shapes]
+    return Network(layers, observation=observation, actions=actions, **options)
+
+
+def altered(path, tensors=None, **metadata):
+    own_tensors, text = network().file_contents()
+    text |= {key: json.dumps(value) for key, value in metadata.items()}
+    safetensors.numpy.save_file(own_tensors | (tensors or {}), path, text)
+    return path
+
+
+def test_the_sample_opens():
+    # Its one hidden unit is on for a pair, and moves the logit of all-in from 0 to log 6.
+    agent = load(SAMPLE)
+    assert agent.strategy(Hand(hole=["7c7d", None])) == pytest.approx(
+        {"fold": 1 / 9, "call": 1 / 9, "raise 60": 1 / 9, "raise 1000": 6 / 9}
+    )
+    assert agent.strategy(Hand(hole=["7c8d", None]))["raise 1000"] == pytest.approx(1 / 4)
+
+
+@pytest.mark.parametrize(
+    ("activation", "function"), [("relu", lambda x: np.maximum(x, 0)), ("tanh", np.tanh)]
+)
+def test_it_is_a_softmax_over_the_legal_actions(activation, function):
+    agent = network(activation=activation)
+    views = Views.of([hand for hand in random_spots() if not hand.is_over and not hand.at_showdown] * 2)
+    (first, first_bias), (last, last_bias) = agent.layers
+    logits = function(agent.encoder.encode(views) @ first.T + first_bias) @ last.T + last_bias
+    weights = np.exp(logits) * agent.actions.masks(views)
+    assert len(views) > 1024
+    assert np.allclose(
+        ask(agent, views).probabilities, weights / weights.sum(axis=1, keepdims=True), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("observation", "actions"),
+    [
+        ("vector", Actions("menu", ["min", 0.33, 4])),
+        ("planes", Actions("push-fold")),
+        ("tokens", Actions("exact", max_chips=80)),
+        ("strength", Actions("menu", [])),
+    ],
+)
+def test_a_saved_policy_plays_the_same(tmp_path, observation, actions):
+    agent, hand = network(observation, actions, activation="tanh"), played(["call", "check"])
+    agent.save(tmp_path / "policy.safetensors")
+    for again in (
+        load(tmp_path),
+        load(str(tmp_path / "policy.safetensors")),
+        pickle.loads(pickle.dumps(agent)),
+    ):
+        assert again.strategy(hand) == agent.strategy(hand)
+
+
+def test_a_policy_for_your_own_encoder_needs_it(tmp_path):
+    agent, path = network(Pot()), tmp_path / "own.safetensors"
+    agent.save(path)
+    assert load(path, observation=Pot()).strategy(Hand()) == agent.strategy(Hand())
+    with pytest.raises(InputError, match=r"version 2 of the encoding 'pot'.*observation=encoder"):
+        load(path)
+    with pytest.raises(InputError, match="'pot', not on version 1 of 'vector'"):
+        load(path, observation="vector")
+
+
+def test_it_shows_its_cards_unless_it_was_trained_to_choose():
+    hand = played(["all-in", "call"], Rules(showdown="choose"))
+    assert network().strategy(hand) == {"show": 1}
+    assert set(network(trained_for={"mucks": True}).strategy(hand)) == {"muck", "show"}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_it_can_be_asked_at_a_forced_step():
+    tables = Tables(2, stack=10)
+    tables.reset(seed=0)
+    assert ask(network(), tables.views()).probabilities[:, 1].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("rules", "said"),
+    [
+        (Rules(), []),
+        (Rules(num_players=6), ["2 players, not 6"]),
+        (Rules(stack=100), ["40 to 60 big blinds, not 5"]),
+    ],
+)
+def test_it_warns_once_outside_its_training(rules, said):
+    agent = network(trained_for={"players": [2, 2], "stack_bb": [40, 60]})
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for _ in range(2):
+            agent.strategy(Hand(rules))
+    assert all(words in str(warning.message) for words, warning in zip(said, caught, strict=True))
+
+
+def test_a_file_that_is_cut_off_anywhere(tmp_path):
+    content = SAMPLE.read_bytes()
+    for size in [*range(0, len(content), 97), len(content) - 1]:
+        (tmp_path / "cut").write_bytes(content[:size])
+        with pytest.raises(InputError, match="cut off"):
+            load(tmp_path / "cut")
+
+
+def test_a_pickle_is_never_opened(tmp_path):
+    class Touches:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "opened",)
+
+    (tmp_path / "model.pt").write_bytes(pickle.dumps(Touches()))
+    with pytest.raises(InputError, match="never opened"):
+        load(tmp_path / "model.pt")
+    assert not (tmp_path / "opened").exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"format_version": 2}, "format version 2.*Upgrade"),
+        ({"format": "other"}, "no policy of this package"),
+        ({"encoding": {"name": "vector", "version": 9}}, "version 9 of the encoding 'vector'"),
+        ({"encoding": {"name": "planes", "version": 1}}, "676 numbers of 'planes'"),
+        ({"architecture": {"kind": "lstm"}}, "Unknown architecture 'lstm'"),
+        ({"architecture": {"kind": "mlp", "layers": 10**9, "activation": "relu"}}, "damaged"),
+        ({"architecture": {"kind": "mlp", "layers": 2, "activation": "gelu"}}, "Unknown activation 'gelu'"),
+        ({"menu": {"kind": "push-fold", "max_chips": 1000}}, "to 2 actions"),
+        ({"menu": {"kind": "exact", "max_chips": -2}}, "max_chips"),
+        ({"menu": []}, "damaged"),
+        ({"trained_for": {"players": "two"}}, "players"),
+        ({"tensors": {"layers.1.bias": np.full(9, np.nan, np.float32)}}, "NaN"),
+    ],
+)
+def test_a_file_that_cannot_be_used(tmp_path, changes, reason):
+    with pytest.raises(InputError, match=reason) as error:
+        load(altered(tmp_path / "odd.safetensors", **changes))
+    assert "odd.safetensors" in str(error.value)
+
+
+def test_a_folder_without_a_policy(tmp_path):
+    with pytest.raises(InputError, match=r"holds no policy\.safetensors"):
+        load(tmp_path)
