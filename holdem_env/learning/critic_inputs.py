@@ -88,35 +88,3 @@ def write_critic_inputs(
             called = own[_EQUITY] * (table.pot + table.to_call) - (table.to_call if place == 0 else 0)
             guesses[row, 0, place] = (own[_WITHOUT_ACTOR] * table.pot - paid) / table.big_blind
             guesses[row, 1, place] = (called - paid) / table.big_blind
-
-
-@kernel
-def trace_returns(
-    seats: np.ndarray,
-    players: np.ndarray,
-    rewards: np.ndarray,
-    hand_over: np.ndarray,
-    expected: np.ndarray,
-    taken: np.ndarray,
-    trace: float,
-    returns: np.ndarray,
-) -> None:
-    """Each seat's return after each decision, less the luck of the actions that were sampled later.
-
-    This is Expected SARSA(lambda). `expected` is the critic's value under the actor's policy, and `taken`
-    its value of the action made. Those and `returns` are (steps, tables, seats from the actor); `rewards` go
-    by seat number. The last step serves only to close the hands that are cut off.
-    """
-    steps, count = seats.shape
-    for step in range(steps - 2, -1, -1):
-        for row in range(count):
-            for place in range(players[row]):
-                seat = (seats[step, row] + place) % players[row]
-                if hand_over[step, row]:
-                    returns[step, row, place] = rewards[step, row, seat]
-                    continue
-                later = (seat - seats[step + 1, row] + players[row]) % players[row]
-                surprise = (
-                    returns[step + 1, row, later] - taken[step + 1, row, later] if step < steps - 2 else 0.0
-                )
-                returns[step, row, place] = expected[step + 1, row, later] + trace * surprise

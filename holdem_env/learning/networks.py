@@ -48,6 +48,13 @@ def to_numpy(tensor: torch.Tensor) -> np.ndarray:
     return tensor.detach().cpu().numpy()
 
 
+def weight_norm(*networks: nn.Module) -> float:
+    """Shows weights that blow up, which a loss does only an update later."""
+    return math.hypot(
+        *(float(weights.detach().norm()) for network in networks for weights in network.parameters())
+    )
+
+
 def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
     """The NumPy agent of a policy that was trained on `games`."""
     players = [game.num_players for game in games]
@@ -80,7 +87,7 @@ def pick_precision(name: str, device: torch.device) -> torch.dtype:
         if device.type == "cuda":
             native = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
-            features = getattr(torch.cpu, "get_capabilities", dict)()
+            features: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
             native = device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
         name = "bfloat16" if native else "float32"
     return getattr(torch, name)
@@ -88,7 +95,7 @@ def pick_precision(name: str, device: torch.device) -> torch.dtype:
 
 def export_state(parts: Mapping[str, Any]) -> Arrays:
     """The tensors of some modules and optimisers, under flat names."""
-    arrays = {}
+    arrays: Arrays = {}
     for name, part in parts.items():
         state = part.state_dict()
         if isinstance(part, torch.optim.Optimizer):

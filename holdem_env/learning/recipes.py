@@ -94,8 +94,9 @@ class Recipe:
         fitted = Game(**merge_games(game, self.game))
         if fitted.encoder.name != start.encoder.name or fitted.actions != start.actions:
             raise InputError(
-                f"{quote(self.start_from)} observes {start.encoder.name!r} and plays {start.actions}, but this run "
-                f"has {fitted.encoder.name!r} and {fitted.actions}. Set the run's observation and actions to match."
+                f"{quote(self.start_from)} observes {start.encoder.name!r} and plays {start.actions}, "
+                f"but this run has {fitted.encoder.name!r} and {fitted.actions}. "
+                "Set the run's observation and actions to match."
             )
         hidden = [len(bias) for _, bias in start.layers[:-1]]
         return self.changed(game=game, **{self.algorithm: {"hidden": hidden}}), start
@@ -104,7 +105,7 @@ class Recipe:
         """The recipe with what the run settled when it began. Refuses what its checkpoints would not fit."""
         recipe = self if self.seed >= 0 else self.changed(seed=stored.seed)
         if stored.start_from:
-            taken_over = {
+            taken_over: dict[str, Any] = {
                 k: stored.game[k] for k in ("observation", "actions", "bet_sizes") if k in stored.game
             }
             layers = {stored.algorithm: {"hidden": stored.learner_settings.hidden}}

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from holdem_env.envs.tables import Tables, Turn
 from holdem_env.learning.critic_inputs import SEAT_WIDTH, write_critic_inputs
 from holdem_env.learning.mix import PAST, Share
 
+Array = Any  # A NumPy array here. The learner stacks the steps of a rollout into tensors of the same names.
 _ALL_IN_RUNOUTS = 48
 _OFF_MENU_SPREAD = 0.6  # The standard deviation of the logarithm of the factor that moves a raise.
 
@@ -33,13 +34,24 @@ class _Group:
 class Sight(NamedTuple):
     """The spot at every table. Seats in `secrets` and `guesses` are counted from the actor."""
 
-    observations: np.ndarray
-    moves: np.ndarray  # of each action; 0 where it is masked
-    seats: np.ndarray
-    own: np.ndarray  # whether the decision is the learner's
-    secrets: np.ndarray
-    guesses: np.ndarray
-    pots: np.ndarray  # (tables, actions): the pot in big blinds, were the action made and called
+    observations: Array
+    moves: Array  # of each action; 0 where it is masked
+    seats: Array
+    streets: Array
+    own: Array  # whether the decision is the learner's
+    secrets: Array
+    guesses: Array
+    pots: Array  # (tables, actions): the pot in big blinds, were the action made and called
+
+
+class Play(NamedTuple):
+    """What happened at every table. An opponent's moves count as the nearest actions."""
+
+    policy: Array  # the actor's, without exploration
+    actions: Array
+    importance: Array  # the action's chance under that policy, over its chance as it was sampled
+    rewards: Array  # (tables, seats by number), in big blinds, with all-ins at their expected value
+    hand_over: Array
 
 
 class Room:
@@ -67,7 +79,6 @@ class Room:
         self.max_players = int(self.players.max())
         self.plays_past = any(group.plays_past for group in self._groups)
         self.has_opponents = any(opponent is not None for _, _, opponent in shares)
-        self.allin_ev = True
         self._off_menu = off_menu
         self._scratch = np.zeros((3, MAX_SEATS), np.int64)
 
@@ -92,19 +103,21 @@ class Room:
         added = 2 * np.maximum(moves - records["current_bet"][:, None], 0)
         pots = ((records["pot"] + records["to_call"])[:, None] + added) / tables.game.rules.big_blind
         own = ~turn.forced & ((turn.seat == 0) | (not has_opponent))
-        observations = turn.observation.reshape(count, -1)
-        return Sight(observations, moves, turn.seat, own, secrets.reshape(count, -1), guesses, pots)
+        observations = turn.observation.reshape(count, -1)  # The next move overwrites it.
+        streets, flat = records["street"].copy(), secrets.reshape(count, -1)
+        return Sight(
+            observations, moves, turn.seat.copy(), streets, own, flat, guesses, pots.astype(np.float32)
+        )
 
-    def play(
-        self, sight: Sight, probabilities: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Samples and makes a move at each table. Returns the actions, the rewards and where a hand ended.
-
-        An opponent's moves count as the nearest actions, and its rows of `probabilities` are overwritten.
-        """
+    def play(self, sight: Sight, policy: np.ndarray, exploration: float, rng: np.random.Generator) -> Play:
+        """Samples and makes a move at each table: by `policy`, or else an opponent's, or one at random."""
         count = len(sight.seats)
-        uniforms = rng.random(count)
-        actions = sample_columns(probabilities, uniforms)
+        uniforms, legal = rng.random(count), sight.moves != 0
+        policy = policy.copy(order="C")
+        chances = (1 - exploration) * policy + legal * (
+            exploration / np.count_nonzero(legal, axis=1, keepdims=True)
+        )
+        actions = sample_columns(chances, uniforms)
         moves = sight.moves[np.arange(count), actions]
         rewards, hand_over = np.zeros((count, self.max_players), np.float32), np.zeros(count, bool)
         for group in self._groups:
@@ -114,16 +127,16 @@ class Room:
             local = np.flatnonzero(~sight.own[rows] & ~group.turn.forced)
             if group.opponent is not None and len(local):
                 theirs = rows.start + local
-                moves[theirs], actions[theirs], probabilities[theirs] = _ask(group, local, uniforms[theirs])
+                moves[theirs], actions[theirs], policy[theirs] = _ask(group, local, uniforms[theirs])
+                chances[theirs] = policy[theirs]
             group.turn = tables.play(moves[rows])
             ended = np.flatnonzero(group.turn.hand_over)
             payoffs = np.zeros((len(ended), tables.num_players))
             expected_payoffs(take_tables(tables.finished, ended), payoffs, _ALL_IN_RUNOUTS)
-            if not self.allin_ev:
-                payoffs = group.turn.rewards[ended] * tables.game.rules.big_blind
             rewards[rows.start + ended, : tables.num_players] = payoffs / tables.game.rules.big_blind
             hand_over[rows] = group.turn.hand_over
-        return actions, rewards, hand_over
+        taken = np.arange(count), actions
+        return Play(policy, actions, (policy[taken] / chances[taken]).astype(np.float32), rewards, hand_over)
 
     def _move_off_menu(self, tables: Tables, moves: np.ndarray, rng: np.random.Generator) -> None:
         """Resizes some raises, so that the policy learns to answer sizes that it never picks."""

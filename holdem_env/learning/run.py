@@ -43,7 +43,7 @@ class Learner(Protocol):
 def _new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
     if recipe.algorithm == "selfplay":
         return SelfPlayLearner(recipe.game, recipe.selfplay, recipe.seed, start, ranks)
-    if ranks.count > 1:
+    if ranks.size > 1:
         raise InputError("Only --algorithm selfplay runs on several ranks. Run sb3 without torchrun.")
     from holdem_env.learning.sb3 import SB3Learner
 
@@ -66,7 +66,7 @@ class Run:
         elif self.leads:
             check_unused(path)
             recipe = recipe.with_seed()
-        if ranks.count > 1:
+        if ranks.size > 1:
             recipe = parse_recipe(ranks.from_first(recipe.to_toml().encode()).decode())
             checkpoint = ranks.from_first(checkpoint)
 
@@ -87,7 +87,7 @@ class Run:
             if not resume:
                 self.folder = cleanup.enter_context(contextlib.closing(RunFolder(path)))
                 check_unused(path)
-            self.folder.record_start(self.recipe, ranks.count)
+            self.folder.record_start(self.recipe, ranks.size)
             self.metrics = cleanup.enter_context(contextlib.closing(Metrics(path, self.counters)))
 
     @property

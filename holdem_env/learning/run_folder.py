@@ -103,8 +103,8 @@ class RunFolder:
             except checkpoints.DamagedCheckpointError as error:
                 if index == 0:
                     raise InputError(
-                        f"Every checkpoint in {str(self._checkpoints)!r} is damaged. Restore one, or start a new "
-                        f"run with --start-from {self.path}."
+                        f"Every checkpoint in {str(self._checkpoints)!r} is damaged. Restore one, "
+                        f"or start a new run with --start-from {self.path}."
                     ) from None
                 warnings.warn(
                     f"The checkpoint {file} is damaged ({error}). Trying the one before.", stacklevel=2

@@ -10,7 +10,15 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from holdem_env.agents.network import Layers, Network
-from holdem_env.learning.networks import Arrays, as_agent, export_state, import_state, pick_device, to_numpy
+from holdem_env.learning.networks import (
+    Arrays,
+    as_agent,
+    export_state,
+    import_state,
+    pick_device,
+    to_numpy,
+    weight_norm,
+)
 from holdem_env.learning.pool import Pool
 from holdem_env.learning.settings import SB3Settings, scheduled
 from holdem_env.wrappers.sb3 import HoldemVecEnv
@@ -40,7 +48,7 @@ class SB3Learner:
                 device=pick_device(settings.device),
             )
         self.model.set_logger(Logger(None, []))
-        policy = self.model.policy
+        policy: Any = self.model.policy
         self._linears = [*policy.mlp_extractor.policy_net[::2], policy.action_net]
         for linear, (weight, bias) in zip(self._linears, start.layers, strict=True) if start else ():
             linear.load_state_dict({"weight": torch.from_numpy(weight), "bias": torch.from_numpy(bias)})
@@ -64,7 +72,7 @@ class SB3Learner:
             try:
                 model.learn(decisions)
             except ValueError:
-                if all(parameter.square().sum().isfinite() for parameter in model.policy.parameters()):
+                if np.isfinite(weight_norm(model.policy)):
                     raise
                 raise FloatingPointError from None
         logged = model.logger.name_to_value
@@ -73,9 +81,7 @@ class SB3Learner:
             "policy_loss": float(logged["train/policy_gradient_loss"]),
             "critic_loss": float(logged["train/value_loss"]),
             "entropy": -float(logged["train/entropy_loss"]),
-            "weight_norm": float(
-                torch.nn.utils.parameters_to_vector(model.policy.parameters()).detach().norm()
-            ),
+            "weight_norm": weight_norm(model.policy),
         }
 
     def _layers(self) -> Layers:

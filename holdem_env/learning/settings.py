@@ -25,24 +25,20 @@ class SelfPlaySettings:
     steps: int = setting(32, 2, 4096)  # decisions at each table between updates
     minibatch: int = setting(1024, 1, 10**7)
     epochs: int = setting(1, 1, 100)
-    learning_rate: tuple[float, float] = setting((1e-3, 1e-4), 0, 1)
-    entropy: tuple[float, float] = setting(
-        (0.1, 0.01), 0, 100
-    )  # the bonus, beside advantages scaled as below
-    critic_learning_rate: tuple[float, float] = setting((2e-3, 3e-4), 0, 1)
-    floor: float = setting(0.3, 0, 100)
+    learning_rate: tuple[float, float] = setting((3e-3, 3e-4), 0, 1)
+    critic_learning_rate: tuple[float, float] = setting((4e-3, 4e-4), 0, 1)
+    entropy: tuple[float, float] = setting((0.1, 0.02), 0, 100)  # the weight of the bonus for mixing
+    floor: float = setting(0.1, 0, 100)  # times `entropy`, the weight of a term that keeps every action alive
     anchor: float = setting(0.1, 0, 100)  # the weight of the KL term to the averaged policy
     averaging: float = setting(0.05, 0, 1)  # about this share of the updates so far is averaged; 0 for none
-    trace: float = setting(0.7, 0, 1)  # lambda: 1 trusts only real results, and 0 only the critic
+    trace: float = setting(0.8, 0, 1)  # lambda: 1 trusts only real results, and 0 only the critic
     clip: float = setting(0.2, 0, 10)
     pot_power: float = setting(0.5, 0, 1)  # advantages are divided by the pot in big blinds to this power
+    exploration: tuple[float, float] = setting((0.0, 0.0), 0, 1)  # the share of moves that are made at random
     off_menu: float = setting(0.0, 0, 1)  # the share of raises that are moved to a size outside the menu
     mix: tuple[dict[str, Any], ...] = setting(())  # shares of the tables with another game or an opponent
     device: str = setting("auto")
     precision: str = setting("auto", choices=("auto", "float32", "bfloat16"))
-    oracle: bool = setting(True)
-    allin_ev: bool = setting(True)
-    muon: float = setting(0.0)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -104,6 +100,6 @@ def _checked_scalar(name: str, value: Any, example: Any, limits: Mapping[str, An
 
 
 def scheduled(schedule: tuple[float, float], progress: float) -> float:
-    """A value on the way from a schedule's start to its end: by equal ratios, or by equal steps to or from 0."""
+    """A value between a schedule's two ends: by equal ratios, or by equal steps if one end is 0."""
     start, end = schedule
     return start * (end / start) ** progress if start and end else start + (end - start) * progress

@@ -57,8 +57,8 @@ def train(
             finished = run.carry_on(progress)
         except FloatingPointError:
             raise TrainingError(
-                f"The loss became NaN in update {run.counters.updates + 1}. The checkpoints in {str(folder)!r} "
-                "are intact: resume with a lower learning_rate."
+                f"The loss became NaN in update {run.counters.updates + 1}. The checkpoints in "
+                f"{str(folder)!r} are intact: resume with a lower learning_rate."
             ) from None
         except OSError as error:
             raise TrainingError(
