@@ -101,7 +101,8 @@ class HoldemAECEnv(AECEnv):
         self.render_mode = render_mode
         self.reward_rule: RewardRule | None = None  # Set by `wrappers.rewards`.
         self.possible_agents = [f"player_{seat}" for seat in range(game.num_players)]
-        self.agents = []
+        self.agents: list[str] = []
+        self.infos: dict[str, dict[str, Any]] = {}
         self.action_spaces = {agent: game.actions.space() for agent in self.possible_agents}
         self.observation_spaces = {agent: _observation_space(game) for agent in self.possible_agents}
         self._state_encoder = get_encoder("vector")
@@ -154,22 +155,23 @@ class HoldemAECEnv(AECEnv):
         """Called by `wrappers.clock`."""
         self._timer, self._is_plain, self._next = timer, False, max(self._next, _TURN)
         self._flags["timed_out"] = False
-        if self.agents:
-            self.infos = {agent: self._flags | info for agent, info in self.infos.items()}
+        self.infos = {agent: self._flags | info for agent, info in self.infos.items()}
         timer.start()
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         table, task = self._table, NEW_EPISODE
         if seed is not None or options is not None or not self._is_dealt:
             start_episodes(table.batch, table.rows, seed, options)
+            if not self._is_dealt:
+                table.encode[0]()  # An encoder that does not fit its space fails here, and not in mid-game.
             self._is_dealt, task = True, NOTHING
         self._owed = self._live.hand = None
         self.agents = agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = self._zeros.copy(), self._zeros.copy()
         self.terminations, self.truncations = self._falses.copy(), self._falses.copy()
-        self.infos = infos = {}
+        self.infos = {}
         for agent in agents:
-            infos[agent] = self._flags.copy()
+            self.infos[agent] = self._flags.copy()
         if self._is_match:
             clear_notes(table.notes, table.rows)
             self._share_notes()
@@ -180,7 +182,7 @@ class HoldemAECEnv(AECEnv):
             self._follow(news)
             self._offer()
 
-    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         if not self._is_dealt:
             raise not_started()
         while self.agents and max_iter > 0:

@@ -1,5 +1,6 @@
 """One seat at many tables, against agents: the ground under the Gymnasium and Stable-Baselines3 classes."""
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -225,7 +226,7 @@ class SingleSeat:
     def _frames(self) -> list[Any]:
         """A frame for each table. A window shows the first table only."""
         count = 1 if self.render_mode in (None, "human") else len(self._driver.rows)
-        return [self._screen.render(lambda row=row: self._driver.hand(row)) for row in range(count)]  # type: ignore[misc]
+        return [self._screen.render(functools.partial(self._driver.hand, row)) for row in range(count)]
 
     def _show(self) -> None:
         if self.render_mode == "human":

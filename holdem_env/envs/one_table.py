@@ -43,7 +43,7 @@ class OneTable:
 
     def _connect(self) -> None:
         game, records = self.batch.game, self.batch.records
-        encoder, seats = game.encoder, np.arange(game.num_players)
+        encoder, seats = game.encoder, range(game.num_players)
         self.rows = np.zeros(1, np.int64)
         self.mask = self._masks[0]  # Of the seat that is due; once the hand is over, that of a forced step.
         self.advance = _bind(

@@ -10,7 +10,7 @@ from pettingzoo import ParallelEnv
 from holdem_env.core.errors import InputError, quote, unknown
 from holdem_env.core.hand import Hand
 from holdem_env.envs.aec import HoldemAECEnv
-from holdem_env.envs.hooks import Timer, not_started, one_action
+from holdem_env.envs.hooks import RENDER_METADATA, Timer, not_started, one_action
 from holdem_env.envs.logs import Listener, RewardRule
 
 ByAgent = dict[str, Any]
@@ -32,14 +32,14 @@ class HoldemParallelEnv(ParallelEnv):
     {'player_0': 1.0, 'player_1': -1.0}
     """
 
-    metadata = {key: value for key, value in HoldemAECEnv.metadata.items() if key != "is_parallelizable"}  # noqa: RUF012
+    metadata = RENDER_METADATA | {"name": HoldemAECEnv.metadata["name"]}
 
     def __init__(self, **settings: Any) -> None:
         self._turns = turns = HoldemAECEnv(**settings)
         self.game, self.render_mode, self.state_space = turns.game, turns.render_mode, turns.state_space
         self.observation_spaces, self.action_spaces = turns.observation_spaces, turns.action_spaces
         self.possible_agents = turns.possible_agents.copy()
-        self.agents = []
+        self.agents: list[str] = []
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self._turns.observation_space(agent)

@@ -84,7 +84,7 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
         if self._live.hand is not None:
             self._live.follow(self._driver.hand(0))
         self._show()
-        reward, terminated, truncated = (part.item() for part in outcome[:3])  # type: ignore[union-attr]
+        reward, terminated, truncated = (part.item() for part in outcome[:3])
         return self._driver.observe()[0], reward, terminated, truncated, self._info(outcome.flags)
 
     def _info(self, flags: dict[str, np.ndarray] | None) -> dict[str, Any]:

@@ -123,6 +123,8 @@ class TimedAgent(Agent):
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         self._hung = [call for call in self._hung if call.is_alive()]
+        answer: Any
+        fault: str | None
         # Two calls at once would spoil an agent's memory.
         if len(self._hung) >= (1 if self.stateful else _MOST_HUNG):
             answer, fault = None, "is still busy with an earlier turn"

@@ -40,7 +40,7 @@ class HoldemVecEnv(SingleSeat, VecEnv):
         space = copy.deepcopy(self.game.encoder.space)
         VecEnv.__init__(self, len(self._driver.rows), space, self.game.actions.space())
 
-    def reset(self) -> np.ndarray:  # type: ignore[override]
+    def reset(self) -> np.ndarray:
         # `seed(s)` stores s + i for table i. The tables need only s, as each has its own series of deals.
         first = self._options[0]
         shared = all(options is first or not (options or first) for options in self._options)
