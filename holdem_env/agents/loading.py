@@ -84,8 +84,8 @@ def _as_agent(source: Any) -> Agent:
         raise InputError(f"{quote(source)} is a Stable-Baselines3 model. Wrap it: agents.from_sb3(model).")
     if isinstance(source, type) or not callable(getattr(source, "policy", None)):
         raise InputError(
-            f"{quote(source)} is not an agent. Give a name, a path, or an object with a method policy(views). "
-            "agents.from_function makes one from a function."
+            f"{quote(source)} is not an agent. Give a name, a path, or an object with a method "
+            "policy(views). agents.from_function makes one from a function."
         )
     return Borrowed(source)
 
