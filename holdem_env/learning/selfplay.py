@@ -34,6 +34,7 @@ from holdem_env.learning.settings import SelfPlaySettings, scheduled
 
 _MASKED = -1e9  # The logit of an action that is not legal.
 _CRITIC_WARM_UP = 10  # Updates in which a trained policy waits for its new critic.
+_BLOCK = 128
 _POOL_SIZE, _POOL_INTERVAL = 16, 10
 
 
@@ -178,26 +179,29 @@ class SelfPlayLearner:
     def _policy_loss(self, batch: Batch, entropy_weight: float) -> tuple[torch.Tensor, ...]:
         """The loss, and for the logs the policy's entropy and its distance from the average."""
         settings = self.settings
-        if not batch.own.all():
-            batch = batch.pick(batch.own.nonzero()[:, 0])
+        # Opponents' rows are dropped in blocks, as PyTorch prepares and keeps a kernel for each size of batch.
+        count = int(batch.own.sum())
+        if count < len(batch.own):
+            batch = batch.pick((~batch.own).argsort(stable=True)[: (count // _BLOCK + 1) * _BLOCK])
         log_policy = _log_policy(self.policy, batch.observations, batch.legal)
         policy = log_policy.exp()
 
         # The critic speaks for every action. The one that was taken adds what it missed, clipped as in PPO.
         ratio = policy.gather(1, batch.actions[:, None])[:, 0] / batch.chances
         clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-        gain = (policy * batch.advantages).sum() + torch.minimum(
-            ratio * batch.surprises, clipped * batch.surprises
-        ).sum()
+        missed = torch.minimum(ratio * batch.surprises, clipped * batch.surprises)
+        gain = (policy * batch.advantages).sum(1) + missed
 
         # Entropy alone lets an action die, since the gradient of a softmax vanishes with its probability.
-        prior, entropy = _prior(batch.legal), -(policy * log_policy).sum()
-        mixing = entropy + (policy * prior.clamp(min=1e-9).log() + settings.floor * prior * log_policy).sum()
-        drift = entropy.new_zeros(())
+        prior, entropy = _prior(batch.legal), -(policy * log_policy).sum(1)
+        mixing = entropy + (policy * prior.clamp(min=1e-9).log() + settings.floor * prior * log_policy).sum(1)
+        drift = torch.zeros_like(entropy)
         if settings.anchor:
-            drift = (policy * (log_policy - _log_policy(self.average, batch.observations, batch.legal))).sum()
+            drift = (policy * (log_policy - _log_policy(self.average, batch.observations, batch.legal))).sum(
+                1
+            )
         loss = settings.anchor * drift - entropy_weight * mixing - gain
-        return tuple(total / max(len(policy), 1) for total in (loss, entropy, drift))
+        return tuple((each * batch.own).sum() / max(count, 1) for each in (loss, entropy, drift))
 
     def _critic_outputs(self, observations: torch.Tensor, secrets: torch.Tensor) -> torch.Tensor:
         return self.critic(torch.cat([observations, secrets], 1)).unflatten(1, (-1, self.room.max_players))
