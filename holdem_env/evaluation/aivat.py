@@ -21,11 +21,9 @@ from holdem_env.evaluation.checkdown import (
 
 _HOLDINGS_PER_BIG_BLIND = 1.5  # in the pot
 _LARGEST_POT = 64  # In big blinds. A larger one gets no more holdings.
-_SMALLEST_POT = 3  # In big blinds. Below it, imagining costs more than it saves.
-_SAMPLES_PER_HOLDING = 8
+_SAMPLES_PER_HOLDING = 16
 _MOST_BOARDS = 32  # for a turn without imagined cards
 _MOVES_IMAGINED = 32  # A hand's later turns go without, so that memory is bounded.
-_ASKED_AT_ONCE = 8192
 _NO_HOLDINGS = np.zeros(0, HOLDING)
 
 
@@ -98,8 +96,9 @@ class Corrections(Watcher):
         chances, folds = np.zeros((2, len(turns)))
         real, imagined = np.flatnonzero(places == 0), np.flatnonzero(possible & (places > 0))
         answer = decisions.moves[turns[real]], decisions.probabilities[turns[real]]
-        for start in [None, *range(0, len(imagined), _ASKED_AT_ONCE)]:
-            part = real if start is None else imagined[start : start + _ASKED_AT_ONCE]
+        size = decisions.player.batch_size
+        for start in [None, *range(0, len(imagined), size)]:
+            part = real if start is None else imagined[start : start + size]
             if start is not None:
                 answer = decisions.player.imagine(
                     views[turns[part]].with_hole(holdings["hole"][indices[part]])
@@ -115,7 +114,7 @@ def _choices(decisions: Decisions, effort: float) -> np.ndarray:
     spots = decisions.views.seen.tables
     pot = spots["pot"] / spots["big_blind"]
     wanted = np.ceil(np.minimum(pot, _LARGEST_POT) * _HOLDINGS_PER_BIG_BLIND * effort).astype(np.int64)
-    return np.where((spots["to_call"] > 0) & (pot >= _SMALLEST_POT), wanted, 1)
+    return np.where(spots["to_call"] > 0, wanted, 1)
 
 
 def _chance_of(move: np.ndarray | int, moves: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

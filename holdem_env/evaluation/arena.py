@@ -42,7 +42,7 @@ class Arena:
     def __init__(self, game: Game, players: Sequence[Player], seed: int, duplicate: bool) -> None:
         self.game, self.players, self.seed, self.duplicate = game, players, seed, duplicate
         self.seats = seats = game.num_players
-        self.max_groups = MAX_TABLES // seats
+        self.max_groups = max(min(MAX_TABLES, *(player.batch_size for player in players)) // seats, 1)
         self.batch = Batch(game, self.max_groups * seats)
         self.records = self.batch.records
         self.seating = np.zeros((0, seats), np.int64)

@@ -12,6 +12,7 @@ from holdem_env.agents.loading import load
 from holdem_env.agents.turns import Answer, ask, or_default, sample_columns
 from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
+from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import ENCODINGS
 from holdem_env.encoding.views import Views
 from holdem_env.envs.game import Game
@@ -27,6 +28,9 @@ class Player(Agent):
         self.remembers_deals = self.stateful and not getattr(agent, "forgets_each_hand", False)
         self.known = not self.stateful  # Whether it may be asked about cards that it does not hold.
         self.decisions = self.illegal_moves = 0
+        # Views to ask about in one call. With "exact" actions, an answer has a column for every chip.
+        actions = getattr(agent, "actions", None)
+        self.batch_size = min(2_000_000 // (actions.count if isinstance(actions, Actions) else 1), 8192)
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         moves, probabilities = self.agent.policy(views)

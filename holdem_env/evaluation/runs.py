@@ -94,7 +94,7 @@ class Run:
 
     def play(self, report: Callable[..., None], writer: HandWriter | None = None) -> None:
         # Blocks start small, so that even a slow agent soon has a result to show.
-        size = MIN_GROUPS + 2
+        size = min(MIN_GROUPS + 2, self.arena.max_groups)
         try:
             while self._share_done() < 1:
                 self._play_block(min(size, (self.plan.groups or 2**62) - self.groups), writer)

@@ -54,7 +54,7 @@ def _evaluation(result: Evaluation) -> Data:
         "estimator": result.estimator,
         "winnings": result.winnings,
         "cross_table": result.cross_table,
-        "cross_note": "The chips that each row really won from each column, in bb/100 and per seat, luck included.",
+        "cross_note": "What each row really won from each column, in bb/100 per seat, luck included.",
     }
 
 

@@ -1,0 +1,35 @@
+"""Draws docs/images/report.png. It needs the `dev` extra and Chromium: python -m docs.make_report_picture"""
+
+import tempfile
+from pathlib import Path
+
+from holdem_env.evaluation import evaluate, write_report
+from tests.evaluation.browser import open_browser, show
+
+# The page is long, so the picture sets five of its sections in two columns.
+TWO_COLUMNS = """
+header, main { padding-inline: 20px; }
+main { grid-template-columns: 1fr 1fr; }
+#cross, #reproduce, #statistics > :nth-child(n + 3), [href="#cross"] { display: none; }
+#winnings { grid-area: 1 / 2 / 3; } th, td { padding-inline: 5px; font-size: 13px; }
+.seat { width: 30%; }
+"""
+
+if __name__ == "__main__":
+    browser = open_browser()
+    if browser is None:
+        raise SystemExit("Install chromium and chromium-driver first.")
+    with browser, tempfile.TemporaryDirectory() as folder:
+        page = Path(folder) / "report.html"
+        write_report(evaluate(["heads-up", "tight-aggressive"], seed=0, details=True), page)
+        page.write_text(page.read_text("utf-8").replace("</style>", TWO_COLUMNS + "</style>", 1), "utf-8")
+        show(browser, page, 1600, 600)
+        show(browser, page, 1600, browser.execute_script("return document.documentElement.scrollHeight"))
+        story = browser.find_element("id", "story")
+        while not (
+            story.text.startswith("heads-up") and browser.find_elements("css selector", ".board .card")
+        ):
+            if "paid" in story.text:
+                break
+            browser.find_element("id", "next").click()
+        browser.save_screenshot(Path(__file__).parent / "images" / "report.png")

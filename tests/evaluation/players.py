@@ -1,0 +1,79 @@
+"""Small agents whose play is known."""
+
+import numpy as np
+
+from holdem_env.agents import CALL, FOLD, Agent
+
+
+class Pusher(Agent):
+    """Goes all-in with a chance that rises with its cards, and otherwise folds."""
+
+    def __init__(self, power):
+        self.power = power
+
+    def policy(self, views):
+        stays = ((views.hole // 4).sum(axis=1) / 24) ** self.power
+        push = np.where(views.max_raise_to > 0, views.max_raise_to, CALL)
+        return np.stack([np.full(len(views), FOLD), push], axis=1), np.stack([1 - stays, stays], axis=1)
+
+
+class Bettor(Agent):
+    """Folds, calls and raises on every street, with chances that give its cards away."""
+
+    def policy(self, views):
+        ranks = views.hole // 4
+        paired = (ranks[:, :, None] == views.board[:, None] // 4).any(axis=(1, 2))
+        strength = np.where(paired, 0.95, 0.05 + ranks.max(axis=1) / 20)
+        folds, raises = (1 - strength) * (views.to_call > 0) / 2, strength**2 / 2
+        amount = np.clip(views.current_bet + views.pot // 2, views.min_raise_to, views.max_raise_to)
+        moves = np.full(len(views), FOLD), np.full(len(views), CALL), np.where(amount > 0, amount, CALL)
+        return np.stack(moves, axis=1), np.stack([folds, 1 - folds - raises, raises], axis=1)
+
+
+class Secretive(Agent):
+    """Draws another agent's moves itself, and gives no probabilities."""
+
+    def __init__(self, agent, stateful=False):
+        self.agent, self.stateful, self.rng, self.asked = agent, stateful, np.random.default_rng(0), 0
+
+    def policy(self, views):
+        self.asked += len(views)
+        moves, chances = self.agent.policy(views)
+        picks = (chances.cumsum(axis=1)[:, :-1] < self.rng.random((len(views), 1))).sum(axis=1)
+        return moves[np.arange(len(views)), picks], None
+
+
+class Diarist(Agent):
+    """Has memory, always calls, and keeps every batch of views."""
+
+    stateful = True
+
+    def __init__(self):
+        self.seen = []
+
+    def policy(self, views):
+        self.seen.append(views)
+        return np.full((len(views), 1), CALL), np.ones((len(views), 1))
+
+
+class Fixed(Agent):
+    def __init__(self, move=CALL, name="fixed", fails_after=np.inf, failure=KeyboardInterrupt):
+        self.move, self.name, self.left, self.failure = move, name, fails_after, failure
+
+    def policy(self, views):
+        self.left -= len(views)
+        if self.left < 0:
+            raise self.failure("out of ideas")
+        return np.full(len(views), self.move), None
+
+
+def tiring():
+    return Fixed(name="tiring", fails_after=3000)
+
+
+def overbettor():
+    return Fixed(10**9, "overbettor")
+
+
+def formula():
+    return Fixed(name="=cmd()\x1b[2J[bold]")

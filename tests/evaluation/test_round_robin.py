@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from holdem_env import InputError
+from holdem_env.agents import CALL, FOLD, Agent
+from holdem_env.evaluation import Interrupted, round_robin
+from holdem_env.evaluation.league import rank
+from tests.evaluation.players import tiring
+
+
+class Sign(Agent):
+    """Opens to its own amount, and folds in the big blind only to that of the sign that beats it."""
+
+    def __init__(self, name, opens, fears):
+        self.name, self.opens, self.fears = name, opens, fears
+
+    def policy(self, views):
+        moves = np.select(
+            [views.current_bet == 20, views.current_bet == self.fears], [self.opens, FOLD], CALL
+        )
+        return moves, None
+
+
+def test_a_cycle_shares_a_rank():
+    signs = [Sign("rock", 40, 41), Sign("paper", 41, 42), Sign("scissors", 42, 40)]
+    result = round_robin(["always-fold", *signs], hands=4000, seed=0)
+    assert result.cycles == [["rock", "paper", "scissors"]]
+    assert [agent.rank for agent in result.agents] == [2, 1, 1, 1]
+    assert result.agents[2].beats == ["always-fold", "rock"]
+    assert result.ranking[-1].bb_per_100 == -75
+    rates = np.array(result.cross_table["bb_per_100"], float)
+    np.testing.assert_allclose(rates, -rates.T)
+    assert result.hands == 6 * 4000
+
+
+def test_ranks_follow_chains_and_leave_ties_level():
+    beats = np.zeros((4, 4), bool)
+    beats[3, 1] = beats[1, 0] = True
+    assert rank(beats) == ([3, 2, 1, 1], [])
+
+
+def test_at_a_larger_table_each_plays_alone_against_the_other():
+    result = round_robin(["all-in", "always-fold"], hands=180, num_players=6, seed=0, details=True)
+    assert result.cross_table["bb_per_100"] == [[None, 125], [-25, None]]
+    assert [(agent.rank, agent.statistics.hands) for agent in result.agents] == [(1, 1080), (2, 1080)]
+
+
+def test_ctrl_c_keeps_the_pairs_so_far():
+    with pytest.raises(Interrupted) as stop:
+        round_robin(["all-in", "always-fold", tiring(), "random"], hands=5000, details=True)
+    result = stop.value.result
+    assert result.cross_table["bb_per_100"][0][1] == 75
+    assert result.agents[3].bb_per_100 is None
+
+
+def test_matches_are_refused():
+    with pytest.raises(InputError, match="single hands"):
+        round_robin(["all-in", "random"], episode="match")
