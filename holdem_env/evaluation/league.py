@@ -166,7 +166,7 @@ def _standings(
                 beats=[players[j].name for j in np.flatnonzero(beats[i])],
                 decisions=player.decisions,
                 illegal_moves=player.illegal_moves,
-                statistics=details and details.statistics(i),
+                statistics=details.statistics(i) if details else None,
             )
         )
     return standings, tables, [[players[i].name for i in cycle] for cycle in cycles]

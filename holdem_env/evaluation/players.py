@@ -96,7 +96,7 @@ def listed(agents: Any) -> list[Any]:
 
 def load_agents(sources: list[Any], game: Game) -> tuple[list[Agent], list[str]]:
     """The agents, and a name for each that no other has."""
-    encoder = None if game.encoder.name in ENCODINGS else game.encoder
+    encoder: Any = None if game.encoder.name in ENCODINGS else game.encoder
     agents = [load(source, actions=game.actions, observation=encoder) for source in sources]
     names: list[str] = []
     seen = collections.Counter[str]()

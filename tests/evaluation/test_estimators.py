@@ -91,7 +91,7 @@ def test_the_interval_covers_the_truth(estimator):
     "arguments",
     [
         *(dict(hands=300, estimator=estimator) for estimator in ESTIMATORS),
-        dict(hands=60),
+        dict(hands=60, estimator="aivat-light"),
         dict(hands=300, duplicate=False, estimator="aivat-light"),
         dict(until=8, estimator="aivat-light"),
     ],

@@ -119,7 +119,8 @@ def _exact(result: ExactValue) -> Data:
 
 def exact_response(result: ExactValue, agent: str, settings: Data) -> Data:
     """What `describe` gives, with the charts of the agent that was exploited."""
-    game = Game(**{"actions": "push-fold"} | settings)
+    settings = {"actions": "push-fold", **settings}
+    game = Game(**settings)
     spots, hand = Spots(load_target(agent, game, "exact")), Hand(game.rules, seed=0)
     while not hand.is_over and not hand.at_showdown:
         spots.keep(Views.of(hand))
