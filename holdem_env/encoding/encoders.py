@@ -33,7 +33,7 @@ class BuiltInEncoder:
         self.name = name
         self.version: int = module.VERSION
         self.slices: dict[str, slice] = dict(module.SLICES)
-        self.space = spaces.Box(np.zeros_like(module.HIGH), module.HIGH, dtype=np.float32)
+        self.space: spaces.Box = spaces.Box(np.zeros_like(module.HIGH), module.HIGH, dtype=np.float32)
         self.kernel = module.write  # (tables, rows, seats, hole, out), with a flat row of `out` per observer
         self._size = module.HIGH.size
 

@@ -197,7 +197,7 @@ class Tables:
         if news & stepping.SOME_ILLEGAL and not self._warned:
             self._warned = True
             warn_of_illegal_action(self.game.on_illegal, "turn.illegal")
-        masks, seats, flags = map(_read_only, (self._masks, self._seats, self._flags))
+        masks, seats, flags = _read_only(self._masks), _read_only(self._seats), _read_only(self._flags)
         return Turn(self._observations, masks, seats, self._rewards, *flags)
 
     def _advance_part(self, part: slice, given: int, choices: np.ndarray) -> int:

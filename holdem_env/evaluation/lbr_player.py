@@ -77,12 +77,13 @@ class Exploiter:
         if not self.is_active(hand):
             return CALL
         hand = hand.resample(self.seat, seed=0)  # The cards that it cannot see are not even there.
-        stakes, values = Stakes(hand, self.seat), {}
+        stakes = Stakes(hand, self.seat)
+        values: dict[int, float] = {}
         for move in self.menu.moves(Views.of(hand))[0].tolist():
             if move == FOLD:
                 values[move] = stakes.if_it_folds
             elif move < 0:
-                values[move] = stakes.if_called(self.share, move)
+                values[move] = float(stakes.if_called(self.share, move))
             elif move > 0:
                 raised = hand.copy()
                 raised.play(move)

@@ -79,7 +79,7 @@ def test_the_known_equilibria(stack, value, pushes, calls):
 )
 def test_nash_cannot_be_exploited_at_any_stack(stacks):
     for stack in stacks:
-        assert -1e-9 < exact_exploitability("push-fold-nash", stack=stack).bb_per_100 < 0.005
+        assert -1e-9 < exact_exploitability("push-fold-nash", stack=stack).bb_per_100 < 0.001
 
 
 @pytest.mark.parametrize(
