@@ -96,8 +96,11 @@ class Run:
         # Blocks start small, so that even a slow agent soon has a result to show.
         size = min(MIN_GROUPS + 2, self.arena.max_groups)
         try:
-            while self._share_done() < 1:
-                self._play_block(min(size, (self.plan.groups or 2**62) - self.groups), writer)
+            while (share := self._share_done()) < 1:
+                groups = min(size, (self.plan.groups or size + self.groups) - self.groups)
+                if self.plan.until and share:  # About as many as still seem needed.
+                    groups = min(groups, int(self.groups * max(1 / share - 1, 0.05)) + 1)
+                self._play_block(groups, writer)
                 size = min(size * (64 if self.plan.plays_matches else 4), self.arena.max_groups)
                 rate = self._rates[self._choice()]
                 report(self._share_done(), f"{self.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}")

@@ -93,7 +93,7 @@ def test_the_interval_covers_the_truth(estimator):
         *(dict(hands=300, estimator=estimator) for estimator in ESTIMATORS),
         dict(hands=60, estimator="aivat-light"),
         dict(hands=300, duplicate=False, estimator="aivat-light"),
-        dict(until=8, estimator="aivat-light"),
+        dict(until=4, estimator="aivat-light"),
     ],
     ids=str,
 )
