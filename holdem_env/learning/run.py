@@ -113,6 +113,8 @@ class Run:
                 )
                 if not math.isfinite(check):
                     raise FloatingPointError
+                if not measured["decisions"] and not counters.decisions:
+                    raise InputError("The blinds leave the learner no decision to make. Give larger stacks.")
                 stopping = stops > 0
                 counters.updates += 1
                 counters.decisions += int(measured.pop("decisions"))
