@@ -41,6 +41,7 @@ from holdem_env.envs.playing import (
 )
 from holdem_env.envs.spots import start_episodes
 from holdem_env.envs.tables import describe_mask, warn_of_illegal_action
+from holdem_env.envs.undo import Undo, undone_on_error
 
 # What the next step is. A plain turn is one with nothing to do but make the move.
 _PLAIN_TURN, _TURN, _FORCED, _LEAVING, _NO_EPISODE = range(5)
@@ -338,6 +339,10 @@ class HoldemAECEnv(AECEnv):
             self.agent_selection = agents[0]
         else:
             self._next = _NO_EPISODE
+
+    def _undone_on_error(self) -> Undo:
+        """For the Parallel environment, whose step observes too."""
+        return undone_on_error(self._table.batch, self, self._table, self._live)
 
     def _share_notes(self) -> None:
         notes = {key: rows[0] for key, rows in read_notes(self._table.notes, self.game.num_players).items()}

@@ -18,6 +18,7 @@ from holdem_env.envs.opponents import Opponents
 from holdem_env.envs.playing import TERMINATED, TRUNCATED, choose_moves, settle
 from holdem_env.envs.spots import start_episodes
 from holdem_env.envs.tables import MAX_TABLES, describe_mask, warn_of_illegal_action
+from holdem_env.envs.undo import Undo, undone_on_error
 
 LEARNER = "learner"  # As `render_seat`: the learner's seat, whichever that is.
 _KEYWORDS = ("opponents", "seat", "render_mode", "render_seat")
@@ -78,6 +79,10 @@ class Driver:
         endings = np.where(self.done, 0, self._endings)
         self.done = self._endings > 0
         return Outcome(rewards, endings == TERMINATED, endings == TRUNCATED, flags)
+
+    def undone_on_error(self) -> Undo:
+        """Goes round a step and the observations after it."""
+        return undone_on_error(self.batch, self, self.opponents)
 
     def _moves(self, rows: np.ndarray, actions: Any, flags: dict[str, np.ndarray]) -> np.ndarray:
         kind = self.game.actions

@@ -65,11 +65,17 @@ class HoldemParallelEnv(ParallelEnv):
                 raise unknown("agent", agent, self.possible_agents)
             if agent != due and action is not None:
                 one_action(self.game.actions, action)
-        turns.step(actions[due])
+        try:
+            with turns._undone_on_error():
+                turns.step(actions[due])
+                observations = self._observations()
+        except BaseException:
+            _ = turns.hand  # Brings one that was lent back in line with the table.
+            raise
         if turns.terminations[due] or turns.truncations[due]:
             self.agents = []
         ends = dict(turns.terminations), dict(turns.truncations)
-        return self._observations(), dict(turns.rewards), *ends, self._infos(due)
+        return observations, dict(turns.rewards), *ends, self._infos(due)
 
     def _observations(self) -> ByAgent:
         return {agent: self._turns.observe(agent) for agent in self.possible_agents}

@@ -80,12 +80,14 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
             )
         self._driver.check_ready()
         timed_out = action is None and self._driver.timer is not None
-        outcome = self._driver.step(None if timed_out else [one_action(self.game.actions, action)])
+        with self._driver.undone_on_error():
+            outcome = self._driver.step(None if timed_out else [one_action(self.game.actions, action)])
+            observation = self._driver.observe()[0]
         if self._live.hand is not None:
             self._live.follow(self._driver.hand(0))
         self._show()
         reward, terminated, truncated = (part.item() for part in outcome[:3])
-        return self._driver.observe()[0], reward, terminated, truncated, self._info(outcome.flags)
+        return observation, reward, terminated, truncated, self._info(outcome.flags)
 
     def _info(self, flags: dict[str, np.ndarray] | None) -> dict[str, Any]:
         info = self._driver.info(flags)

@@ -72,6 +72,12 @@ class HoldemVectorEnv(SingleSeat, VectorEnv):
         return self._driver.observe(), _marked(self._driver.info(), np.ones(self.num_envs, bool))
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        with self._driver.undone_on_error():
+            result = self._step(actions)
+        self._show()
+        return result
+
+    def _step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         driver = self._driver
         waiting = np.flatnonzero(driver.done)
         rewards, terminated, truncated, flags = driver.step(actions)
@@ -83,7 +89,6 @@ class HoldemVectorEnv(SingleSeat, VectorEnv):
             final_info = _marked(driver.info(copy.deepcopy(flags)), done)
             final = _marked({"final_obs": observations, "final_info": final_info}, done)
         driver.restart(waiting)
-        self._show()
         info = _marked(driver.info(flags), np.ones(self.num_envs, bool)) | final
         return driver.observe(), rewards, terminated, truncated, info
 

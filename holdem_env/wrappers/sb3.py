@@ -4,11 +4,18 @@ import copy
 from typing import Any
 
 import numpy as np
-from stable_baselines3.common.vec_env import VecEnv
 
 from holdem_env.core.errors import InputError, OutOfOrderError
 from holdem_env.core.hand import Hand
 from holdem_env.envs.driver import LEARNER, SingleSeat
+
+try:
+    from stable_baselines3.common.vec_env import VecEnv
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        f'HoldemVecEnv needs {error.name}. In the project\'s folder, run: pip install ".[train]"',
+        name=error.name,
+    ) from error
 
 
 class HoldemVecEnv(SingleSeat, VecEnv):
@@ -59,11 +66,13 @@ class HoldemVecEnv(SingleSeat, VecEnv):
         if not self._actions:
             raise OutOfOrderError("step_wait() needs actions. Call step_async(actions) first.")
         driver = self._driver
-        rewards, terminated, truncated, flags = driver.step(self._actions.pop())
-        dones = terminated | truncated
-        rows = np.flatnonzero(dones)
-        last_observations, last_notes = (driver.observe(rows), driver.notes()) if len(rows) else ((), {})
-        driver.restart(rows)
+        with driver.undone_on_error():
+            rewards, terminated, truncated, flags = driver.step(self._actions.pop())
+            dones = terminated | truncated
+            rows = np.flatnonzero(dones)
+            last_observations, last_notes = (driver.observe(rows), driver.notes()) if len(rows) else ((), {})
+            driver.restart(rows)
+            observations = driver.observe()
         infos = _by_table(driver.info(flags) | {"TimeLimit.truncated": truncated})
         for row, observation in zip(rows.tolist(), last_observations, strict=True):
             self.reset_infos[row] = infos[row]
@@ -71,7 +80,7 @@ class HoldemVecEnv(SingleSeat, VecEnv):
             for key, notes in last_notes.items():
                 infos[row][key] = notes[row]
         self._show()
-        return driver.observe(), rewards.astype(np.float32), dones, infos
+        return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
         """(tables, actions) int8: 1 for each legal action."""

@@ -297,3 +297,33 @@ def test_a_users_encoder_is_used_and_checked(kind):
     assert Player(kind, make(kind, observation=PotOnly(2000))).observation.tolist() == [30]
     with pytest.raises(InputError, match="does not fit its space"):
         Player(kind, make(kind, observation=PotOnly(5)))
+
+
+class FailsOnRequest(PotOnly):
+    fails = False
+
+    def encode(self, views):
+        return super().encode(views) * (-1 if self.fails else 1)
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])  # The turn-based environment's step observes nothing.
+@pytest.mark.parametrize("episode", [{}, {"episode": "match", "max_hands": 3}])
+def test_a_step_that_the_encoder_fails_changes_nothing(kind, episode):
+    options = SPOT | {"moves": [f"raise {20 * n}" for n in range(2, 64)]}  # The 64th move is close.
+    encoders = FailsOnRequest(20_000), PotOnly(20_000)
+    envs = [make(kind, "random", observation=encoder, stack=10_000, **episode) for encoder in encoders]
+    heard = [finished_hands(env) for env in envs]
+    player, twin = (Player(kind, env, options=options) for env in envs)
+    while not twin.done:
+        lent = player.env.unwrapped.hand if kind in KINDS[:3] else player.env.hand(0)
+        before, encoders[0].fails = moves(lent), True
+        action = 2 if len(before) == 62 else 1
+        with pytest.raises(InputError, match="does not fit its space"):
+            player.step(action)
+        assert moves(lent) == before
+        encoders[0].fails = False
+        np.testing.assert_equal(
+            *((one.step(action).observation, one.total, one.done, one.info) for one in (player, twin))
+        )
+    assert len(heard[0][0].history) > 63
+    assert [moves(hand) for hand in heard[0]] == [moves(hand) for hand in heard[1]]
