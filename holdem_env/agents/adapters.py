@@ -81,12 +81,13 @@ def from_sb3(
     """An agent that samples from a Stable-Baselines3 model as it is at each call.
 
     The encoding and actions are those of the model's environment. Name them if it has none and they are not
-    the defaults. An on-policy model without masks is renormalised over the legal actions.
+    the defaults. Its `VecNormalize`, if it has one, scales the observations. An on-policy model without masks
+    is renormalised over the legal actions.
     """
     if not all(hasattr(model, part) for part in ("policy", "predict", "observation_space", "action_space")):
         raise InputError(f"from_sb3 takes a Stable-Baselines3 model, not {quote(model)}.")
     space = model.action_space
-    game = getattr(getattr(model.get_env(), "unwrapped", None), "game", None)
+    game = _game_of(model.get_env())
     encoder = get_encoder(observation or (game.encoder if game else "vector"))
     if game and actions is None and bet_sizes is None:
         menu = game.actions
@@ -102,12 +103,21 @@ def from_sb3(
             f"is {encoder.space.shape} and {menu} is {menu.space()}. Give from_sb3 the observation, actions "
             "and bet_sizes that it was trained with."
         )
-    return FunctionAgent(
-        functools.partial(_ask_sb3, model.policy), encoder, menu, name or type(model).__name__
-    )
+    function = functools.partial(_ask_sb3, model.policy, model.get_vec_normalize_env())
+    return FunctionAgent(function, encoder, menu, name or type(model).__name__)
 
 
-def _ask_sb3(policy: Any, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+def _game_of(venv: Any) -> Any:
+    """The settings of a model's environment, which may lie within wrappers and workers, or else None."""
+    if venv is None or getattr(venv.unwrapped, "closed", False) or not venv.has_attr("game"):
+        return None
+    game = venv.get_attr("game", [0])[0]
+    return game if isinstance(getattr(game, "actions", None), Actions) else None
+
+
+def _ask_sb3(policy: Any, normalizer: Any, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    if normalizer is not None:
+        observations = normalizer.normalize_obs(observations)
     if not isinstance(policy.action_space, spaces.Discrete):
         return policy.predict(observations, deterministic=True)[0]
     tensor = policy.obs_to_tensor(observations)[0]

@@ -1,6 +1,9 @@
+import importlib
+import pickle
 import subprocess
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -51,3 +54,26 @@ def test_maskable_ppo_learns_to_raise_an_opponent_who_always_folds():
     venv.set_options({"button": 1})
     venv.reset()
     assert np.mean([moves(hand) == ["raise 1000"] for hand in venv.get_attr("hand")]) > 0.8
+
+
+def test_from_sb3_finds_the_menu_within_the_librarys_own_wrappers():
+    env = gymnasium.make("holdem_env:Holdem-v0", bet_sizes=[1, 2, 3, 4, 5, 6])  # As wide as the default.
+    strategy = agents.from_sb3(MaskablePPO("MlpPolicy", env)).strategy(holdem_env.Hand(seed=0))
+    assert list(strategy) == ["fold", "call", *(f"raise {to}" for to in (*range(60, 261, 40), 1000))]
+
+
+def test_from_sb3_scales_observations_as_in_training():
+    venv = vec_env.VecNormalize(HoldemVecEnv(16, "always-call"))
+    model = MaskablePPO("MlpPolicy", venv, seed=0)
+    tensor, masks = model.policy.obs_to_tensor(venv.reset())[0], venv.action_masks()
+    expected = model.policy.get_distribution(tensor, masks).distribution.probs.detach().numpy()
+    views = holdem_env.Views.of(venv.get_attr("hand"))
+    for agent in (agents.from_sb3(model), pickle.loads(pickle.dumps(agents.from_sb3(model)))):
+        assert agent.policy(views)[1] == pytest.approx(expected, abs=1e-6)
+
+
+def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "stable_baselines3.common.vec_env", None)
+    monkeypatch.delitem(sys.modules, "holdem_env.wrappers.sb3")
+    with pytest.raises(ImportError, match=r"pip install .\.\[train\]"):
+        importlib.import_module("holdem_env.wrappers.sb3")
