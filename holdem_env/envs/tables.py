@@ -135,9 +135,7 @@ class Tables:
         """What the seats that are due see, or else `seat`, at every table or at those in `rows`."""
         self._check_started()
         rows = self._picked(rows)
-        return Views.from_records(
-            self.records, rows, self._seats[rows] if seat is None else self._at(seat, rows)
-        )
+        return self._views(self.records, rows, self._seats[rows] if seat is None else self._at(seat, rows))
 
     def hand(self, row: int) -> Hand:
         """A copy of the hand in play at one table."""
@@ -147,7 +145,8 @@ class Tables:
     def finished_views(self, seat: int) -> Views:
         """What `seat` saw at the end of each hand that the last step ended, in the order of the tables."""
         rows = self._finished_rows()
-        return Views.from_records(self.finished, rows, self._at(seat, rows))
+        self._check_started()
+        return self._views(self.finished, rows, self._at(seat, rows))
 
     def finished_hand(self, row: int) -> Hand:
         """The hand that the last step ended at one table."""
@@ -229,6 +228,12 @@ class Tables:
 
     def _due(self) -> Seen:
         return Seen(self.records, self._rows, self._seats)
+
+    def _views(self, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> Views:
+        if len(rows):
+            return Views.from_records(tables, rows, seats)
+        # Picked from a real view, an empty batch still knows how many seats there are.
+        return Views.from_records(self.records, self._rows[:1], self._seats[:1])[:0]
 
     def _picked(self, rows: Any) -> np.ndarray:
         try:

@@ -274,3 +274,9 @@ def test_a_call_before_reset(call):
 def test_bad_settings(settings, reason):
     with pytest.raises(InputError, match=reason):
         Tables(**{"num_tables": 1} | settings)
+
+
+def test_an_empty_batch_of_views_has_a_column_for_each_seat():
+    tables = started(2, num_players=3, keep_finished=True)
+    for views in (tables.finished_views(0), tables.views(np.zeros(2, bool))):
+        assert (views.stacks.shape, views.shown.shape, views.hole.shape) == ((0, 3), (0, 3, 2), (0, 2))
