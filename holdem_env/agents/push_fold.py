@@ -69,10 +69,8 @@ def _read_spots(views: Views) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         & (tables["players_in"][rows] == 2)
         & (np.minimum(status[rows, small], status[rows, big]) >= ACTIVE)
     )
-    # A table that was read from a hand history does not name its small blind.
-    blind = np.where(views.small_blind > 0, views.small_blind, views.big_blind // 2)
     matched = (paid + stack).min(axis=0)
-    posted = np.minimum([paid[0] - bet[0] + np.minimum(bet[0], blind), paid[1]], matched)
+    posted = np.minimum([paid[0] - bet[0] + np.minimum(bet[0], views.small_blind), paid[1]], matched)
     may_fold = (views.small_blind < views.big_blind) & (posted[0] < posted[1])
     stakes = np.array([*posted, views.pot - paid.sum(axis=0), matched]) / views.big_blind
     return solved, calling[solved], np.vstack([stakes, may_fold]).T[solved]

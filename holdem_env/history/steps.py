@@ -39,6 +39,12 @@ def new_scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return new_tables(1), np.zeros(1, script.PLAYBACK), np.zeros(script.ANTES + 3 * MAX_SEATS)
 
 
+def _name_small_blind(tables: np.ndarray, playbacks: np.ndarray, numbers: np.ndarray) -> None:
+    """Agents read it from their views. It is 0 where the hand had none."""
+    first_blind = numbers[script.ANTES + int(numbers[script.PLAYERS])] * playbacks["scale"].item()
+    tables["small_blind"] = min(max(round(first_blind), 0), tables["big_blind"].item())
+
+
 def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scale: int) -> Rules:
     players, table = int(numbers[script.PLAYERS]), tables[0]
     amounts = np.round(numbers[script.ANTES : script.ANTES + 2 * players] * scale).astype(np.int64).tolist()
@@ -73,6 +79,7 @@ def take_steps(fields: Fields) -> Iterator[Step]:
     pack_numbers(fields, numbers)
     text, playback = plain_actions(fields["actions"]), playbacks[0]
     play_back(tables, playbacks, numbers, text, -1)
+    _name_small_blind(tables, playbacks, numbers)
     ending, count, dealt = copy_tables(tables), int(playback.done), int(playback.board_count)
     settled = playback.outcome == script.SETTLED
     rules = _nearest_rules(fields, numbers, tables, int(playback.scale))
@@ -111,6 +118,7 @@ def take_decisions(fields: Fields) -> tuple[np.ndarray, list[int]]:
     phase, kinds, amounts = tables["phase"], ring["kind"], ring["amount"]
     states, moves = bytearray(), list[int]()
     play_back(tables, playbacks, numbers, text, 0)
+    _name_small_blind(tables, playbacks, numbers)
     for done in range(1, len(fields["actions"]) + 1):
         before = tables.tobytes() if phase.item() == BETTING else b""
         play_back(tables, playbacks, numbers, text, done)

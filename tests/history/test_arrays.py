@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 
-from holdem_env import Hand, InputError, Rules, Tables, agents
+from holdem_env import Hand, InputError, Rules, Tables, Views, agents
 from holdem_env.encoding import Actions
 from holdem_env.history import Decisions, HandWriter, to_arrays
 from tests.history.hands import BOARD, replayed
@@ -145,3 +145,17 @@ def test_a_clone_loads_as_an_agent_and_plays_as_its_teacher_did(script, tmp_path
 def test_a_clone_of_the_pluribus_hands_beats_the_commonest_legal_move(script, shared, tmp_path):
     scores = script["clone"]([shared / "hands" / "pluribus"], script["Settings"](out=str(tmp_path / "clone")))
     assert scores["accuracy"] - scores["gain_ci95"] > scores["commonest_legal_accuracy"]
+
+
+class SmallBlind:
+    name, version, space = "small-blind", 1, spaces.Box(0, 100, (1,), np.int64)
+
+    def encode(self, views):
+        return views.small_blind[:, None]
+
+
+@pytest.mark.parametrize(("blinds", "chips"), [([7, 20, 0], 7), ([0.29, 20, 0], 29), ([0, 20, 0], 0)])
+def test_views_of_a_replayed_hand_know_the_small_blind(blinds, chips):
+    result = replayed("p3 f, p1 f", blinds_or_straddles=blinds)
+    assert set(Views.of([step.hand for step in result.steps()], 0).small_blind) == {chips}
+    assert to_arrays(result, observation=SmallBlind()).observations.tolist() == [[chips]] * 2
