@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move
-from holdem_env.core.errors import AgentError, quote
+from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.core.jit import kernel
 from holdem_env.core.moves import FOLD, MUCK, NO_MOVE, SHOW
@@ -80,6 +80,8 @@ def or_default(views: Views, moves: np.ndarray) -> np.ndarray:
 
 def choose_move(agent: "Agent", hand: Hand, rng: Any = None) -> str:
     """A move for the seat that is due, sampled from the agent's strategy. `rng` is a seed or a Generator."""
+    if not hasattr(agent, "strategy"):
+        raise InputError(f"choose_move takes an Agent, not {quote(agent)}. agents.load makes one.")
     strategy = agent.strategy(hand)
     return list(strategy)[np.random.default_rng(rng).choice(len(strategy), p=list(strategy.values()))]
 

@@ -32,8 +32,9 @@ def _seat_lines(view: "Views", table: Any) -> list[str]:
             role = ", ".join(name for name, holder in roles.items() if holder == seat)
             shown = _cards(view.shown[0, seat])
             lines.append(
-                f"Seat {seat}{f' ({role})' if role else ''}: {STATUSES[status]}, stack {table['stack'][seat]}, "
-                f"bet {table['bet'][seat]}{f', shows {shown}' if shown else ''}."
+                f"Seat {seat}{f' ({role})' if role else ''}: {STATUSES[status]}, "
+                f"stack {table['stack'][seat]}, bet {table['bet'][seat]}"
+                f"{f', shows {shown}' if shown else ''}."
             )
     return lines
 

@@ -1,6 +1,6 @@
 """What seats may see, in batches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,7 +51,10 @@ class Views:
     @classmethod
     def of(cls, hands: Hand | Sequence[Hand], seat: int | None = None) -> "Views":
         """The view of `seat`, by default the actor, in one hand or in each of several."""
-        hands = [hands] if isinstance(hands, Hand) else list(hands)
+        hands = list(hands) if isinstance(hands, Iterable) and not isinstance(hands, str) else [hands]
+        for hand in hands:
+            if not isinstance(hand, Hand):
+                raise InputError(f"Expected a Hand, such as env.unwrapped.hand, not {quote(hand)}.")
         if seat is None and any(hand.actor is None for hand in hands):
             raise OutOfOrderError("Nobody is due in a hand that is over. Name the seat whose view you want.")
         seats = [

@@ -176,3 +176,14 @@ def test_agents_from_a_module_in_the_working_folder(tmp_path, monkeypatch):
 def test_what_is_no_agent(source, reason):
     with pytest.raises(InputError, match=reason):
         load(source)
+
+
+@pytest.mark.parametrize("not_a_hand", ["AsKd", None, np.zeros(320)])
+def test_a_strategy_is_for_a_hand(not_a_hand):
+    with pytest.raises(InputError, match="Expected a Hand"):
+        load("random").strategy(not_a_hand)
+
+
+def test_a_move_is_chosen_by_an_agent_and_not_by_its_name():
+    with pytest.raises(InputError, match=r"not 'random'\. agents\.load"):
+        choose_move("random", Hand())
