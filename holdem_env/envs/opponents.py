@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.agents.base import Agent
+from holdem_env.agents.base import Agent, describe_move
 from holdem_env.agents.loading import load
 from holdem_env.agents.turns import ask, sample_columns
 from holdem_env.core.errors import AgentError, InputError, quote
-from holdem_env.core.moves import NO_MOVE, format_move
+from holdem_env.core.moves import NO_MOVE
 from holdem_env.envs.batch import Batch
 from holdem_env.envs.playing import draw_uniforms
 
@@ -82,8 +82,7 @@ class Opponents:
         moves = answer.moves[picks]
         if not moves.all():
             first = np.flatnonzero(moves == NO_MOVE)[0]
-            given = int(answer.given[picks][first])
-            chosen = "a masked action" if given == NO_MOVE else repr(format_move(given))
+            chosen = describe_move(answer.given[picks][first])
             raise AgentError(
                 f"The opponent {quote(agent.name)} chose {chosen} at table {rows[first]}, where seat "
                 f"{seats[first]} may play: {', '.join(self._batch.hand(int(rows[first])).legal_moves())}."

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from holdem_env.core.errors import InputError, quote
+from holdem_env.core.files import text_encoding
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 # A hand's table name ("" if it has none), the number of its first line, and its text.
@@ -113,17 +114,10 @@ def _holds_hands(path: str) -> bool:
     return len(set(_HAND_FIELD.findall(start))) > 1 or bool(_EXPORT.search(start, 0, 2000))
 
 
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
+def _refuse_archive(start: bytes) -> None:
     for archive, name in _ARCHIVES.items():
         if start.startswith(archive):
             raise InputError(f"This is a {name} archive. Unpack it first.")
-    if start[:4].count(0) == 2:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
 
 
 def _read_text(path: str) -> Iterator[str]:
@@ -137,7 +131,8 @@ def _read_text(path: str) -> Iterator[str]:
                 yield block.decode()
                 return
             block += following
-            encoding = _encoding(block)
+            _refuse_archive(block)
+            encoding = text_encoding(block)
             errors = "holdem_env.cp1252" if encoding == "utf-8-sig" else "replace"
             decoder, held = codecs.getincrementaldecoder(encoding)(errors), ""
             while block:
