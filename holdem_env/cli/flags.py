@@ -30,7 +30,7 @@ _ENVIRONMENT = {
     "stack_range": (str, "Draw each stack from LOW,HIGH."),
     "actions": (str, "menu (the default), exact, continuous or push-fold."),
     "bet_sizes": (str, "The menu's raises, in pots.  [default: min,0.5,0.75,1,1.5,2]"),
-    "observation": (str, "vector (the default), planes or tokens."),
+    "observation": (str, "vector (the default), strength, planes or tokens."),
     "on_illegal": (str, "check-fold, nearest or error."),
 }
 _LISTS = ("stack", "stack_range", "bet_sizes")

@@ -16,6 +16,8 @@ from holdem_env.display.text import table_lines
 RENDER_MODES = ("ansi", "rgb_array", "human")
 RENDER_FPS = 2  # A frame is a move, and people need time to read it.
 
+_INSTALL = '`pip install ".[render]"` in the project\'s folder'
+
 
 class MissingExtraError(HoldemError, ImportError):
     """Pictures were asked for, and pygame-ce is not installed."""
@@ -73,11 +75,11 @@ def _with_pygame(name: str) -> ModuleType:
         is_community_edition = getattr(importlib.import_module("pygame"), "IS_CE", False)
     except ImportError as error:
         raise MissingExtraError(
-            'Pictures need pygame-ce: run `pip install "holdem-env[render]"`, or use render_mode="ansi".'
+            f'Pictures need pygame-ce: run {_INSTALL}, or use render_mode="ansi".'
         ) from error
     if not is_community_edition:
         raise MissingExtraError(
             "Pictures need pygame-ce, and pygame is installed in its place: run "
-            '`pip uninstall pygame pygame-ce`, then `pip install "holdem-env[render]"`.'
+            f"`pip uninstall pygame pygame-ce`, then {_INSTALL}."
         )
     return importlib.import_module(f"{__package__}.{name}")

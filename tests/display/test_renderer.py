@@ -42,7 +42,7 @@ def test_pygame_is_not_loaded_until_a_picture_is_drawn():
 @pytest.mark.parametrize("mode", ["rgb_array", "human"])
 def test_without_the_extra_the_message_says_what_to_install(mode, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygame", None)
-    with pytest.raises(ImportError, match=r"pip install .holdem-env\[render\]"):
+    with pytest.raises(ImportError, match=r"pip install .\.\[render\].. in the project's folder"):
         Renderer(mode).render(Hand(seed=0))
     assert "Pot 30" in Renderer("ansi").render(Hand(seed=0))
 
