@@ -3,7 +3,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: train test test-long test-libraries lint format bench
+.PHONY: train test test-long test-libraries test-install test-load lint format bench
 
 train: .venv/has-train  ## A heads-up agent in a minute, and its win rate against each baseline
 	$(BIN)/holdem train $(ARGS)
@@ -16,6 +16,12 @@ test-long: .venv/has-dev  ## The statistical and exhaustive checks that are too 
 
 test-libraries: .venv-libraries/ready  ## The TorchRL, Tianshou and RLlib scripts learn
 	.venv-libraries/bin/pytest tests/training/test_torchrl.py tests/training/test_tianshou.py tests/training/test_rllib.py $(ARGS)
+
+test-install:  ## A wheel and a git URL of the last commit work outside the checkout
+	tests/install.sh $(PYTHON)
+
+test-load: .venv/has-bench  ## A billion decisions, with every chip accounted for
+	$(BIN)/python -m benchmarks.load $(ARGS)
 
 lint: .venv/has-dev  ## ruff, mypy and the layers of imports
 	$(BIN)/ruff check .

@@ -87,10 +87,12 @@ def openspiel(num_players: int) -> Workload:
         for _ in range(HANDS):
             state = game.new_initial_state()
             while not state.is_terminal():
-                if not state.is_chance_node():
+                if state.is_chance_node():
+                    legal = state.legal_actions()  # The cards left, which are equally likely.
+                else:
                     state.observation_tensor()
+                    legal = _legal(bytes(state.legal_actions_mask()))
                     decisions += 1
-                legal = state.legal_actions()  # At a chance node, the cards left, which are equally likely.
                 state.apply_action(legal[int(uniform() * len(legal))])
             state.returns()
         return decisions

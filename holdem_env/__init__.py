@@ -9,9 +9,11 @@ import pettingzoo
 if TYPE_CHECKING:
     from holdem_env.agents import Agent as Agent
     from holdem_env.core.equity import equity as equity
+    from holdem_env.core.errors import AgentError as AgentError
     from holdem_env.core.errors import HoldemError as HoldemError
     from holdem_env.core.errors import IllegalMoveError as IllegalMoveError
     from holdem_env.core.errors import InputError as InputError
+    from holdem_env.core.errors import OutOfOrderError as OutOfOrderError
     from holdem_env.core.hand import Hand as Hand
     from holdem_env.core.hand_names import best_hand as best_hand
     from holdem_env.core.match import Match as Match
@@ -28,11 +30,13 @@ __version__ = "0.1.0"
 # Names load on first use, so that importing the package loads neither Numba nor torch.
 _HOMES = {
     "Agent": "agents",
+    "AgentError": "core.errors",
     "Hand": "core.hand",
     "HoldemError": "core.errors",
     "IllegalMoveError": "core.errors",
     "InputError": "core.errors",
     "Match": "core.match",
+    "OutOfOrderError": "core.errors",
     "Rules": "core.rules",
     "Tables": "envs.tables",
     "Views": "encoding.views",

@@ -1,7 +1,10 @@
 """Whose turn it is, what they may do, and what a move does."""
 
+import numpy as np
+
 from holdem_env.core import moves
-from holdem_env.core.jit import inline_kernel, kernel, lowest_bit
+from holdem_env.core.instructions import lowest_bit
+from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import award_pots, return_uncalled
 from holdem_env.core.showdown import continue_showdown, muck
 from holdem_env.core.table import (
@@ -9,6 +12,7 @@ from holdem_env.core.table import (
     ALL_IN,
     BETTING,
     FOLDED,
+    KEPT_MOVES,
     NO_SEAT,
     NOT_ACTED,
     RIVER,
@@ -189,6 +193,8 @@ def play(table: Table, move: int) -> None:
     entry.kind = min(move, moves.RAISE)
     entry.amount = table.bet[seat]
     entry.all_in = (table.phase == BETTING) & (table.stack[seat] == 0)
+    slot = np.uint64(table.move_count % KEPT_MOVES)
+    table.raise_marks = table.raise_marks & ~(np.uint64(1) << slot) | np.uint64(move > 0) << slot
     table.move_count += 1
     table.moved |= 1 << seat
 

@@ -60,7 +60,8 @@ def seat_players(table: Table) -> None:
     """Clears the last hand, and deals in every seat that has chips in `table.stack`."""
     table.phase = BETTING
     table.street = table.last_betting_street = PREFLOP
-    table.move_count = table.players_in = table.raises = table.pot = table.dead_money = 0
+    table.move_count = table.raise_marks = 0
+    table.players_in = table.raises = table.pot = table.dead_money = 0
     for seat in range(table.num_players):
         table.starting_stack[seat] = table.stack[seat]
         table.status[seat] = ACTIVE if table.stack[seat] > 0 else OUT

@@ -20,7 +20,6 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba import extending
 from numba.core import caching, compiler_lock, registry, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -115,20 +114,19 @@ def _announce_compiling() -> None:
 
 
 class _Dispatcher(registry.CPUDispatcher):
-    vectorize = False
-
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile a function once more for each constant that it is called with.
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
     def compile(self, sig: Any) -> Any:
-        # Loops over a few seats run slower when vectorised, and take longer to compile.
+        # Loops over a few seats run slower when vectorised, while straight-line code gains.
         with compiler_lock.global_compiler_lock:
-            before, _CONFIG.LOOP_VECTORIZE = _CONFIG.LOOP_VECTORIZE, self.vectorize
+            before = _CONFIG.LOOP_VECTORIZE, _CONFIG.SLP_VECTORIZE
+            _CONFIG.LOOP_VECTORIZE, _CONFIG.SLP_VECTORIZE = False, True
             try:
                 return super().compile(sig)
             finally:
-                _CONFIG.LOOP_VECTORIZE = before
+                _CONFIG.LOOP_VECTORIZE, _CONFIG.SLP_VECTORIZE = before
 
 
 class _Helper(_Dispatcher):
@@ -138,45 +136,37 @@ class _Helper(_Dispatcher):
         return self.py_func(*arguments)
 
 
-def _compile(
-    function: Function, kind: type[_Dispatcher] = _Dispatcher, vectorize: bool = False, **options: Any
-) -> Function:
+def _compile(function: Function, kind: type[_Dispatcher] = _Dispatcher, **options: Any) -> Function:
     if _CONFIG.DISABLE_JIT:
         return function
-    options |= dict(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    options |= dict(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
     dispatcher: Any = kind(function, locals={}, targetoptions=options)
-    dispatcher.vectorize = vectorize
     # With no source file or no writable folder, the function compiles anew in each process.
     with contextlib.suppress(RuntimeError, OSError):
         dispatcher._cache = _Cache(function)
     return dispatcher
 
 
-def lowest_bit(bits: int) -> int:
-    """The position of the lowest bit that is set. In a kernel it is one instruction."""
-    return (int(bits) & -int(bits)).bit_length() - 1
-
-
-@extending.lower_builtin(lowest_bit, numba.int64)
-def _lower_lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.cttz(arguments[0], context.get_constant(numba.boolean, True))
-
-
-@extending.type_callable(lowest_bit)
-def _type_lowest_bit(context: Any) -> Callable[..., Any]:
-    return lambda bits: numba.int64
-
-
 def kernel(function: Function) -> Function:
     """Compiles a function that allocates nothing, so that passing arrays costs no reference counting."""
-    return _compile(function, _nrt=False)
+    return _compile(function)
 
 
 def inline_kernel(function: Function) -> Function:
     """A small helper that is copied into each kernel that calls it. From Python it runs uncompiled."""
-    return _compile(function, _Helper, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+    return _compile(function, _Helper, forceinline=True, no_cpython_wrapper=True)
 
 
-def allocating_kernel(function: Function) -> Function:
-    """Compiles a function that may create arrays, with its loops vectorised. A `kernel` cannot call it."""
-    return _compile(function, vectorize=True, _nrt=True)
+def bind(function: Any, *arguments: Any, integers: int = 0) -> Callable[..., Any]:
+    """A kernel with its first arguments given, which then takes some more whole numbers.
+
+    Numba checks the types now, and not at every call, where the check takes longer than a move does.
+    """
+    if isinstance(function, _Dispatcher):
+        function = _entry(function, (*map(numba.typeof, arguments), *[numba.int64] * integers))
+    return functools.partial(function, *arguments)
+
+
+@functools.cache
+def _entry(function: _Dispatcher, types: tuple[Any, ...]) -> Callable[..., Any]:
+    return function.compile(types)

@@ -1,6 +1,7 @@
 """The main pot and side pots, and who is paid from them."""
 
-from holdem_env.core.jit import inline_kernel, kernel, lowest_bit
+from holdem_env.core.instructions import lowest_bit
+from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
 from holdem_env.core.table import ALL_IN, MUCKED, NO_SEAT, OVER, Table, in_hand, next_seat
 

@@ -57,6 +57,7 @@ TABLE = record_type(
         ("min_raise_to", "i8"),
         ("max_raise_to", "i8"),
         ("move_count", "i8"),
+        ("raise_marks", "u8"),  # a bit for each slot of `moves` that holds a raise of this hand
         ("players_in", "i8"),  # seats still in the hand
         # The betting round, in chips.
         ("current_bet", "i8"),
@@ -98,6 +99,8 @@ TABLE = record_type(
         ("moves", MOVE, (KEPT_MOVES,)),
     ]
 )
+
+BUSY_BYTES = TABLE.itemsize - (KEPT_MOVES - 8) * MOVE.itemsize  # All of a record that a short hand touches.
 
 
 def new_tables(count: int) -> np.ndarray:
@@ -168,6 +171,13 @@ def payoff(table: Table, seat: int) -> int:
 @inline_kernel
 def first_kept_move(table: Table) -> int:
     return max(0, table.move_count - KEPT_MOVES)
+
+
+@inline_kernel
+def kept_raises(table: Table) -> np.uint64:
+    """A bit for each kept move that is a raise, counted from `first_kept_move`."""
+    turn = np.uint64(first_kept_move(table) % KEPT_MOVES)
+    return table.raise_marks >> turn | table.raise_marks << (np.uint64(64) - turn & np.uint64(63))
 
 
 @inline_kernel

@@ -121,9 +121,8 @@ class Actions:
         if array.shape != shape:
             raise InputError(f"Expected actions of shape {shape}, not {array.shape}: {quote(actions)}.")
         if self.is_discrete:
-            # Read as unsigned, a negative number is a huge one, so one pass finds both faults.
-            if count and array.view(np.uint64).max() >= self.count:
-                bad = array[(array < 0) | (array >= self.count)][0]
+            if (index := menu.first_outside(array, self.count)) >= 0:
+                bad = array[index]
                 raise InputError(
                     f"The action {bad} is outside the space: actions run from 0 to {self.count - 1}."
                 )

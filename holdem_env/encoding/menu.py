@@ -28,9 +28,14 @@ _NUDGE = 1 + 2.0**-51
 
 
 @inline_kernel
+def _raise_by(pot: float, bet: int, fraction: float) -> int:
+    return bet + int(min(pot * fraction * _NUDGE, 2.0**62))
+
+
+@inline_kernel
 def pot_raise(table: Table, fraction: float) -> int:
     """What a raise of a fraction of the pot goes to, legal or not."""
-    return table.current_bet + int(min((table.pot + table.to_call) * fraction * _NUDGE, 2.0**62))
+    return _raise_by(float(table.pot + table.to_call), table.current_bet, fraction)
 
 
 @inline_kernel
@@ -86,8 +91,10 @@ def write_mask(table: Table, actions: Record, mask: np.ndarray, row: int) -> Non
             )
     elif actions.kind != PUSH_FOLD:
         floor, all_in, sizes = table.min_raise_to - 1, table.max_raise_to, actions.count - 3
+        pot, bet, smallest = float(table.pot + table.to_call), table.current_bet, table.min_raise_to
         for slot in range(sizes):
-            amount = _sized_raise(table, actions.sizes[slot])
+            size = actions.sizes[slot]
+            amount = smallest if size == SMALLEST else _raise_by(pot, bet, size)
             mask[row, 2 + slot] = (floor < amount) & (amount < all_in)
             floor = max(floor, amount)
         mask[row, 2 + sizes] = all_in > 0
@@ -148,6 +155,15 @@ def continuous_move(table: Table, actions: Record, choice: float, size: float) -
         return _passive_move(table, actions, 1)
     low, high = table.min_raise_to, table.max_raise_to
     return min(max(round(low * (high / low) ** ((size + 1) / 2)), low), high)
+
+
+@kernel
+def first_outside(actions: np.ndarray, count: int) -> int:
+    """The index of the first action that is not from 0 to `count - 1`, or -1."""
+    for i in range(len(actions)):
+        if np.uint64(actions[i]) >= np.uint64(count):  # A negative number becomes a huge one.
+            return i
+    return -1
 
 
 @kernel

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from holdem_env.core.instructions import Four, scaled_roots
 from holdem_env.core.jit import inline_kernel
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS, OUT, Table, next_seat
@@ -26,6 +27,12 @@ def chip_unit(table: Table) -> np.float32:
 def amount(chips: int, unit: np.float32) -> np.float32:
     """The root of an amount in hundreds of big blinds: 0.1 for one big blind, 1 for a hundred."""
     return np.sqrt(np.float32(chips) * unit)
+
+
+@inline_kernel
+def amounts(chips: tuple[int, int, int, int], unit: np.float32) -> Four:
+    """`amount` of four at once."""
+    return scaled_roots(chips, unit)
 
 
 @inline_kernel

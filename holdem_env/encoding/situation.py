@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from holdem_env.core.jit import inline_kernel, lowest_bit
+from holdem_env.core.instructions import lowest_bit
+from holdem_env.core.jit import inline_kernel
 from holdem_env.core.table import (
     ACTIVE,
     ALL_IN,
@@ -11,10 +12,11 @@ from holdem_env.core.table import (
     SHOWDOWN,
     Table,
     first_kept_move,
+    kept_raises,
     move_at,
     seat_index,
 )
-from holdem_env.encoding.scales import amount, chip_unit, layout, place_of, raise_size
+from holdem_env.encoding.scales import amounts, chip_unit, layout, place_of, raise_size
 
 SEAT_WIDTH = 8
 RAISE_SLOTS = 5
@@ -22,7 +24,7 @@ RAISE_WIDTH = 3
 WIDTHS = dict(street=4, spot=12, seats=MAX_SEATS * SEAT_WIDTH, raises=4 * RAISE_SLOTS * RAISE_WIDTH)
 _STREET, _SPOT, _SEATS, _RAISES = (part.start for part in layout(**WIDTHS).values())
 
-# Where `amount` is written; all else is from 0 to 1.
+# Where `amounts` are written; all else is from 0 to 1.
 AMOUNTS = [_SPOT + i for i in range(4)] + [
     _SEATS + SEAT_WIDTH * place + i for place in range(MAX_SEATS) for i in (3, 4, 5)
 ]
@@ -46,7 +48,7 @@ def _write_seats(table: Table, observer: int, unit: np.float32, out: np.ndarray)
             at = _SEATS + SEAT_WIDTH * seat_index(place)
             for flag in range(3):
                 out[at + flag] = _STATUS_FLAGS[status & 7, flag]
-            out[at + 3], out[at + 4], out[at + 5] = amount(stack, unit), amount(bet, unit), amount(paid, unit)
+            out[at + 3], out[at + 4], out[at + 5], out[at + 6] = amounts((stack, bet, paid, 0), unit)
             opponent = (status >= ACTIVE) & (place > 0)
             deepest = max(deepest, (stack + bet) * opponent)
             behind += int(opponent & before_button)
@@ -63,13 +65,11 @@ def _write_seats(table: Table, observer: int, unit: np.float32, out: np.ndarray)
 
 @inline_kernel
 def _write_raises(table: Table, places: int, out: np.ndarray) -> None:
-    first, raises = first_kept_move(table), 0  # A bit for each kept move that is a raise.
-    for number in range(table.move_count - first):
-        raises |= int(move_at(table, first + number).kind > 0) << number
+    first, raises = first_kept_move(table), kept_raises(table)
     counts, aggressor, any_raise = 0, 0, raises != 0  # Eight bits of count for each street.
     while raises:
         move = move_at(table, first + lowest_bit(raises))
-        raises &= raises - 1
+        raises &= raises - np.uint64(1)
         street, aggressor = int(move.street) & 3, place_of(places, move.seat)
         at = _RAISES + RAISE_WIDTH * (RAISE_SLOTS * street + min(counts >> 8 * street & 255, RAISE_SLOTS - 1))
         out[at], out[at + 1] = _RAISER[aggressor, 0], _RAISER[aggressor, 1]
@@ -87,10 +87,8 @@ def write_situation(table: Table, observer: int, out: np.ndarray) -> int:
     to_call = table.to_call * due
     at_stake = max(min(table.stack[observer], deepest - table.bet[observer]), 0)
     out[_STREET + (table.street & 3)] = 1
-    out[_SPOT] = amount(table.pot, unit)
-    out[_SPOT + 1] = amount(to_call, unit)
-    out[_SPOT + 2] = amount(table.min_raise_to * due, unit)
-    out[_SPOT + 3] = amount(at_stake, unit)
+    chips = table.pot, to_call, table.min_raise_to * due, at_stake
+    out[_SPOT], out[_SPOT + 1], out[_SPOT + 2], out[_SPOT + 3] = amounts(chips, unit)
     out[_SPOT + 4] = np.float32(to_call) / np.float32(max(table.pot + to_call, 1))
     out[_SPOT + 5] = np.float32(table.pot) / np.float32(max(table.pot + at_stake, 1))
     out[_SPOT + 9] = to_call > 0

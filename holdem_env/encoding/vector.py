@@ -3,10 +3,11 @@
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
+from holdem_env.core.instructions import prefetch
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit, hand_value
-from holdem_env.core.table import BETTING, FLOP, MAX_SEATS, OUT, RIVER, Table, board_size
+from holdem_env.core.table import BETTING, BUSY_BYTES, FLOP, MAX_SEATS, OUT, RIVER, Table, board_size
 from holdem_env.encoding import situation
 from holdem_env.encoding.made_hands import FEATURES, write_features
 from holdem_env.encoding.scales import LARGEST_AMOUNT, layout, place_of
@@ -107,6 +108,8 @@ def write_vector(table: Table, seat: int, high: int, low: int, out: np.ndarray) 
 @kernel
 def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(rows)):
+        prefetch(tables, rows[min(i + 2, len(rows) - 1)], BUSY_BYTES)
+        prefetch(out, i + 2, 4 * SIZE)
         table = tables[rows[i]]
         high, low = own_cards(table, seats[i], hole, i)
         write_vector(table, seats[i], high, low, out[i])

@@ -1,13 +1,12 @@
 """One table with every seat open to the caller: its buffers, and the quickest calls to its kernels."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 
 from holdem_env.core.hand import Hand
+from holdem_env.core.jit import bind
 from holdem_env.encoding.encoders import CARDS_ON_TABLE, BuiltInEncoder
 from holdem_env.encoding.views import Seen
 from holdem_env.envs import playing
@@ -15,20 +14,6 @@ from holdem_env.envs.batch import Batch
 from holdem_env.envs.game import Game
 from holdem_env.envs.hooks import not_started
 from holdem_env.envs.notes import NOTES
-
-_ENTRIES: dict[Any, Callable[..., Any]] = {}
-
-
-def _bind(kernel: Any, arrays: tuple[np.ndarray, ...], integers: int = 0) -> Callable[..., Any]:
-    """`kernel` with its arrays given, and without Numba's check of their types at every call.
-
-    The check takes longer than a move does. It can be left out, as these arrays are never replaced and each
-    kernel is always bound to arrays of the same types.
-    """
-    if kernel not in _ENTRIES:
-        types = (*map(numba.typeof, arrays), *[numba.int64] * integers)
-        _ENTRIES[kernel] = kernel.compile(types) if hasattr(kernel, "compile") else kernel
-    return functools.partial(_ENTRIES[kernel], *arrays)
 
 
 class OneTable:
@@ -46,13 +31,13 @@ class OneTable:
         encoder, seats = game.encoder, range(game.num_players)
         self.rows = np.zeros(1, np.int64)
         self.mask = self._masks[0]  # Of the seat that is due; once the hand is over, that of a forced step.
-        self.advance = _bind(
-            playing.advance, (records, game.record, self.notes, self._masks, self.rewards), 2
+        self.advance = bind(
+            playing.advance, records, game.record, self.notes, self._masks, self.rewards, integers=2
         )
         out = np.zeros((1, *encoder.space.shape), encoder.space.dtype)
         self.observation = out[0, ...]
         self.encode = [
-            _bind(encoder.kernel, (*self.seen(seat), CARDS_ON_TABLE, out.reshape(1, -1)))
+            bind(encoder.kernel, *self.seen(seat), CARDS_ON_TABLE, out.reshape(1, -1))
             if isinstance(encoder, BuiltInEncoder)
             else functools.partial(encoder.observe, self.seen(seat), out)
             for seat in seats

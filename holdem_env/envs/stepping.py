@@ -4,9 +4,10 @@ import numpy as np
 
 from holdem_env.core.betting import legal_move, play
 from holdem_env.core.deck import ACTIONS, draw, new_stream
+from holdem_env.core.instructions import prefetch
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.core.table import KEPT_MOVES, OVER, Record, Table, payoff
+from holdem_env.core.table import BUSY_BYTES, KEPT_MOVES, OVER, Record, Table, payoff
 from holdem_env.encoding.menu import move_of, stand_in, write_mask, write_waiting_mask
 from holdem_env.envs.episodes import deal_next, is_terminated, is_truncated
 
@@ -26,8 +27,8 @@ def _offer(
     table: Table, game: Record, row: int, seats: np.ndarray, masks: np.ndarray, flags: np.ndarray
 ) -> None:
     """Says who is due. Where the blinds left nobody a turn, the big blind gets a forced step."""
-    flags[FORCED, row] = table.phase == OVER
     if table.phase == OVER:
+        flags[FORCED, row] = True
         seats[row] = table.big_blind_seat
         write_waiting_mask(masks, row, True)
     else:
@@ -40,7 +41,6 @@ def advance(
     tables: np.ndarray,
     finished: np.ndarray,
     games: np.ndarray,
-    given: int,
     choices: np.ndarray,
     seats: np.ndarray,
     masks: np.ndarray,
@@ -48,15 +48,20 @@ def advance(
     flags: np.ndarray,
     start: int,
     stop: int,
+    given: int,
 ) -> int:
     """Plays a choice at each table, pays and redeals where a hand ends, and offers the next turn.
 
     Moves must be legal and actions within the space. A hand that ends is copied to `finished`, unless that
-    is empty. Everything from `seats` on is overwritten.
+    is empty. The arrays from `seats` on are overwritten.
     """
     game, news = games[0], 0
+    for flag in range(FLAGS):
+        for row in range(max(start, 0), stop):
+            flags[flag, row] = False
     for row in range(max(start, 0), stop):
-        table, illegal = tables[row], False
+        prefetch(tables, row + 2, BUSY_BYTES)
+        table = tables[row]
         if given == NOTHING_GIVEN:
             deal_next(table, game, True)
         elif table.phase != OVER:
@@ -65,24 +70,22 @@ def advance(
             else:
                 move = move_of(table, game.actions, choices[row])
                 if move == NO_MOVE:
-                    move, illegal = stand_in(table, game.actions, choices[row], game.on_illegal), True
+                    move = stand_in(table, game.actions, choices[row], game.on_illegal)
+                    flags[ILLEGAL, row] = True
                     news |= SOME_ILLEGAL
             play(table, move)
             news |= SOME_RING_FULL * (table.move_count % KEPT_MOVES == 0)
 
-        over = table.phase == OVER and given != NOTHING_GIVEN
-        terminated = truncated = False
         for seat in range(table.num_players):
             rewards[row, seat] = 0
-        if over:
+        if table.phase == OVER and given != NOTHING_GIVEN:
             for seat in range(table.num_players):
                 rewards[row, seat] = payoff(table, seat) / table.big_blind
             terminated, truncated = is_terminated(table, game), is_truncated(table, game)
+            flags[HAND_OVER, row], flags[TERMINATED, row], flags[TRUNCATED, row] = True, terminated, truncated
             if len(finished):
                 finished[row] = table
             deal_next(table, game, terminated or truncated)
-        flags[HAND_OVER, row], flags[ILLEGAL, row] = over, illegal
-        flags[TERMINATED, row], flags[TRUNCATED, row] = terminated, truncated
         _offer(table, game, row, seats, masks, flags)
     return news
 
@@ -105,10 +108,10 @@ def first_illegal(tables: np.ndarray, games: np.ndarray, given: int, choices: np
 
 @kernel
 def sample_legal(
-    masks: np.ndarray, seed: np.uint64, first_table: int, draws: int, listed: np.ndarray, out: np.ndarray
+    masks: np.ndarray, listed: np.ndarray, out: np.ndarray, first_table: int, seed: int, draws: int
 ) -> None:
     """Picks evenly among each mask's actions. A pick depends on the table, not on the size of the batch."""
-    origin = new_stream(seed, 0, draws, ACTIONS)
+    origin = new_stream(np.uint64(seed), 0, draws, ACTIONS)
     for row in range(len(masks)):
         stream = origin + np.uint64(first_table + row) * np.uint64(0xD1B54A32D192ED03)
         legal = 0

@@ -22,8 +22,8 @@ class Threads:
         return Threads, self._arguments
 
     def run(self, job: Callable[..., int], *arguments: Any) -> int:
-        """Calls `job(part, *arguments)` for each part, and gathers the bits that they return."""
-        first, *others = self.parts
+        """Calls `job(index, *arguments)` for each part, and gathers the bits that they return."""
+        first, *others = range(len(self.parts))
         if not others:
             return job(first, *arguments)
         if self._pool is None or self._pool[0] != os.getpid():

@@ -94,10 +94,19 @@ def listed(agents: Any) -> list[Any]:
     return agents
 
 
+def _load(source: Any, game: Game) -> Agent:
+    """A policy file gets the game's own encoder only if it was not trained on a built-in one."""
+    try:
+        return load(source, actions=game.actions)
+    except InputError:
+        if game.encoder.name in ENCODINGS:
+            raise
+        return load(source, actions=game.actions, observation=game.encoder)
+
+
 def load_agents(sources: list[Any], game: Game) -> tuple[list[Agent], list[str]]:
     """The agents, and a name for each that no other has."""
-    encoder: Any = None if game.encoder.name in ENCODINGS else game.encoder
-    agents = [load(source, actions=game.actions, observation=encoder) for source in sources]
+    agents = [_load(source, game) for source in sources]
     names: list[str] = []
     seen = collections.Counter[str]()
     for agent in agents:

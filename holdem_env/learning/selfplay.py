@@ -179,7 +179,7 @@ class SelfPlayLearner:
     def _policy_loss(self, batch: Batch, entropy_weight: float) -> tuple[torch.Tensor, ...]:
         """The loss, and for the logs the policy's entropy and its distance from the average."""
         settings = self.settings
-        # Opponents' rows are dropped in blocks, as PyTorch prepares and keeps a kernel for each size of batch.
+        # Opponents' rows are dropped in blocks, as PyTorch keeps a kernel for each size of batch.
         count = int(batch.own.sum())
         if count < len(batch.own):
             batch = batch.pick((~batch.own).argsort(stable=True)[: (count // _BLOCK + 1) * _BLOCK])

@@ -1,0 +1,75 @@
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+
+from holdem_env import Hand, Rules, Tables, agents
+from holdem_env.agents.loading import SHIPPED, TRAINED
+from holdem_env.evaluation import evaluate
+from holdem_env.wrappers.sb3 import HoldemVecEnv
+
+# What each agent does on average over the spots of `seeded_spots`. A change of engine or encoding moves it.
+MEAN_STRATEGY = {
+    "heads-up": [0],
+    "six-max": [0],
+}
+
+
+def seeded_spots(players):
+    """Mostly calls, so that the spots reach every street."""
+    tables, rng = Tables(600, num_players=players), np.random.default_rng(0)
+    tables.reset(seed=0)
+    for _ in range(4 * players - 1):
+        tables.step(np.where(rng.random(600) < 0.8, 1, tables.sample_actions()))
+    return tables.views()
+
+
+@pytest.mark.parametrize(("name", "players"), [("heads-up", 2), ("six-max", 6)])
+def test_it_plays_as_it_did_when_it_was_measured(name, players):
+    strategy = agents.load(name).policy(seeded_spots(players))[1].mean(axis=0)
+    assert strategy == pytest.approx(MEAN_STRATEGY[name], abs=2e-4)
+
+
+@pytest.mark.parametrize(("name", "players"), [("heads-up", 2), ("six-max", 6)])
+@pytest.mark.parametrize("opponent", ["loose-passive", "random"])
+def test_it_beats_a_baseline(name, players, opponent):
+    own = evaluate([name, opponent], num_players=players, hands=6000, seed=0, estimator="aivat-light").agents[
+        0
+    ]
+    assert own.bb_per_100 > own.ci95
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_it_calls_an_all_in_with_aces_and_folds_junk(name):
+    assert (SHIPPED / f"{name}.safetensors").stat().st_size <= 3_000_000
+    for cards, move in (("AsAh", "call"), ("7c2d", "fold")):
+        hand = Hand(hole=[None, cards])
+        hand.play("all-in")
+        assert agents.load(name).strategy(hand)[move] > 0.95
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_it_is_an_opponent_whatever_the_learner_sees_and_does(name):
+    settings = {"opponents": name, "observation": "planes", "actions": "push-fold"}
+    single = gymnasium.make("Holdem-v0", **settings)
+    single.reset(seed=0)
+    assert single.step(1)[2]
+    for batch in (gymnasium.make_vec("Holdem-v0", 64, **settings), HoldemVecEnv(64, **settings)):
+        batch.reset()
+        assert batch.step(np.ones(64, int))[2].all()
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"), [("heads-up", Rules(num_players=5)), ("six-max", Rules(stack=10**6))]
+)
+def test_at_a_strange_table_it_plays_legally_and_warns_once(name, rules):
+    agent = agents.load(name)
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        for seed in range(10):
+            hand = Hand(rules, seed=seed)
+            while not hand.is_over:
+                hand.play(agents.choose_move(agent, hand, seed))
+    assert len(said) == 1
+    assert "was trained for" in str(said[0].message)
