@@ -70,7 +70,8 @@ def _type_prefetch(context: Any) -> Callable[..., Any]:
 
 @lower_builtin(prefetch, numba.types.Array, numba.int64, numba.int64)
 def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array, row, size = context.make_array(signature.args[0])(context, builder, arguments[0]), *arguments[1:]
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    row, size = arguments[1:]
     start = builder.mul(row, builder.extract_value(array.strides, 0))
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
     instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")

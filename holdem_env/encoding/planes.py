@@ -7,6 +7,7 @@ from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.table import OUT, SHOWDOWN, Table, board_size, first_kept_move, move_at
 from holdem_env.encoding.scales import (
     LARGEST_AMOUNT,
+    Number,
     amount,
     chip_unit,
     layout,
@@ -25,12 +26,12 @@ HIGH[_SEATS, 1:] = HIGH[_SPOT, 0] = LARGEST_AMOUNT
 
 
 @inline_kernel
-def _put(out: np.ndarray, plane: int, row: int, column: int, value: float) -> None:
+def _put(out: np.ndarray, plane: int, row: int, column: int, value: Number) -> None:
     out[(plane * _ROWS + row) * _COLUMNS + column] = value
 
 
 @inline_kernel
-def _put_card(out: np.ndarray, plane: int, card: int, value: float) -> None:
+def _put_card(out: np.ndarray, plane: int, card: int, value: Number) -> None:
     if card >= 0:
         _put(out, plane, int(card) & 3, int(card) >> 2, value)
 

@@ -9,6 +9,8 @@ from holdem_env.core.jit import inline_kernel
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS, OUT, Table, next_seat
 
+Number = float | np.float32
+
 LARGEST_AMOUNT = math.sqrt(2 * MAX_SEATS * MAX_CHIPS) / 10  # No result of `amount` is above this.
 
 

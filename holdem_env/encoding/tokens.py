@@ -16,7 +16,15 @@ from holdem_env.core.table import (
     move_at,
     next_seat,
 )
-from holdem_env.encoding.scales import LARGEST_AMOUNT, amount, chip_unit, place_of, raise_size, seat_places
+from holdem_env.encoding.scales import (
+    LARGEST_AMOUNT,
+    Number,
+    amount,
+    chip_unit,
+    place_of,
+    raise_size,
+    seat_places,
+)
 from holdem_env.encoding.vector import board_card, own_cards
 
 VERSION = 1
@@ -33,7 +41,7 @@ HIGH = np.tile(np.array([len(KINDS) - 1, MAX_SEATS - 1, 51, *[LARGEST_AMOUNT] * 
 
 
 @inline_kernel
-def _put(out: np.ndarray, at: int, kind: int, place: int, label: int, a: float, b: float, c: float) -> int:
+def _put(out: np.ndarray, at: int, kind: int, place: int, label: int, a: Number, b: Number, c: Number) -> int:
     out[at], out[at + 1], out[at + 2], out[at + 3], out[at + 4], out[at + 5] = kind, place, label, a, b, c
     return at + _WIDTH
 

@@ -174,6 +174,12 @@ class Tables:
             warn_of_illegal_action(self.game.on_illegal, "turn.illegal")
         return self._stepper.turn
 
+    def _views(self, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> Views:
+        if len(rows):
+            return Views.from_records(tables, rows, seats)
+        # Picked from a real view, an empty batch still knows how many seats there are.
+        return Views.from_records(self.records, self._stepper.rows[:1], self._stepper.seats[:1])[:0]
+
     def _picked(self, rows: Any) -> np.ndarray:
         try:
             return self._stepper.rows if rows is None else np.atleast_1d(self._stepper.rows[rows]).ravel()
