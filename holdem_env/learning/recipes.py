@@ -11,7 +11,7 @@ from typing import Any
 import rtoml
 
 from holdem_env import agents
-from holdem_env.core.errors import InputError, quote, unknown
+from holdem_env.core.errors import InputError, quote, unknown, whole_number
 from holdem_env.core.files import check_version, read_text
 from holdem_env.envs.game import Game
 from holdem_env.learning.mix import checked_mix, merge_games
@@ -154,10 +154,13 @@ def _plain(value: Any) -> Any:
 
 def parse_recipe(text: str) -> Recipe:
     try:
-        values = tomllib.loads(text)
+        values = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # As pasted from a web page.
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"It is not valid TOML: {error}.") from None
-    check_version("recipe", values.pop("format_version", FORMAT_VERSION), FORMAT_VERSION)
+    if not values:
+        raise InputError("It holds no settings. Copy one of the recipes in training/ to start from.")
+    version = whole_number("format_version", values.pop("format_version", FORMAT_VERSION), 1)
+    check_version("recipe", version, FORMAT_VERSION)
     for key in values:
         homes = [name for name, kind in _LEARNERS.items() if hasattr(kind, key)]
         homes += ["game"] * (key in Game().settings())

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 import time
 import tomllib
@@ -25,6 +26,7 @@ class Terminal:
             env=environment | {"TERM": "xterm", "PYTHONUTF8": "1", **variables},
             dimensions=(24, 80),
             encoding="utf-8",
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # As some launchers leave it.
         )
         self.screen = pyte.Screen(80, 24)
         self.stream = pyte.Stream(self.screen)

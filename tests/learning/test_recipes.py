@@ -53,6 +53,8 @@ def test_changes_override_a_recipe_and_displace_what_they_contradict():
         ("[selfplay]\nmix = [{share = 0.1, num_players = 11}]", "not 11"),
         ("[game]\nactions = 'continuous'", "needs discrete actions"),
         ("format_version = 2", "recipe has format version 2"),
+        ("format_version = '1'", "format_version must be a whole number"),
+        ("# nothing", "holds no settings"),
         ("minutes = ", "not valid TOML"),
     ],
 )
@@ -70,7 +72,9 @@ def test_an_unknown_recipe_suggests_the_nearest():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_recipe_reads_as_editors_save_it(tmp_path, encoding):
-    (tmp_path / "mine.toml").write_bytes("# Zoë's\r\nminutes = 7\r\n[game]\r\nante = 5\r\n".encode(encoding))
+    (tmp_path / "mine.toml").write_bytes(
+        "# Zoë's\r\nminutes =\xa07\r\n[game]\r\nante = 5\r\n".encode(encoding)
+    )
     recipe = load_recipe(tmp_path / "mine.toml")
     assert (recipe.minutes, recipe.game) == (7, {"ante": 5})
 

@@ -6,6 +6,7 @@ The screen runs in a thread of its own, so it stays alive while an agent thinks.
 import _thread
 import math
 import queue
+import signal
 import threading
 import time
 from collections.abc import Sequence
@@ -62,6 +63,8 @@ class FullScreen:
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def __enter__(self) -> "FullScreen":
+        # Ctrl-C comes as a key here, and must work even where the launcher ignores the signal.
+        self._on_interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
         self._thread.start()
         self._started.wait()
         return self
@@ -70,6 +73,7 @@ class FullScreen:
         if (loop := self._app.loop) is not None:
             loop.call_soon_threadsafe(lambda: self._app.is_done or self._app.exit())
         self._thread.join()
+        signal.signal(signal.SIGINT, self._on_interrupt)
         if self._error is not None:
             raise self._error
 
