@@ -113,7 +113,7 @@ def test_ten_players_fit_without_colour_and_ctrl_c_keeps_the_hands(terminal, tmp
         assert r"> \x1b[31m[b]<i>" in text
         assert all(f"always-call {seat}  " in text for seat in range(1, 10))
         assert "raise to 40 up to 1,000,000,000,000 (all in)" in text
-    assert game.type("rules", then="Enter to go back").startswith("No-limit Texas Hold'em")
+    game.type("rules", then="^No-limit Texas Hold'em.*Enter to go back")
     game.type("fold", then="^Showdown.*Pot: .* with .*Enter deals")
     game.type("", then="Hand 2.*Your move >")
     game.process.sendintr()

@@ -45,6 +45,7 @@ class FullScreen:
         self._frame = Frame((), ())
         self._prompt = ""  # empty while nothing is asked
         self._deadline: float | None = None
+        self._drawn = self._prompt, self._deadline, self._frame
         self._lines: queue.Queue[str | None] = queue.Queue()
         self._error: Exception | None = None
         # It drops colours itself under NO_COLOR.
@@ -58,6 +59,7 @@ class FullScreen:
             key_bindings=self._keys(),
             full_screen=True,
             refresh_interval=0.2,
+            before_render=self._settle_what_to_draw,
         )
         self._started = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -134,13 +136,17 @@ class FullScreen:
             self._styler.print(Text("\n").join(lines), end="", soft_wrap=True)
         return ANSI(capture.get())
 
+    def _settle_what_to_draw(self, _: object) -> None:
+        """Reads the prompt first, as `ask` sets it last, so that a new one never shows under an old table."""
+        self._drawn = self._prompt, self._deadline, self._frame
+
     def _body_text(self) -> ANSI:
         return self._styled(
-            laid_out(self._frame, max(1, min(self._app.output.get_size().rows, _TALLEST) - 1))
+            laid_out(self._drawn[2], max(1, min(self._app.output.get_size().rows, _TALLEST) - 1))
         )
 
     def _prompt_text(self) -> ANSI:
-        prompt, deadline = self._prompt, self._deadline
+        prompt, deadline, _ = self._drawn
         if not prompt:
             return self._styled([Text("... ", "dim")])
         line = Text.assemble((prompt, "bold"))
