@@ -5,14 +5,13 @@
 The exit status is 1 if a target is missed. Run nothing else meanwhile.
 """
 
-import importlib
 import multiprocessing
 import os
 import platform
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, measure_topic
 
 TOPICS = (
     "tables",
@@ -26,10 +25,6 @@ TOPICS = (
     "learning",
     "rendering",
 )
-
-
-def _measure(topic: str) -> list[Row]:
-    return importlib.import_module(f"benchmarks.{topic}").measure()
 
 
 def _figure(number: float) -> str:
@@ -57,7 +52,7 @@ def main(topics: list[str]) -> int:
     missed = False
     for topic in topics or TOPICS:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            for row in process.submit(_measure, topic).result():
+            for row in process.submit(measure_topic, topic).result():
                 print(_line(row), flush=True)
                 missed |= not row.met
     return int(missed)

@@ -1,5 +1,6 @@
 """What every benchmark shares: a row of results, and a fair way to time two things."""
 
+import importlib
 import statistics
 import time
 from collections.abc import Callable
@@ -24,6 +25,10 @@ class Row(NamedTuple):
     @property
     def met(self) -> bool:
         return (self.at_least or 0) <= self.ratio <= (self.at_most or float("inf"))
+
+
+def measure_topic(topic: str) -> list[Row]:
+    return importlib.import_module(f"benchmarks.{topic}").measure()
 
 
 def rates(*workloads: Callable[[], float], seconds: float = 0.4, rounds: int = 5) -> list[float]:

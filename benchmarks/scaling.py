@@ -17,7 +17,7 @@ CHART = Path(__file__).parents[1] / "docs" / "images" / "scaling.png"
 
 def nanoseconds(count: int, players: int) -> float:
     workload = random_play(count, num_players=players)
-    for _ in range(10):  # Until the tables are no longer all at the start of a hand.
+    for _ in range(1 + count // 10_000):  # Until the tables are no longer all at the start of a hand.
         workload()
     cost = 1e9 / rates(workload, seconds=0.1)[0]
     print(f"{count:>7,} tables, {players:>2} players: {cost:,.0f} ns a decision")

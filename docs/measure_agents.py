@@ -39,7 +39,7 @@ def heads_up() -> None:
         row(f"`{name}`", *(wins("heads-up", name, hands=hands_against(name), stack=s) for s in stacks))
     row("`push-fold-nash`", wins("heads-up", "push-fold-nash", hands=300_000, stack=200))
     for street in ("preflop", "turn"):
-        options: dict[str, Any] = {"hands": 2000, "seed": SEED, "from_street": street}
+        options: dict[str, Any] = {"hands": 1500, "seed": SEED, "from_street": street}
         row(street, *(rate(local_best_response("heads-up", sizes=s, **options)) for s in (None, OFF_MENU)))
 
 

@@ -11,8 +11,8 @@ from holdem_env.wrappers.sb3 import HoldemVecEnv
 
 # What each agent does on average over the spots of `seeded_spots`. A change of engine or encoding moves it.
 MEAN_STRATEGY = {
-    "heads-up": [0],
-    "six-max": [0],
+    "heads-up": [0.0985, 0.5064, 0.056, 0.0342, 0.094, 0.091, 0.0614, 0.042, 0.0165],
+    "six-max": [0.4412, 0.424, 0.0275, 0.0183, 0.0038, 0.0038, 0.0017, 0.005, 0.0746],
 }
 
 
