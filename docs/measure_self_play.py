@@ -56,9 +56,9 @@ def draw(panels: dict[str, list[Curve]]) -> None:
     figure.savefig(PICTURE, dpi=110)
 
 
-def main(rival: Path, runs: list[Path], exploits: list[Curve] | None = None) -> None:
+def main(rival: Path, runs: list[Path]) -> None:
     panels = {
-        "A learned exploiter wins": exploits or [exploited(run) for run in runs],
+        "A learned exploiter wins": [exploited(run) for run in runs],
         "The agent wins from SB3's after ten minutes": [against(rival, run) for run in runs],
     }
     print(panels)
