@@ -72,7 +72,7 @@ def test_a_run_folder_holds_all_that_repeats_it(tiny, tmp_path):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_stopped_and_resumed_ends_with_the_same_weights(tiny, tmp_path, monkeypatch, algorithm):
-    recipe = tiny(algorithm)
+    recipe = tiny(algorithm, {"mix": [{"share": 0.5, "opponent": "past"}]} if algorithm == "selfplay" else {})
     unbroken = train(recipe, tmp_path / "unbroken")
     stopped = train_until_ctrl_c(recipe, tmp_path / "run", monkeypatch)
     assert (stopped.finished, stopped.decisions) == (False, 3 * 128)

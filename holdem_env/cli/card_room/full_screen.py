@@ -45,7 +45,7 @@ class FullScreen:
         self._frame = Frame((), ())
         self._prompt = ""  # empty while nothing is asked
         self._deadline: float | None = None
-        self._drawn = self._prompt, self._deadline, self._frame
+        self._drawn: tuple[str, float | None, Frame] = "", None, self._frame
         self._lines: queue.Queue[str | None] = queue.Queue()
         self._error: Exception | None = None
         # It drops colours itself under NO_COLOR.
