@@ -66,7 +66,7 @@ def test_a_match_deals_as_match_does(kind):
 @pytest.mark.filterwarnings("ignore:A masked action")
 def test_a_copy_made_mid_hand_carries_on_identically(kind, clone):
     env = make(kind, "random", num_players=3, episode="match", max_hands=30, stack=100_000)
-    player = Player(kind, env, seed=None).step(1).step(1)
+    player = Player(kind, env, seed=3).step(1).step(1)
     twin, steps = clone(player), 0
     while not player.done:
         steps += 1

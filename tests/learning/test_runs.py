@@ -75,7 +75,7 @@ def test_stopped_and_resumed_ends_with_the_same_weights(tiny, tmp_path, monkeypa
     recipe = tiny(algorithm, {"mix": [{"share": 0.5, "opponent": "past"}]} if algorithm == "selfplay" else {})
     unbroken = train(recipe, tmp_path / "unbroken")
     stopped = train_until_ctrl_c(recipe, tmp_path / "run", monkeypatch)
-    assert (stopped.finished, stopped.decisions) == (False, 3 * 128)
+    assert (stopped.finished, checkpoints(stopped.folder)[-1].stem) == (False, "0000003")
     assert (weights(stopped.policy) != weights(unbroken.policy)).any()
     assert train(recipe, tmp_path / "run", resume=True).finished
     assert (weights(stopped.policy) == weights(unbroken.policy)).all()
