@@ -14,7 +14,7 @@ install() { pip install --no-compile --constraint "$root/constraints.txt" "$@"; 
 git clone --quiet "$root" clone
 pip wheel --no-deps --wheel-dir dist ./clone
 rm -rf clone
-sources=("$(echo dist/*.whl)" "git+file://$root")
+sources=("$(echo dist/*.whl)" "git+file://localhost$root")  # An older pip needs the host.
 
 for source in "${sources[@]}"; do
   pip uninstall --yes holdem-env 2>/dev/null
