@@ -105,6 +105,11 @@ class _Cache(caching.FunctionCache):
         super().__init__(function)
         self._cache_file: Any = _CacheFiles(self.cache_path, function)
 
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first load its whole compiler and its allocator, which is half of a warm start.
+        # Code that is already compiled, and allocates nothing, needs neither.
+        return self._load_overload(sig, target_context)
+
 
 @functools.cache
 def _announce_compiling() -> None:
