@@ -3,9 +3,9 @@
 import numpy as np
 
 from holdem_env.core import moves
-from holdem_env.core.instructions import lowest_bit
+from holdem_env.core.instructions import lowest_bit, pick
 from holdem_env.core.jit import inline_kernel, kernel
-from holdem_env.core.pots import award_pots, return_uncalled
+from holdem_env.core.pots import award_uncontested, return_uncalled
 from holdem_env.core.showdown import continue_showdown, muck
 from holdem_env.core.table import (
     ACTIVE,
@@ -72,8 +72,8 @@ def _first_after(seats: int, seat: int) -> int:
 def _offer_turn(table: Table, seat: int, deepest: int, opponent_has_chips: bool) -> bool:
     """Gives a seat with chips the turn if it is due, and works out its price and its limits."""
     has_acted = table.acted_at[seat] != NOT_ACTED
-    owed = min(min(table.current_bet, deepest) - table.bet[seat], table.stack[seat])
-    if (owed <= 0) & (has_acted | (not opponent_has_chips)):
+    owed = max(min(min(table.current_bet, deepest) - table.bet[seat], table.stack[seat]), 0)
+    if owed + ((not has_acted) & opponent_has_chips) == 0:
         return False
 
     all_in = table.bet[seat] + table.stack[seat]
@@ -83,7 +83,7 @@ def _offer_turn(table: Table, seat: int, deepest: int, opponent_has_chips: bool)
         & ((table.max_raises == 0) | (table.raises < table.max_raises))
     )
     table.actor = seat
-    table.to_call = max(owed, 0)
+    table.to_call = owed
     table.min_raise_to = min(table.current_bet + table.full_raise, all_in) * may_raise
     table.max_raise_to = all_in * may_raise
     return True
@@ -106,7 +106,7 @@ def _end_betting(table: Table) -> None:
     table.to_call = table.min_raise_to = table.max_raise_to = 0
     return_uncalled(table)
     if table.players_in == 1:
-        award_pots(table)
+        award_uncontested(table)
     else:
         table.street = RIVER
         table.phase = SHOWDOWN
@@ -118,7 +118,8 @@ def pass_turn(table: Table, seat: int) -> None:
     """Finds who is due after `seat`, moving on through the streets and to the showdown as needed."""
     while True:
         unsettled, with_chips, deepest, second = _survey(table)
-        while unsettled and table.players_in > 1:
+        unsettled = pick(table.players_in > 1, unsettled, 0)
+        while unsettled:
             seat = _first_after(unsettled, seat)
             is_deepest = table.bet[seat] + table.stack[seat] == deepest
             if _offer_turn(table, seat, second if is_deepest else deepest, with_chips > 1):
@@ -159,14 +160,16 @@ def default_move(table: Table) -> int:
 
 
 @inline_kernel
-def _raise_to(table: Table, seat: int, amount: int) -> None:
-    increase = amount - table.current_bet
-    if increase >= table.full_raise:
-        table.raises += 1
-        if not table.fixed_raise:
-            table.full_raise = increase
-    table.current_bet = amount
-    wager(table, seat, amount - table.bet[seat])
+def _bet(table: Table, seat: int, move: int) -> None:
+    """Folds, checks, calls or raises, with no branch between them."""
+    increase = max(move - table.current_bet, 0)
+    is_full = increase >= table.full_raise
+    table.raises += is_full
+    table.full_raise = pick(is_full & (table.fixed_raise == 0), increase, table.full_raise)
+    table.current_bet += increase
+    wager(table, seat, pick(move > 0, move - table.bet[seat], pick(move == moves.CALL, table.to_call, 0)))
+    table.status[seat] = pick(move == moves.FOLD, FOLDED, table.status[seat])
+    table.players_in -= move == moves.FOLD
 
 
 @kernel
@@ -174,19 +177,13 @@ def play(table: Table, move: int) -> None:
     """Makes the actor's move, which must be one that `legal_move` returned."""
     seat = seat_index(table.actor)
     entry = move_at(table, table.move_count)
-    entry.pot_fraction = 0.0
-    if move > 0:
-        entry.pot_fraction = (move - table.current_bet) / (table.pot + table.to_call)
-        _raise_to(table, seat, move)
-    elif move == moves.CALL:
-        wager(table, seat, table.to_call)
-    elif move == moves.FOLD:
-        table.status[seat] = FOLDED
-        table.players_in -= 1
-    elif move == moves.SHOW:
+    entry.pot_fraction = max(move - table.current_bet, 0) / max(table.pot + table.to_call, 1)
+    if move == moves.SHOW:
         table.shown[seat] = True
     elif move == moves.MUCK:
         muck(table, seat)
+    else:
+        _bet(table, seat, move)
 
     entry.seat = seat
     entry.street = table.street

@@ -24,6 +24,7 @@ from holdem_env.core.table import (
     left_of,
     next_seat,
     record_type,
+    seat_index,
 )
 
 RULES = record_type(
@@ -113,9 +114,10 @@ def post_blinds(table: Table, rules: Record) -> None:
     if rules.ante:
         for seat in range(table.num_players):
             post_ante(table, seat, rules.ante)
-    wager(table, table.small_blind_seat, rules.small_blind)
-    wager(table, table.big_blind_seat, rules.big_blind)
-    post_dead(table, table.big_blind_seat, rules.big_blind_ante)
+    wager(table, seat_index(table.small_blind_seat), rules.small_blind)
+    wager(table, seat_index(table.big_blind_seat), rules.big_blind)
+    if rules.big_blind_ante:
+        post_dead(table, table.big_blind_seat, rules.big_blind_ante)
     bet, last_blind = rules.big_blind, table.big_blind_seat
     if rules.straddle and not heads_up:
         bet, last_blind = rules.straddle, left_of(table, last_blind)

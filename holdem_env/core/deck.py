@@ -48,7 +48,7 @@ def new_stream(seed: np.uint64, table_id: int, hand_number: int, purpose: int) -
 def draw(stream: np.uint64, count: int) -> tuple[np.uint64, int]:
     """The stream moved on, and a whole number below `count`."""
     stream = stream + _GAMMA
-    return stream, int(np.int64(_mix(stream) >> np.uint64(11)) * 2.0**-53 * count)
+    return stream, int(np.int64(_mix(stream) >> np.uint64(11)) * (2.0**-53 * count))
 
 
 @inline_kernel

@@ -14,6 +14,7 @@ from numba.extending import lower_builtin, type_callable
 
 Four = tuple[np.float32, np.float32, np.float32, np.float32]
 _FOUR = numba.types.UniTuple(numba.float32, 4)
+_PICKED = numba.boolean, numba.int64, numba.int64
 _INT32 = ir.IntType(32)
 _CACHE_LINE = 64
 
@@ -32,6 +33,23 @@ def _type_lowest_bit(context: Any) -> Callable[..., Any]:
 @lower_builtin(lowest_bit, numba.uint64)
 def _lower_lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.cttz(arguments[0], context.get_constant(numba.boolean, True))
+
+
+def pick(condition: bool, one: int, other: int) -> int:
+    """`one if condition else other`, for a condition that the processor could not predict."""
+    return int(one if condition else other)
+
+
+@type_callable(pick)
+def _type_pick(context: Any) -> Callable[..., Any]:
+    return lambda condition, one, other: numba.core.typing.signature(numba.int64, *_PICKED)
+
+
+@lower_builtin(pick, *_PICKED)
+def _lower_pick(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    picked = builder.select(*arguments)
+    picked.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return picked
 
 
 def scaled_roots(numbers: tuple[int, int, int, int], scale: np.float32) -> Four:
@@ -59,7 +77,7 @@ def _lower_scaled_roots(context: Any, builder: Any, signature: Any, arguments: A
     return context.make_tuple(builder, _FOUR, [builder.extract_element(roots, _INT32(i)) for i in range(4)])
 
 
-def prefetch(array: np.ndarray, row: int, size: int) -> None:
+def prefetch(array: np.ndarray, row: int | np.int64, size: int) -> None:
     """Starts to load the first `size` bytes of a row, which need not exist, into the cache."""
 
 

@@ -1,6 +1,6 @@
 """The main pot and side pots, and who is paid from them."""
 
-from holdem_env.core.instructions import lowest_bit
+from holdem_env.core.instructions import lowest_bit, pick
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
 from holdem_env.core.table import ALL_IN, MUCKED, NO_SEAT, OVER, Table, in_hand, next_seat
@@ -37,7 +37,7 @@ def next_cap(table: Table, floor: int) -> int:
     cap = top_cap(table)
     for seat in range(table.num_players):
         caps = ((table.status[seat] == ALL_IN) | (table.status[seat] == MUCKED)) & (table.paid[seat] > floor)
-        cap -= max(cap - table.paid[seat], 0) * caps
+        cap = min(cap, pick(caps, table.paid[seat], cap))
     return cap
 
 
@@ -56,8 +56,8 @@ def chips_up_to(table: Table, cap: int) -> int:
 def board_cards(table: Table, count: int) -> int:
     """The first `count` board cards, as a mask."""
     cards = 0
-    for slot in range(count):
-        cards |= card_bit(table.board[slot])
+    for slot in range(5):
+        cards |= pick(slot < count, card_bit(table.board[slot]), 0)
     return cards
 
 
@@ -137,3 +137,11 @@ def award_pots(table: Table) -> None:
         awarded += chips
     table.phase = OVER
     table.actor = NO_SEAT
+
+
+@inline_kernel
+def award_uncontested(table: Table) -> None:
+    """`award_pots` once all but one have folded, when there is nothing to divide."""
+    for seat in range(table.num_players):
+        table.stack[seat] += table.pot * in_hand(table, seat)
+    table.phase = OVER

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from holdem_env.core.instructions import pick
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.ranking import (
     ALL_RANKS,
@@ -55,7 +56,7 @@ def own_flush(hole: int, board: int) -> tuple[int, int]:
     for suit in range(4):
         own, held = suit_ranks(hole, suit), suit_ranks(hole | board, suit)
         higher = ranks_above(ALL_RANKS ^ held, int(TOP_RANK[own]))
-        best = max(best, int(RANK_COUNT[held]) << 4 | 15 - higher if own else 0)
+        best = max(best, pick(own != 0, int(RANK_COUNT[held]) << 4 | 15 - higher, 0))
     return best >> 4, 15 - (best & 15)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move
+from holdem_env.core.instructions import pick
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, NO_MOVE, SHOW
 from holdem_env.core.table import SHOWDOWN, Record, Table, record_type
@@ -40,19 +41,18 @@ def pot_raise(table: Table, fraction: float) -> int:
 
 @inline_kernel
 def _sized_raise(table: Table, size: float) -> int:
-    return table.min_raise_to if size == SMALLEST else pot_raise(table, size)
+    return pick(size == SMALLEST, table.min_raise_to, pot_raise(table, size))
 
 
 @inline_kernel
-def _menu_raise(table: Table, actions: Record, slot: int) -> int:
-    """One size's raise, or `NO_MOVE` if it is too small, reaches all-in or repeats an earlier one."""
-    amount = _sized_raise(table, actions.sizes[slot])
+def _is_offered(table: Table, actions: Record, slot: int) -> bool:
+    """Whether a size makes a legal raise that is short of all-in and repeats no earlier one."""
     floor = table.min_raise_to - 1
     if slot > 0:
         floor = max(
             floor, _sized_raise(table, actions.sizes[0]), _sized_raise(table, actions.sizes[slot - 1])
         )
-    return amount if (floor < amount) & (amount < table.max_raise_to) else NO_MOVE
+    return floor < _sized_raise(table, actions.sizes[slot]) < table.max_raise_to
 
 
 @inline_kernel
@@ -60,23 +60,33 @@ def _passive_move(table: Table, actions: Record, action: int) -> int:
     """The move of action 0 or 1."""
     if table.phase == SHOWDOWN:
         return SHOW if action else MUCK
-    if action == 0:
-        return FOLD if table.to_call > 0 else NO_MOVE
+    owes = table.to_call > 0
+    stay = pick(owes, CALL, CHECK)
     if actions.kind == PUSH_FOLD and table.max_raise_to > 0:
+        stay = table.max_raise_to
+    return pick(action == 0, pick(owes, FOLD, NO_MOVE), stay)
+
+
+@inline_kernel
+def intended_move(table: Table, actions: Record, action: int) -> int:
+    """What a discrete action stands for. It is the actor's move if the action is not masked."""
+    if action < 2:
+        return _passive_move(table, actions, action)
+    if actions.kind == EXACT:
+        return action - 2
+    if action == actions.count - 1:
         return table.max_raise_to
-    return CALL if table.to_call > 0 else CHECK
+    return _sized_raise(table, actions.sizes[action - 2])
 
 
 @inline_kernel
 def move_of(table: Table, actions: Record, action: int) -> int:
     """The move that a discrete action makes for the actor, or `NO_MOVE` if it is masked."""
-    if action < 2:
-        return _passive_move(table, actions, action)
-    if actions.kind == EXACT:
-        return legal_move(table, action - 2)
-    if action == actions.count - 1:
-        return table.max_raise_to
-    return _menu_raise(table, actions, action - 2)
+    move = intended_move(table, actions, action)
+    if action >= 2 and actions.kind == EXACT:
+        return legal_move(table, move)
+    is_sized = 2 <= action < actions.count - 1
+    return NO_MOVE if is_sized and not _is_offered(table, actions, action - 2) else move
 
 
 @inline_kernel
@@ -91,11 +101,12 @@ def write_mask(table: Table, actions: Record, mask: np.ndarray, row: int) -> Non
             )
     elif actions.kind != PUSH_FOLD:
         floor, all_in, sizes = table.min_raise_to - 1, table.max_raise_to, actions.count - 3
-        pot, bet, smallest = float(table.pot + table.to_call), table.current_bet, table.min_raise_to
-        for slot in range(sizes):
-            size = actions.sizes[slot]
-            amount = smallest if size == SMALLEST else _raise_by(pot, bet, size)
-            mask[row, 2 + slot] = (floor < amount) & (amount < all_in)
+        pot, bet, first = float(table.pot + table.to_call), table.current_bet, 0
+        if actions.sizes[0] == SMALLEST:
+            mask[row, 2], floor, first = table.min_raise_to < all_in, table.min_raise_to, 1
+        for slot in range(np.uint64(first), np.uint64(max(sizes, 0))):
+            amount = _raise_by(pot, bet, actions.sizes[slot])
+            mask[row, np.uint64(2) + slot] = (floor < amount) & (amount < all_in)
             floor = max(floor, amount)
         mask[row, 2 + sizes] = all_in > 0
 
@@ -133,16 +144,7 @@ def stand_in(table: Table, actions: Record, action: int, on_illegal: int) -> int
     """The move that is made in place of a masked action."""
     if on_illegal != NEAREST:
         return default_move(table)
-    if action == 0:
-        wanted = FOLD
-    elif actions.kind == EXACT:
-        wanted = max(action - 2, 1)
-    else:
-        wanted = (
-            table.max_raise_to
-            if action == actions.count - 1
-            else _sized_raise(table, actions.sizes[action - 2])
-        )
+    wanted = FOLD if action == 0 else max(intended_move(table, actions, action), 1)
     return move_of(table, actions, nearest_action(table, actions, wanted))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
-from holdem_env.core.instructions import prefetch
+from holdem_env.core.instructions import pick, prefetch
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit, hand_value
@@ -56,8 +56,8 @@ def board_card(table: Table, slot: int) -> int:
 def knows_board(table: Table) -> bool:
     """False only for a real history that leaves out a board card."""
     lowest = 0
-    for slot in range(board_size(table)):
-        lowest = min(lowest, int(table.board[slot]))
+    for slot in range(5):
+        lowest = min(lowest, pick(slot < board_size(table), table.board[slot], 0))
     return lowest == 0
 
 
@@ -109,7 +109,6 @@ def write_vector(table: Table, seat: int, high: int, low: int, out: np.ndarray) 
 def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(rows)):
         prefetch(tables, rows[min(i + 2, len(rows) - 1)], BUSY_BYTES)
-        prefetch(out, i + 2, 4 * SIZE)
         table = tables[rows[i]]
         high, low = own_cards(table, seats[i], hole, i)
         write_vector(table, seats[i], high, low, out[i])

@@ -8,7 +8,7 @@ from holdem_env.core.instructions import prefetch
 from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import BUSY_BYTES, KEPT_MOVES, OVER, Record, Table, payoff
-from holdem_env.encoding.menu import move_of, stand_in, write_mask, write_waiting_mask
+from holdem_env.encoding.menu import intended_move, move_of, stand_in, write_mask, write_waiting_mask
 from holdem_env.envs.episodes import deal_next, is_terminated, is_truncated
 
 # The rows of a step's flags.
@@ -20,6 +20,12 @@ SOME_ILLEGAL, SOME_RING_FULL = 1, 2
 
 # What `advance` is given for each table.
 ACTIONS_GIVEN, MOVES_GIVEN, NOTHING_GIVEN = range(3)
+
+
+@inline_kernel
+def _clear(array: np.ndarray, start: int, stop: int) -> None:
+    for index in range(np.uint64(start), np.uint64(stop)):
+        array[index] = 0
 
 
 @inline_kernel
@@ -53,31 +59,29 @@ def advance(
     """Plays a choice at each table, pays and redeals where a hand ends, and offers the next turn.
 
     Moves must be legal and actions within the space. A hand that ends is copied to `finished`, unless that
-    is empty. The arrays from `seats` on are overwritten.
+    is empty. The arrays from `seats` on are overwritten, and `masks` must be as the last step left it.
     """
     game, news = games[0], 0
     for flag in range(FLAGS):
-        for row in range(max(start, 0), stop):
-            flags[flag, row] = False
-    for row in range(max(start, 0), stop):
-        prefetch(tables, row + 2, BUSY_BYTES)
+        _clear(flags[flag], start, stop)
+    _clear(rewards.reshape(rewards.size), start * rewards.shape[1], stop * rewards.shape[1])
+    for row in range(np.uint64(start), np.uint64(stop)):  # An unsigned index needs no check of its sign.
+        prefetch(tables, np.int64(row) + 2, BUSY_BYTES)
         table = tables[row]
         if given == NOTHING_GIVEN:
             deal_next(table, game, True)
         elif table.phase != OVER:
             if given == MOVES_GIVEN:
                 move = legal_move(table, choices[row])
+            elif masks[row, np.uint64(choices[row])]:
+                move = intended_move(table, game.actions, choices[row])
             else:
-                move = move_of(table, game.actions, choices[row])
-                if move == NO_MOVE:
-                    move = stand_in(table, game.actions, choices[row], game.on_illegal)
-                    flags[ILLEGAL, row] = True
-                    news |= SOME_ILLEGAL
+                move = stand_in(table, game.actions, choices[row], game.on_illegal)
+                flags[ILLEGAL, row] = True
+                news |= SOME_ILLEGAL
             play(table, move)
             news |= SOME_RING_FULL * (table.move_count % KEPT_MOVES == 0)
 
-        for seat in range(table.num_players):
-            rewards[row, seat] = 0
         if table.phase == OVER and given != NOTHING_GIVEN:
             for seat in range(table.num_players):
                 rewards[row, seat] = payoff(table, seat) / table.big_blind
@@ -114,8 +118,8 @@ def sample_legal(
     origin = new_stream(np.uint64(seed), 0, draws, ACTIONS)
     for row in range(len(masks)):
         stream = origin + np.uint64(first_table + row) * np.uint64(0xD1B54A32D192ED03)
-        legal = 0
+        legal = np.uint64(0)
         for action in range(masks.shape[1]):
             listed[legal] = action
-            legal += masks[row, action] & 1
-        out[row] = listed[draw(stream, legal)[1]]
+            legal += np.uint64(masks[row, action])
+        out[row] = listed[np.uint64(draw(stream, int(legal))[1])]

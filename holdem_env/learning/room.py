@@ -78,7 +78,6 @@ class Room:
         )
         self.max_players = int(self.players.max())
         self.plays_past = any(group.plays_past for group in self._groups)
-        self.has_opponents = any(opponent is not None for _, _, opponent in shares)
         self._off_menu = off_menu
         self._scratch = np.zeros((3, MAX_SEATS), np.int64)
 
