@@ -1,6 +1,7 @@
 """Hand histories in PHH: reading, replaying, writing, and arrays for offline learning."""
 
-from holdem_env.history.arrays import Decisions, to_arrays
+from holdem_env.history.arrays import to_arrays
+from holdem_env.history.decisions import Decisions
 from holdem_env.history.replaying import Replay, replay, replay_text
 from holdem_env.history.steps import Step
 from holdem_env.history.writing import HandWriter, to_phh

@@ -13,7 +13,7 @@ from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.errors import InputError, quote
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS
-from holdem_env.history.files import MAX_HAND_LENGTH, other_format
+from holdem_env.history.pieces import MAX_HAND_LENGTH, other_format
 from holdem_env.history.script import ANTES, MAX_AMOUNT, MAX_PLACES
 
 Fields = dict[str, Any]
@@ -91,18 +91,21 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
         players = len(stacks)
         amounts = [*antes, *blinds, *stacks]
         cap, trimmed = fields.get("_max_raises", 0), fields.get("_trimmed_ante", 0)
+        if type(trimmed) is not int or trimmed < 0:
+            trimmed = 0
         if (
             len(antes) == players == len(blinds)
             and _NUMBER_TYPES.issuperset(map(type, amounts))
             and type(fields["min_bet"]) is not bool
             and type(trimming) is bool
         ):
+            # In the order of `script.PLAYERS` to `script.ANTES`.
             _PACKERS[players](
                 numbers.data,
                 0,
                 players,
                 fields["min_bet"],
-                math.inf if trimming else trimmed if type(trimmed) is int and trimmed > 0 else 0,
+                math.inf if trimming else trimmed,
                 100 if "currency_symbol" in fields or "currency" in fields else 1,
                 cap if type(cap) is int and 0 < cap <= MAX_CHIPS else 0,
                 fields.get("_min_raise") == "big_blind",
@@ -197,7 +200,9 @@ def _plain_action(action: object) -> str:
     cards = parse_cards(rest, allow_unknown=True)
     if not 1 <= len(cards) <= (5 if board else 2):
         raise InputError(f"It names {len(cards)} cards, but a player has two and the board five.")
-    start = "d db" if board else f"p{player} sm" if verb else f"d dh p{player}"
+    if board:
+        return f"d db {format_cards(cards)}"
+    start = f"p{player} sm" if verb else f"d dh p{player}"
     return f"{start} {format_cards(cards)}"
 
 

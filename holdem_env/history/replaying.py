@@ -10,7 +10,7 @@ from holdem_env.core.errors import InputError, quote, whole_number
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import SHOWDOWN
 from holdem_env.history import files, script, wording
-from holdem_env.history.files import Paths, Piece
+from holdem_env.history.files import Paths
 from holdem_env.history.notation import (
     REQUIRED,
     Fields,
@@ -20,10 +20,11 @@ from holdem_env.history.notation import (
     plain_actions,
     tidy_fields,
 )
+from holdem_env.history.pieces import Piece, cut_at_variants, cut_into_hands
 from holdem_env.history.playback import play_back
 from holdem_env.history.results import Amount, Judge, in_units
 from holdem_env.history.steps import Step, new_scratch, take_steps
-from holdem_env.history.writing import format_fields
+from holdem_env.history.toml_text import format_fields
 
 STATUSES = ("ok", "undetermined", "mismatch", "error")
 
@@ -105,19 +106,25 @@ class Replay:
         """The hand as text, with its own units, names and commentary; with `seat`, from that seat's view."""
         if not self.scale:
             raise InputError(f"{self.source} cannot be written, since it was not read: {self.message}")
-        actions = list(self.fields["actions"])
+        actions = self.fields["actions"]
         if seat is not None:
-            own = f"p{whole_number('seat', seat, 0, len(self.players) - 1) + 1}"
-            plain = plain_actions(actions).decode().split("\n")
-            dealt = collections.defaultdict[str, str](str)
-            for index, words in enumerate(map(str.split, plain)):
-                comment = "".join(actions[index].partition("#")[1:]) if words else ""
-                if words[1:2] == ["dh"] and words[2] != own:
-                    dealt[words[2]] += words[3]
-                    actions[index] = f"d dh {words[2]} {'?' * len(words[3])} {comment}".rstrip()
-                elif words[2:] == ["-"] and words[0] in dealt:
-                    actions[index] = f"{words[0]} sm {dealt[words[0]]} {comment}".rstrip()
+            actions = _as_seen_by(whole_number("seat", seat, 0, len(self.players) - 1), actions)
         return format_fields(self.fields | {"actions": actions})
+
+
+def _as_seen_by(seat: int, actions: list[str]) -> list[str]:
+    """The actions with the others' hole cards dealt face down."""
+    seen = list(actions)
+    hidden = collections.defaultdict[str, str](str)  # cards, by player
+    for index, plain in enumerate(plain_actions(actions).decode().splitlines()):
+        _, mark, comment = actions[index].partition("#")
+        match plain.split():
+            case ["d", "dh", player, cards] if player != f"p{seat + 1}":
+                hidden[player] += cards
+                seen[index] = f"d dh {player} {'?' * len(cards)} {mark}{comment}".rstrip()
+            case [player, "sm", "-"] if player in hidden:  # The dash stands for the cards dealt.
+                seen[index] = f"{player} sm {hidden[player]} {mark}{comment}".rstrip()
+    return seen
 
 
 class _Replayer:
@@ -136,7 +143,7 @@ class _Replayer:
             try:
                 fields = parse_toml(text, line)
             except InputError as error:
-                if may_cut and len(parts := files.cut_at_variants(piece)) > 1:
+                if may_cut and len(parts := cut_at_variants(piece)) > 1:
                     yield from self.replay_pieces(path, parts, may_cut=False)
                 else:
                     yield Replay(path, key, line, {}, message=str(error))
@@ -207,4 +214,4 @@ def replay_text(text: str) -> Iterator[Replay]:
     if not isinstance(text, str):
         raise InputError(f"text must be a string of PHH, not {quote(text)}. For a file, use replay.")
     text = files.plain_line_ends(text.removeprefix("\ufeff"))
-    return _Replayer().replay_pieces("<text>", files.cut_into_hands(iter([text])))
+    return _Replayer().replay_pieces("<text>", cut_into_hands(iter([text])))

@@ -92,7 +92,9 @@ def take_steps(fields: Fields) -> Iterator[Step]:
     earlier_moves = b""
     for done in range(count + 1):
         play_back(tables, playbacks, numbers, text, done)
-        if tables["move_count"].item() >= KEPT_MOVES * (1 + len(earlier_moves) // tables["moves"].nbytes):
+        # The record keeps the latest moves in a ring, which is saved each time that it fills.
+        rings_saved = len(earlier_moves) // tables["moves"].nbytes
+        if tables["move_count"].item() >= KEPT_MOVES * (rings_saved + 1):
             earlier_moves += tables["moves"].tobytes()
         record = copy_tables(ending if settled and done == count else tables)
         record["hole"], record["board"] = hole, board

@@ -43,8 +43,9 @@ def _who_is_due(table: Table, playback: Record, fields: Fields) -> str:
     if table.phase != BETTING:
         return "the betting was over"
     names = fields.get("players")
-    named = isinstance(names, list) and len(names) == table.num_players
-    return f"p{table.actor + 1}{f' ({quote(names[table.actor])})' if named else ''} was due"  # type: ignore[index]
+    if isinstance(names, list) and len(names) == table.num_players:
+        return f"p{table.actor + 1} ({quote(names[table.actor])}) was due"
+    return f"p{table.actor + 1} was due"
 
 
 def undetermined(table: Table, playback: Record, fields: Fields) -> str:

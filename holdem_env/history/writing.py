@@ -1,12 +1,8 @@
 """Hands as PHH text, and a file that collects them."""
 
-import datetime
-import json
-import numbers
 import os
 import re
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,6 +10,7 @@ from holdem_env.core.errors import InputError, OutOfOrderError, quote, unknown, 
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import BOARD_SIZES, STREETS
 from holdem_env.history.stakes import forced_bets
+from holdem_env.history.toml_text import format_fields
 
 DESCRIPTIONS = (
     *("table", "hand", "level", "author", "event", "url", "venue", "address", "city", "region"),
@@ -24,9 +21,6 @@ HOUSE_RULES = {"min_raise": "previous", "max_raises": None, "showdown": "show"} 
 
 _VERBS = {"fold": "f", "check": "cc", "call": "cc"}
 _RESERVED = {"_trimmed_ante", *(f"_{name}" for name in HOUSE_RULES)}
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _NUMBERED_TABLE = re.compile(rb"^(?:\xef\xbb\xbf)?\[([0-9]{1,18})\]\r?$", re.MULTILINE)
 
 
@@ -141,39 +135,6 @@ def _actions(hand: Hand, order: list[int], seat: int | None, comments: Mapping[i
             actions.append(f"{label[other]} sm ????")
     deal_up_to(last_street)
     return actions
-
-
-def format_fields(fields: Mapping[str, Any]) -> str:
-    """TOML with one line a field, so that no text of a user's can pass for the start of another hand."""
-    return "".join(f"{_key(name)} = {_value(value)}\n" for name, value in fields.items())
-
-
-def _key(name: str) -> str:
-    return name if _BARE_KEY.fullmatch(name) else _value(name)
-
-
-def _value(value: Any) -> str:
-    if type(value) is int:
-        return str(value)
-    if isinstance(value, str):
-        text = json.dumps(value, ensure_ascii=False)  # TOML reads JSON's escapes.
-        text = _UNPRINTABLE.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
-        return _SURROGATE.sub("\ufffd", text)
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_value, value))}]"
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if hasattr(value, "tolist"):
-        return _value(value.tolist())
-    if isinstance(value, Decimal) and value.is_finite():
-        return f"{value:f}"
-    if isinstance(value, numbers.Real | Decimal):
-        return repr(float(value))
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    if isinstance(value, Mapping):
-        return f"{{{', '.join(f'{_key(str(name))} = {_value(item)}' for name, item in value.items())}}}"
-    raise InputError(f"PHH cannot hold {quote(value)}. Give text, numbers, dates, or lists of those.")
 
 
 class HandWriter:

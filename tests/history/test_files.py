@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from holdem_env import InputError
-from holdem_env.history import files, replay, replay_text
+from holdem_env.history import files, pieces, replay, replay_text
 from tests.history.hands import phh
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "hands.phhs"
@@ -52,6 +52,7 @@ def test_where_blocks_end_changes_nothing(block, tmp_path, monkeypatch):
     text = TEXT * 3
     path.write_bytes(text.replace("\n", "\r\n").encode())
     monkeypatch.setattr(files, "_BLOCK", block)
+    monkeypatch.setattr(pieces, "_PART", block)
     results = list(replay(path))
     assert summary(results) == summary(replay(SAMPLE)) * 3
     assert [text.split("\n")[result.line - 1] for result in results] == ["[1]", "[2]", "[3]"] * 3

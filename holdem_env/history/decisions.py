@@ -1,0 +1,106 @@
+"""The arrays that offline learning reads, and the file that holds them."""
+
+import dataclasses
+import io
+import json
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from holdem_env.core.deck import checked_seed
+from holdem_env.core.errors import InputError, quote, real_number
+from holdem_env.core.files import check_version, write_atomically
+from holdem_env.encoding.actions import Actions
+
+FORMAT = "holdem-decisions"
+FORMAT_VERSION = 1
+
+ARRAYS = ("observations", "masks", "actions", "returns", "moves", "seats", "hands")
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Decisions:
+    """A row for each fold, check, call or raise, in the order of play."""
+
+    observations: np.ndarray  # what the player saw
+    masks: np.ndarray  # int8: the legal actions
+    actions: np.ndarray  # the legal action nearest to the move
+    returns: np.ndarray  # float32: big blinds that the player won over the whole hand, before any rake
+    moves: np.ndarray  # the move as it was made: chips raised to, or a constant of `holdem_env.agents`
+    seats: np.ndarray  # 0 is p1
+    hands: np.ndarray  # index into `sources`
+    sources: tuple[str, ...]
+    encoding: tuple[str, int]  # its name and version
+    menu: Actions
+    skipped: dict[str, int]  # hands left out, by reason
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def __getitem__(self, rows: Any) -> "Decisions":
+        rows = np.atleast_1d(np.arange(len(self))[rows])
+        return dataclasses.replace(self, **{name: getattr(self, name)[rows] for name in ARRAYS})
+
+    def __repr__(self) -> str:
+        hands = len(np.unique(self.hands))
+        return f"<Decisions: {len(self):,} from {hands:,} hands, {self.encoding[0]!r}, {self.menu}>"
+
+    def split(self, held_out: float = 0.2, seed: int | None = 0) -> tuple["Decisions", "Decisions"]:
+        """The rest, and a share that is held out. A hand goes whole to one side, so none leaks."""
+        hands = np.random.default_rng(checked_seed(seed)).permutation(np.unique(self.hands))
+        count = round(real_number("held_out", held_out, 0) * len(hands))
+        if not 0 < count < len(hands):
+            raise InputError(
+                f"Holding out {quote(held_out)} of {len(hands):,} hands leaves one side empty. "
+                "Give a share between 0 and 1, or more hands."
+            )
+        is_held = np.isin(self.hands, hands[:count])
+        return self[~is_held], self[is_held]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a compressed `.npz` file, which `numpy.load` also reads, with no pickle."""
+        menu = self.menu
+        about = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "encoding": {"name": self.encoding[0], "version": self.encoding[1]},
+            "menu": {"kind": menu.kind, "bet_sizes": menu.bet_sizes, "max_chips": menu.max_chips},
+            "sources": self.sources,
+            "skipped": self.skipped,
+        }
+        content = io.BytesIO()
+        arrays = {name: getattr(self, name) for name in ARRAYS}
+        np.savez_compressed(content, about=np.array(json.dumps(about).encode()), **arrays)
+        write_atomically(Path(path), content.getvalue())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Decisions":
+        try:
+            with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+                about = json.loads(stored["about"].item())
+                if about["format"] != FORMAT:
+                    raise InputError(f"Its format is {quote(about['format'])}, not {FORMAT!r}.")
+                check_version("file of decisions", about["format_version"], FORMAT_VERSION)
+                arrays = {name: stored[name] for name in ARRAYS}
+            if len({len(array) for array in arrays.values()}) != 1:
+                raise InputError("Its arrays differ in length.")
+            encoding, menu = about["encoding"], about["menu"]
+            sizes = menu["bet_sizes"] if menu["kind"] == "menu" else None
+            return cls(
+                **arrays,
+                sources=tuple(about["sources"]),
+                encoding=(encoding["name"], encoding["version"]),
+                menu=Actions(menu["kind"], sizes, menu["max_chips"]),
+                skipped=about["skipped"],
+            )
+        except InputError as error:
+            raise InputError(f"Cannot use {str(path)!r}. {error}") from None
+        except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(
+                f"{str(path)!r} is missing, damaged or not from Decisions.save ({error}). "
+                "Make it again with to_arrays."
+            ) from None
