@@ -21,12 +21,10 @@ class FunctionAgent(Agent):
     def __init__(
         self, function: PolicyFunction, observation: str | Encoder, actions: Actions, name: str
     ) -> None:
-        self.function, self.encoder, self.actions, self.name = (
-            function,
-            get_encoder(observation),
-            actions,
-            name,
-        )
+        self.function = function
+        self.encoder = get_encoder(observation)
+        self.actions = actions
+        self.name = name
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         observations = self.encoder.encode(views)
@@ -92,9 +90,8 @@ def from_sb3(
     if game and actions is None and bet_sizes is None:
         menu = game.actions
     elif isinstance(space, spaces.Discrete):
-        menu = Actions(
-            actions or ("push-fold" if space.n == 2 else "menu"), bet_sizes, max(int(space.n) - 3, 1)
-        )
+        kind = actions or ("push-fold" if space.n == 2 else "menu")
+        menu = Actions(kind, bet_sizes, max_chips=max(int(space.n) - 3, 1))
     else:
         menu = Actions(actions or "continuous", bet_sizes)
     if model.observation_space.shape != encoder.space.shape or space != menu.space():

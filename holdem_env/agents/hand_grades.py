@@ -59,7 +59,7 @@ def _grade_pairs(hole: int, board: int) -> int:
         return MONSTER
     over = ranks_above(ranks, int(TOP_RANK[paired]))
     if pocket_pair:
-        return STRONG if over == 0 else MEDIUM if over == 1 else WEAK
+        return max(STRONG - over, WEAK)  # A grade less for each higher rank on the board.
     if RANK_COUNT[paired] == 2 and TOP_RANK[pairs] <= TOP_RANK[paired & -paired]:
         return MONSTER
     kicker = int(TOP_RANK[own ^ 1 << int(TOP_RANK[paired])])
@@ -82,7 +82,9 @@ def grade(hole: int, board: int) -> int:
         return MONSTER if combination(value) & ranks_held(hole) else STRONG
     if kind == FLUSH:
         better = own_flush(hole, board)[1]
-        return MONSTER if suited == 3 or better == 0 else STRONG if better <= _GOOD_KICKER else MEDIUM
+        if suited == 3 or better == 0:
+            return MONSTER
+        return STRONG if better <= _GOOD_KICKER else MEDIUM
     if kind == STRAIGHT:
         return MONSTER if suited < 4 else MEDIUM
     one_card_beats_it = suited >= 4 or MOST_CONNECTED[ranks_held(board)] >= 4

@@ -103,14 +103,9 @@ class Network(Agent):
         views = views[views.hand_number == 0]
         if not len(views):
             return
-        found = {
-            "players": ((views.status != OUT).sum(axis=1), "players"),
-            "stack_bb": (
-                views.starting_stacks[np.arange(len(views)), views.seat] / views.big_blind,
-                "big blinds",
-            ),
-        }
-        for key, (values, unit) in found.items():
+        players = (views.status != OUT).sum(axis=1)
+        stack_bb = views.starting_stacks[np.arange(len(views)), views.seat] / views.big_blind
+        for key, values, unit in (("players", players, "players"), ("stack_bb", stack_bb, "big blinds")):
             low, high = self.trained_for.get(key, (0, np.inf))
             outside = values[(values < low) | (values > high)]
             if len(outside):
@@ -131,10 +126,8 @@ class Network(Agent):
         """The tensors and the metadata of a policy file. A reader ignores any that are added to them."""
         tensors = {}
         for index, (weight, bias) in enumerate(self.layers):
-            tensors[f"layers.{index}.weight"], tensors[f"layers.{index}.bias"] = (
-                np.ascontiguousarray(weight),
-                bias,
-            )
+            tensors[f"layers.{index}.weight"] = np.ascontiguousarray(weight)
+            tensors[f"layers.{index}.bias"] = bias
         actions = self.actions
         metadata = {
             "format_version": FORMAT_VERSION,

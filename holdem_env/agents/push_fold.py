@@ -29,7 +29,7 @@ class PushFoldNash(Agent):
         solved, calling, stakes = _read_spots(views)
         starting_hands = matchups.STARTING_HAND[matchups.HOLDING_OF[tuple(views.hole[solved].T)]]
         if len(stakes):
-            same = (stakes == stakes[0]).all()
+            same = (stakes == stakes[0]).all()  # The usual case, which needs no sort.
             games, game = (stakes[:1], 0) if same else np.unique(stakes, axis=0, return_inverse=True)
             # Four digits tell ordinary stacks apart, and bound how many games a match has to solve.
             charts = np.array([solve(*(float(f"{part:.4g}") for part in parts)) for parts in games])

@@ -4,7 +4,6 @@ import numpy as np
 
 from holdem_env.agents.base import Agent
 from holdem_env.agents.hand_grades import (
-    MEDIUM,
     MONSTER,
     STRONG,
     TIER,
@@ -43,6 +42,8 @@ from holdem_env.encoding.views import Views
 
 # The worst tier that raises first, by the number of players who have yet to act.
 _OPENS = np.array([TOP_15, TOP_60, TOP_40, TOP_25, TOP_15, TOP_15, TOP_10, TOP_10, TOP_10, TOP_10])
+# From `AIR` to `STRONG`: the most of the pot that a call will pay. A bet of the pot asks a third.
+_WORTH = np.array([0, 0.2, 0.3, 0.5])
 _SHORT_STACK = 12  # big blinds
 _ORDINARY_RAISE = 6  # big blinds
 
@@ -117,20 +118,28 @@ def _raised_last(table: Table) -> bool:
 @kernel
 def _tight_preflop(table: Table, tier: int) -> int:
     stake, price = _stakes(table)
-    short, duel, behind = stake <= _SHORT_STACK * table.big_blind, table.players_in == 2, _yet_to_act(table)
+    short = stake <= _SHORT_STACK * table.big_blind
+    duel, behind = table.players_in == 2, _yet_to_act(table)
+    # The worst tiers that raise and that call.
     if table.raises == 0:
         limped = table.players_in - 1 > behind
-        if tier <= (min(_OPENS[behind], TOP_15) if limped else _OPENS[behind]):
-            return _bet(table, 0.75, 0 if short else stake)
+        raises = min(_OPENS[behind], TOP_15) if limped else _OPENS[behind]
         calls = TOP_40 if price <= 0.25 else TOP_15
     elif table.raises == 1 and table.current_bet <= _ORDINARY_RAISE * table.big_blind and not short:
-        if tier <= (TOP_10 if duel else TOP_5):
-            return _bet(table, 1.0, stake)
-        calls = TOP_40 if duel and price <= 0.36 else TOP_25 if behind == 0 else TOP_10
+        raises = TOP_10 if duel else TOP_5
+        calls = TOP_25 if behind == 0 else TOP_10
+        if duel and price <= 0.36:
+            calls = TOP_40
     else:
-        if tier <= ((TOP_25 if duel else TOP_10) if short else TOP_3):
-            return _bet(table, 1.0, 0 if short else stake)
-        calls = TOP_40 if price <= 0.3 else TOP_10 if duel else TOP_5
+        raises = TOP_3
+        if short:
+            raises = TOP_25 if duel else TOP_10
+        calls = TOP_10 if duel else TOP_5
+        if price <= 0.3:
+            calls = TOP_40
+    if tier <= raises:
+        size = 0.75 if table.raises == 0 else 1.0
+        return _raise_to(table, table.max_raise_to) if short else _bet(table, size, stake)
     return CALL if tier <= calls or price <= 0.1 else _give_up(table)
 
 
@@ -153,8 +162,7 @@ def _tight_postflop(table: Table, strength: int, outs: int) -> int:
         return CALL
     if strength == MONSTER:
         return _bet(table, 1.0, stake)
-    # The most of the pot that it will pay. A bet of the pot asks a third, and one of half the pot a quarter.
-    worth = 0.5 if strength == STRONG else 0.3 if strength == MEDIUM else 0.2 if strength == WEAK else 0.0
+    worth = _WORTH[strength]
     if table.raises > 1:
         worth *= 0.8
     all_in = table.bet[table.actor] + table.to_call >= stake
@@ -201,6 +209,7 @@ def _decide(
             move = _tight_preflop(table, tier) if tight else _loose_preflop(table, tier, suited)
         else:
             cards, board = card_bit(one) | card_bit(other), board_cards(table, board_size(table))
-            strength, outs = grade(cards, board), count_outs(cards, board) if table.street < RIVER else 0
+            strength = grade(cards, board)
+            outs = count_outs(cards, board) if table.street < RIVER else 0
             move = _tight_postflop(table, strength, outs) if tight else _loose_postflop(table, strength, outs)
         moves[i, 0] = move
