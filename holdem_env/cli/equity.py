@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from holdem_env.cli.flags import AsJson
-from holdem_env.cli.output import print_json, print_table
+from holdem_env.cli.output import counted, print_json, print_table
 from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.errors import InputError
 from holdem_env.core.ranges import parse_range
@@ -74,8 +74,7 @@ def _print(result: dict[str, Any]) -> None:
     if any(result["outs"]):
         columns["outs"] = [len(cards) or "" for cards in result["outs"]]
     print_table(list(columns), zip(*columns.values(), strict=True))
-    print(
-        f"{'Exact, over' if result['exact'] else 'Sampled from'} {total:,.0f} showdown{'s' * (total != 1)}."
-    )
+    method = "Exact, over" if result["exact"] else "Sampled from"
+    print(f"{method} {counted(round(total), 'showdown')}.")
     if result["pot_odds"] is not None:
         print(f"A call breaks even at {result['pot_odds']:.2%} equity.")

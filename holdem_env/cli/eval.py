@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from holdem_env.cli.flags import AsJson, game_flags
-from holdem_env.cli.output import plain, print_json, print_table, say
+from holdem_env.cli.output import INTERRUPTED, plain, print_json, print_table, say, win_rate
 from holdem_env.cli.saving import HTML, ReportFile, check_destination, command_line
 from holdem_env.core.files import write_atomically
 
@@ -66,19 +66,23 @@ def command(
     check_destination("--report", report, HTML)
     settings |= dict(hands=hands, until=until, seed=seed, estimator=estimator, duplicate=duplicate)
     settings |= dict(details=stats or report is not None, record=record, progress=True)
-    settings |= {} if matches is None else {"matches": matches}
+    if matches is not None:
+        settings["matches"] = matches
     try:
         result = (evaluation.round_robin if round_robin else evaluation.evaluate)(agents, **settings)
     except evaluation.Interrupted as stop:
         result = stop.result
         say("Stopped early. " + ("This is the result so far." if result else "There is no interval yet."))
         if result is None:
-            raise typer.Exit(130) from None
+            raise typer.Exit(INTERRUPTED) from None
 
     if as_json:
         print_json(result.to_dict())
     else:
-        _print_round_robin(result) if isinstance(result, evaluation.RoundRobin) else _print_rates(result)
+        if isinstance(result, evaluation.RoundRobin):
+            _print_round_robin(result)
+        else:
+            _print_rates(result)
         if stats:
             _print_statistics(result.agents)
     for agent in result.agents:
@@ -93,20 +97,16 @@ def command(
         evaluation.write_report(result, report, command=command_line(context, seed=result.seed))
         say(f"Wrote {report}")
     if result.interrupted:
-        raise typer.Exit(130)
-
-
-def _rate(rate: float | None, ci95: float | None) -> str:
-    return "-" if rate is None else f"{rate:+,.1f}" + ("" if ci95 is None else f" ± {ci95:,.1f}")
+        raise typer.Exit(INTERRUPTED)
 
 
 def _print_rates(result: "Evaluation") -> None:
     headings = ["agent", f"bb/100 ({result.estimator})", "raw bb/100"]
     rows = [
         [
-            agent.name + f" ({agent.seats} seats)" * (agent.seats > 1),
-            _rate(agent.bb_per_100, agent.ci95),
-            _rate(agent.raw_bb_per_100, agent.raw_ci95),
+            f"{agent.name} ({agent.seats} seats)" if agent.seats > 1 else agent.name,
+            win_rate(agent.bb_per_100, agent.ci95),
+            win_rate(agent.raw_bb_per_100, agent.raw_ci95),
         ]
         for agent in result.agents
     ]
@@ -123,42 +123,42 @@ def _print_rates(result: "Evaluation") -> None:
 
 
 def _print_round_robin(result: "RoundRobin") -> None:
-    ranking = result.ranking
-    order = [result.agents.index(agent) for agent in ranking]
-    rates, widths, estimators = (result.cross_table[name] for name in ("bb_per_100", "ci95", "estimator"))
-    labels = [f"#{place} {agent.name}" for place, agent in enumerate(ranking, 1)]
-    used = ", ".join(sorted({name for row in estimators for name in row if name}))
-    print_table(
-        ("agent", "rank", "mean bb/100", "raw", "beats"),
-        (
-            (label, a.rank, _rate(a.bb_per_100, a.ci95), _rate(a.raw_bb_per_100, a.raw_ci95), len(a.beats))
-            for label, a in zip(labels, ranking, strict=True)
-        ),
-        f"{result.hands:,} hands, seed {result.seed}, estimated by {used}. Intervals are 95%.",
-    )
+    rows = []
+    for place, agent in enumerate(result.ranking, 1):
+        mean, raw = win_rate(agent.bb_per_100, agent.ci95), win_rate(agent.raw_bb_per_100, agent.raw_ci95)
+        rows.append((f"#{place} {agent.name}", agent.rank, mean, raw, len(agent.beats)))
+    used = ", ".join(sorted({name for row in result.cross_table["estimator"] for name in row if name}))
+    title = f"{result.hands:,} hands, seed {result.seed}, estimated by {used}. Intervals are 95%."
+    print_table(("agent", "rank", "mean bb/100", "raw", "beats"), rows, title)
     for cycle in result.cycles:
         print(plain(f"These beat each other in a cycle: {', '.join(cycle)}."))
+    _print_cross_table(result)
+
+
+def _print_cross_table(result: "RoundRobin") -> None:
+    rates, widths = result.cross_table["bb_per_100"], result.cross_table["ci95"]
+    order = [result.agents.index(agent) for agent in result.ranking]
     for start in range(0, len(order), 4):  # Four columns fit a terminal.
-        columns = order[start : start + 4]
+        others = order[start : start + 4]
+        rows = [
+            (f"#{place}", *(win_rate(rates[own][other], widths[own][other]) for other in others))
+            for place, own in enumerate(order, 1)
+        ]
         print()
-        print_table(
-            ("bb/100", *(f"against #{order.index(j) + 1}" for j in columns)),
-            ((f"#{n}", *(_rate(rates[i][j], widths[i][j]) for j in columns)) for n, i in enumerate(order, 1)),
-        )
+        print_table(("bb/100", *(f"against #{order.index(other) + 1}" for other in others)), rows)
 
 
 def _print_statistics(agents: list[Any]) -> None:
     for start in range(0, len(agents), 3):
         names = [agent.name for agent in agents[start : start + 3]]
         columns = [agent.statistics for agent in agents[start : start + 3]]
-        rows = [
-            [label, *("-" if (share := getattr(c, name)) is None else f"{share:.1%}" for c in columns)]
-            for name, label in _STATISTICS.items()
-        ]
+        rows = []
+        for name, label in _STATISTICS.items():
+            shares = [getattr(column, name) for column in columns]
+            rows.append([label, *("-" if share is None else f"{share:.1%}" for share in shares)])
         for position in dict.fromkeys(name for column in columns for name in column.by_position):
             seats = [column.by_position.get(position) for column in columns]
-            rows.append(
-                [f"bb/100 in {position}", *(_rate(s.bb_per_100, s.ci95) if s else "-" for s in seats)]
-            )
+            rates = [win_rate(seat.bb_per_100, seat.ci95) if seat else "-" for seat in seats]
+            rows.append([f"bb/100 in {position}", *rates])
         print()
         print_table(("", *names), rows)

@@ -43,7 +43,10 @@ def number_list(name: str, text: str) -> list[Any]:
     numbers: list[Any] = []
     for word in text.replace(",", " ").split():
         try:
-            numbers.append(word if word == "min" else int(word) if word.isdecimal() else float(word))
+            if word == "min":
+                numbers.append(word)
+            else:
+                numbers.append(int(word) if word.isdecimal() else float(word))
         except ValueError:
             flag = "--" + name.replace("_", "-")
             raise InputError(f"{flag} takes numbers with commas between, not {quote(text)}.") from None

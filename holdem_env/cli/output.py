@@ -9,6 +9,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+INTERRUPTED = 130  # the exit status after Ctrl-C
+
 _BIDI_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
@@ -27,9 +29,23 @@ def plain(text: object) -> str:
     )
 
 
-def console(stderr: bool = False) -> Console:
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def win_rate(bb_per_100: float | None, ci95: float | None) -> str:
+    """
+    >>> win_rate(12.34, 5), win_rate(-1, None), win_rate(None, None)
+    ('+12.3 ± 5.0', '-1.0', '-')
+    """
+    if bb_per_100 is None:
+        return "-"
+    return f"{bb_per_100:+,.1f}" if ci95 is None else f"{bb_per_100:+,.1f} ± {ci95:,.1f}"
+
+
+def console() -> Console:
     """A console that reads no markup in what it prints."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    return Console(markup=False, emoji=False, highlight=False)
 
 
 def say(message: str) -> None:

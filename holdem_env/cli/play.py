@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from holdem_env.cli.flags import rules_flags
-from holdem_env.cli.output import say
+from holdem_env.cli.output import INTERRUPTED, say
 from holdem_env.core.errors import InputError, quote
 from holdem_env.core.rules import Rules
 
@@ -68,7 +68,7 @@ def command(
             with open_screen() as screen:
                 sitting.play(screen)
         except KeyboardInterrupt:
-            raise typer.Exit(130) from None
+            raise typer.Exit(INTERRUPTED) from None
         finally:
             print_summary(sitting)
 

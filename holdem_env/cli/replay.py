@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from holdem_env.cli.flags import AsJson
-from holdem_env.cli.output import plain, print_json, say
+from holdem_env.cli.output import counted, plain, print_json, say
 from holdem_env.cli.saving import HTML, ReportFile, check_destination, command_line
 
 if TYPE_CHECKING:
@@ -49,9 +49,8 @@ def command(
             print_json(_as_json(result))
         else:
             print(_as_text(result))
-    total = counts.total()
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES)
-    (say if as_json else print)(f"{total:,} hand{'s' * (total != 1)}: {tally}")
+    (say if as_json else print)(f"{counted(counts.total(), 'hand')}: {tally}")
     if report:
         write_report(kept, report, command=command_line(context))
         say(f"Wrote {report}")

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from holdem_env.cli.flags import AsJson, game_flags
-from holdem_env.cli.output import plain, print_json, print_table, say
+from holdem_env.cli.output import INTERRUPTED, plain, print_json, print_table, say, win_rate
 from holdem_env.core.errors import InputError, quote
 
 if TYPE_CHECKING:
     from holdem_env.learning import Outcome, Recipe
-
-_INTERRUPTED = 130
 
 
 @game_flags
@@ -50,16 +48,15 @@ def command(
     check_train_extra()
     from holdem_env.learning.run_folder import stored_recipe
 
-    leads = os.environ.get("RANK", "0") == "0"
+    leads = os.environ.get("RANK", "0") == "0"  # Of several processes, one reads the folder and reports.
     if resume and out is None:
         raise InputError("--resume needs the folder of the run: add --out DIR.")
     if 0 < hands < 1000:
         raise InputError(f"--hands must be 0 or at least 1,000, not {hands}.")
     flags = dict(minutes=minutes, decisions=decisions, seed=seed, algorithm=algorithm, start_from=start_from)
+    given = {key: value for key, value in flags.items() if value is not None}
     chosen = stored_recipe(out) if out and resume and leads and not recipe else load_recipe(recipe or "quick")
-    chosen = chosen.changed(
-        game=settings, **{key: value for key, value in flags.items() if value is not None}
-    )
+    chosen = chosen.changed(game=settings, **given)
     for change in changes or ():
         chosen = chosen.changed(**_parse_change(change))
 
@@ -69,7 +66,7 @@ def command(
         _report(outcome, _against_baselines(stored_recipe(outcome.folder), outcome, hands), as_json)
         if not outcome.finished:
             say(f"Stopped early, and saved. To carry on: holdem train --out {outcome.folder} --resume")
-            raise typer.Exit(_INTERRUPTED)
+            raise typer.Exit(INTERRUPTED)
 
 
 def _parse_change(change: str) -> dict[str, Any]:
@@ -94,9 +91,8 @@ def _against_baselines(recipe: "Recipe", outcome: "Outcome", hands: int) -> list
     with progress_bar("Evaluating") as report:
         for name in BASELINES:
             pair = [outcome.policy, name]
-            own = evaluate(pair, hands=hands, seed=outcome.seed, estimator="all-in", **recipe.table()).agents[
-                0
-            ]
+            evaluation = evaluate(pair, hands=hands, seed=outcome.seed, estimator="all-in", **recipe.table())
+            own = evaluation.agents[0]
             results.append({"name": name, "bb_per_100": own.bb_per_100, "ci95": own.ci95})
             report(len(results) / len(BASELINES))
     return results
@@ -112,5 +108,5 @@ def _report(outcome: "Outcome", results: list[dict[str, Any]], as_json: bool) ->
     )
     print(plain(f"Saved {outcome.policy}"))
     if results:
-        rows = [(result["name"], f"{result['bb_per_100']:+.1f} ± {result['ci95']:.1f}") for result in results]
+        rows = [(result["name"], win_rate(result["bb_per_100"], result["ci95"])) for result in results]
         print_table(("against", "bb/100, with its 95% interval"), rows)

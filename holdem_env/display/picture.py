@@ -125,10 +125,16 @@ def _awards(pots: tuple[PotScene, ...]) -> Iterator[Piece]:
         yield _placed(end, midleft=(left + start.width + 8, y))
 
 
+def _highlight(seat: SeatScene) -> sprites.Colour | None:
+    if seat.is_due:
+        return SKY
+    return GOLD if seat.is_winner else None
+
+
 def _plate(seat: SeatScene) -> Surface:
     width, height = _PLATE_SIZE
-    edge = SKY if seat.is_due else GOLD if seat.is_winner else EDGE
-    plate = sprites.box(width, height, 12, PLATE, edge, 1 if edge == EDGE else 3).copy()
+    highlight = _highlight(seat)
+    plate = sprites.box(width, height, 12, PLATE, highlight or EDGE, 3 if highlight else 1).copy()
     name = sprites.text(seat.name, 17, WHITE if seat.in_hand else GREY, width - 18)
     stack = sprites.text(f"{seat.stack:,}", 19, GOLD if seat.in_hand else GREY, width - 18)
     plate.blit(name, name.get_rect(center=(width // 2, 17)))
@@ -146,7 +152,8 @@ def _seat(scene: Scene, seat: SeatScene, hour: int) -> Iterator[Piece]:
     if seat.is_button:
         yield _placed(sprites.dealer_button(32), center=(x + 78 if x <= _MIDDLE else x - 78, top - 22))
     if seat.note:
-        colours = (INK, SKY) if seat.is_due else (INK, GOLD) if seat.is_winner else (WHITE, EDGE)
+        highlight = _highlight(seat)
+        colours = (INK, highlight) if highlight else (WHITE, EDGE)
         note = sprites.tag(seat.note, 14, *(colours if seat.in_hand else (GREY, PLATE)), 240)
         yield _placed(note, midtop=(x, plate.rect.bottom + 3))
     if seat.bet:

@@ -159,7 +159,9 @@ def _notes(hand: Hand) -> list[str]:
 
 def _pot_scene(pots: Sequence[Pot], index: int, names: Sequence[str], made: dict[int, BestHand]) -> PotScene:
     pot = pots[index]
-    label = "Pot" if len(pots) == 1 else "Main pot" if index == 0 else f"Side pot {index}"
+    label = f"Side pot {index}"
+    if index == 0:
+        label = "Pot" if len(pots) == 1 else "Main pot"
     best = next((made[winner] for winner in pot.winners if winner in made), None)
     winners = tuple(names[winner] for winner in pot.winners)
     return PotScene(label, pot.amount, winners, best.name if best else "", best.category if best else "")

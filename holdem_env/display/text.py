@@ -60,6 +60,13 @@ def _chips_moved(seat: SeatScene, is_over: bool) -> str:
     return f"{seat.bet:,}" if seat.bet else ""
 
 
+def _mark(seat: SeatScene) -> tuple[str, str]:
+    """What stands before a seat's name, and the style of both."""
+    if seat.is_due:
+        return "> ", "bold yellow"
+    return ("* ", "bold green") if seat.is_winner else ("  ", "")
+
+
 def _seat_lines(scene: Scene, symbols: bool) -> list[Text]:
     stacks = ["Stack", *(f"{seat.stack:,}" for seat in scene.seats)]
     moved = ["Net" if scene.is_over else "Bet", *(_chips_moved(seat, scene.is_over) for seat in scene.seats)]
@@ -70,15 +77,18 @@ def _seat_lines(scene: Scene, symbols: bool) -> list[Text]:
     heading = f"{'':{name_width + 14}}  {stacks[0]:>{stack_width}}  {moved[0]:>{moved_width}}"
     lines = [Text(heading, "dim")]
     for seat, stack, chips in zip(scene.seats, stacks[1:], moved[1:], strict=True):
-        style = "bold yellow" if seat.is_due else "bold green" if seat.is_winner else ""
+        mark, style = _mark(seat)
+        chips_style = "yellow"
+        if seat.payoff:
+            chips_style = "green" if seat.payoff > 0 else "red"
         cards = Text(" ").join(card_text(card, symbols) for card in seat.cards)
         line = Text.assemble(
-            ("> " if seat.is_due else "* " if seat.is_winner else "  ", style),
+            (mark, style),
             (set_cell_size(shortened(seat.name, name_width), name_width), style),
             ("  D  " if seat.is_button else "     ", "bold"),
             Text.assemble("[", cards, "]") if seat.cards else " " * 7,
             f"  {stack:>{stack_width}}  ",
-            (f"{chips:>{moved_width}}  ", "green" if seat.payoff > 0 else "red" if seat.payoff else "yellow"),
+            (f"{chips:>{moved_width}}  ", chips_style),
             (seat.note if len(seat.note) <= room - name_width else seat.short_note, style),
         )
         line.rstrip()

@@ -141,9 +141,9 @@ class FullScreen:
         self._drawn = self._prompt, self._deadline, self._frame
 
     def _body_text(self) -> ANSI:
-        return self._styled(
-            laid_out(self._drawn[2], max(1, min(self._app.output.get_size().rows, _TALLEST) - 1))
-        )
+        _, _, frame = self._drawn
+        rows = min(self._app.output.get_size().rows, _TALLEST) - 1  # The last is the prompt's.
+        return self._styled(laid_out(frame, max(1, rows)))
 
     def _prompt_text(self) -> ANSI:
         prompt, deadline, _ = self._drawn

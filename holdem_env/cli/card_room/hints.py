@@ -7,7 +7,8 @@ from rich.text import Text
 from holdem_env import agents
 from holdem_env.cli.card_room.seating import shipped_agent
 from holdem_env.cli.card_room.typed_moves import raise_verb
-from holdem_env.cli.card_room.wording import cards_text, counted, packed
+from holdem_env.cli.card_room.wording import cards_text, packed
+from holdem_env.cli.output import counted
 from holdem_env.core.hand import Hand
 from holdem_env.core.hand_names import best_hand
 from holdem_env.core.odds import outs
@@ -33,9 +34,8 @@ def hint(hand: Hand, symbols: bool) -> list[Text]:
 def _outs(hole: str, hand: Hand, symbols: bool) -> list[Text]:
     label = Text("Outs:", "bold")
     if hand.street in ("preflop", "river"):
-        return [
-            Text.assemble(label, " none to count " + ("on the river" if hand.board else "before the flop"))
-        ]
+        when = "on the river" if hand.board else "before the flop"
+        return [Text.assemble(label, f" none to count {when}")]
     draw = outs(hole, hand.board)
     if not draw.cards:
         return [Text.assemble(label, " no single card lifts your hand to a better kind")]

@@ -130,7 +130,8 @@ class LineScreen:
             self._reading = True
             threading.Thread(target=lambda: self._lines.put(_read_line()), daemon=True).start()
         deadline = None if seconds is None else time.monotonic() + seconds
-        for left in (*(left for left in _REMINDERS if left < (seconds or 0) - 1), 0):
+        reminders = [left for left in _REMINDERS if seconds is not None and left < seconds - 1]
+        for left in (*reminders, 0):
             line = next_line(self._lines, None if deadline is None else deadline - left)
             if line is not None:
                 self._reading = False
@@ -151,4 +152,6 @@ def _read_line() -> str | None:
             rest = source.readline(_LONGEST_LINE)
     except (OSError, ValueError):
         return None
-    return (line if isinstance(line, str) else line.decode("utf-8-sig", "replace")) if line else None
+    if not line:
+        return None
+    return line if isinstance(line, str) else line.decode("utf-8-sig", "replace")

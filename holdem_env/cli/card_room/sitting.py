@@ -134,7 +134,8 @@ class Sitting:
         answer: list[Text] = []
         page: list[Text] = []
         while True:
-            frame = table._replace(answer=page or answer, choices=choices + [_REMINDER] * (not page + answer))
+            reply = page or answer
+            frame = table._replace(answer=reply, choices=choices if reply else [*choices, _REMINDER])
             timed = self.clock and not page  # The clock stops for reading, but not for a hint or a slip.
             prompt = "Your move, or Enter to go back" if page else "Your move"
             start = time.monotonic()

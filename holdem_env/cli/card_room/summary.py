@@ -3,8 +3,8 @@
 from holdem_env.cli.card_room.screens import writable
 from holdem_env.cli.card_room.seating import PERSON
 from holdem_env.cli.card_room.sitting import Sitting
-from holdem_env.cli.card_room.wording import counted, paragraph
-from holdem_env.cli.output import plain, print_table
+from holdem_env.cli.card_room.wording import paragraph
+from holdem_env.cli.output import counted, plain, print_table
 from holdem_env.display.scene import printable_names
 from holdem_env.display.text import shortened
 

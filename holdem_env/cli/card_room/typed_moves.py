@@ -99,7 +99,9 @@ def _checked_word(move: str, typed: str, hand: Hand) -> str:
             return f"raise {hand.max_raise_to}"
         if not hand.is_legal(move):
             raise _no_raise(hand)
-    return move if move == "fold" else "call" if hand.to_call else "check"
+    if move == "fold":
+        return move
+    return "call" if hand.to_call else "check"
 
 
 def _raise_to(text: str, hand: Hand) -> int:

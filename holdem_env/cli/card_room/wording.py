@@ -28,10 +28,6 @@ def packed(parts: Iterable[Text], gap: str, indent: str = "") -> list[Text]:
     return lines
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def cards_text(cards: str, symbols: bool) -> Text:
     return Text(" ").join(card_text(card, symbols) for card in split_cards(cards))
 
@@ -42,9 +38,12 @@ def play_and_tell(hand: Hand, move: str | int, name: str, symbols: bool) -> list
     assert seat is not None
     hand.play(move)
     made = hand.history[-1]
-    word, _, rest = {"raise": f"{verb} {made.amount:,}", "call": f"call {cost:,}"}.get(
-        made.kind, made.kind
-    ).partition(" ")
+    deed = made.kind
+    if made.kind == "raise":
+        deed = f"{verb} {made.amount:,}"
+    elif made.kind == "call":
+        deed = f"call {cost:,}"
+    word, _, rest = deed.partition(" ")
     line = Text(f"  {shortened(name, 24)} {word}{'' if name == 'You' else 's'} {rest}".rstrip())
     if made.all_in:
         line.append(", all-in", "bold")
