@@ -104,3 +104,13 @@ def test_workers_that_start_at_once_each_get_their_own_signature(install):
     assert [worker.communicate()[0].split()[0] for worker in workers] == ["21", "1.5"] * 3
     assert install.start("0.25", "10").communicate()[0].split() == ["1.5", "21", "cached"]
     assert not list(install.root.rglob("*.tmp"))
+
+
+def test_a_warm_start_does_not_load_the_compiler():
+    script = (
+        "import sys, holdem_env; env = holdem_env.env(); env.reset(seed=0); env.last(); env.step(1); "
+        "print('numba.np.arraymath' in sys.modules)"
+    )
+    for _ in range(2):  # The first may have to compile.
+        printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert printed.stdout.strip() == "False"
