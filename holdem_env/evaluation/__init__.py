@@ -3,10 +3,11 @@
 from holdem_env.evaluation.exact import ExactValue, exact_exploitability, exact_value
 from holdem_env.evaluation.lbr import LbrResult, local_best_response
 from holdem_env.evaluation.league import RoundRobin, Standing, round_robin
+from holdem_env.evaluation.real_hands import statistics
 from holdem_env.evaluation.report import write_report
 from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted
 from holdem_env.evaluation.runs import evaluate
-from holdem_env.evaluation.tracking import Statistics, statistics
+from holdem_env.evaluation.tracking import Statistics
 
 __all__ = [
     "AgentResult",

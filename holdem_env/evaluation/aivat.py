@@ -71,9 +71,8 @@ class Corrections(Watcher):
         counts, needed = np.zeros(known.shape, np.int64), []
         for decisions, wanted in zip(waiting[::-1], choices[::-1], strict=True):
             rows, in_hand = decisions.rows, decisions.views.status >= ACTIVE
-            counts[rows] = np.maximum(
-                counts[rows], (wanted * (wanted > 1))[:, None] * (in_hand & known[rows])
-            )
+            imagined = in_hand & known[rows] & (wanted > 1)[:, None]
+            counts[rows] = np.maximum(counts[rows], wanted[:, None] * imagined)
             needed.append(counts[rows, decisions.views.seat])
         self._first = np.where(counts > 0, counts.cumsum().reshape(counts.shape) - counts, -1)
         holdings = np.zeros(counts.sum(), HOLDING)
@@ -86,25 +85,27 @@ class Corrections(Watcher):
 
     def _ask(self, decisions: Decisions, counts: np.ndarray, holdings: np.ndarray) -> tuple[np.ndarray, ...]:
         """Notes each holding's chance of a fold. Returns the holdings, and their chances of the real move."""
+        # An entry for each holding: its turn, and its place among that turn's, where 0 is the real one.
         views, turns = decisions.views, np.repeat(np.arange(len(counts)), counts)
         places = np.arange(len(turns)) - (counts.cumsum() - counts)[turns]
         indices = self._first[decisions.rows, views.seat][turns] + places
         board = views.board
+        # The board as a mask, laid out as by `card_bit`.
         face_up = np.where(board >= 0, 1 << (16 * (board & 3) + (board >> 2) % 13), 0).sum(axis=1)
         possible = (holdings["cards"][indices] & face_up[turns] == 0) & (holdings["reach"][indices] > 0)
 
         chances, folds = np.zeros((2, len(turns)))
         real, imagined = np.flatnonzero(places == 0), np.flatnonzero(possible & (places > 0))
-        answer = decisions.moves[turns[real]], decisions.probabilities[turns[real]]
-        size = decisions.player.batch_size
-        for start in [None, *range(0, len(imagined), size)]:
-            part = real if start is None else imagined[start : start + size]
-            if start is not None:
-                answer = decisions.player.imagine(
-                    views[turns[part]].with_hole(holdings["hole"][indices[part]])
-                )
-            chances[part] = _chance_of(decisions.chosen[turns[part], None], *answer)
-            folds[part] = _chance_of(FOLD, *answer)
+
+        def note(part: np.ndarray, moves: np.ndarray, probabilities: np.ndarray) -> None:
+            chances[part] = _chance_of(decisions.chosen[turns[part], None], moves, probabilities)
+            folds[part] = _chance_of(FOLD, moves, probabilities)
+
+        note(real, decisions.moves[turns[real]], decisions.probabilities[turns[real]])
+        player = decisions.player
+        for start in range(0, len(imagined), player.batch_size):
+            part = imagined[start : start + player.batch_size]
+            note(part, *player.imagine(views[turns[part]].with_hole(holdings["hole"][indices[part]])))
         holdings["folds"][indices] = folds
         return indices, chances
 

@@ -75,6 +75,10 @@ class Arena:
         cells = (rows // self.seats * shape[1])[:, None] + self.seating[rows]
         return np.bincount(cells.ravel(), amounts.ravel(), shape[0] * shape[1]).reshape(shape)
 
+    def names_at(self, row: int) -> list[str]:
+        """The players of one table, by seat."""
+        return [self.players[index].name for index in self.seating[row]]
+
     def _seat(self, groups: int) -> np.ndarray:
         seats, rows = self.seats, np.arange(groups * self.seats)
         line_ups = np.tile(self._line_up, (groups, 1))

@@ -34,8 +34,10 @@ class Spots:
                 kept.append(Views.from_records(tables, rows[index : index + 1], seats[index : index + 1]))
 
     def charts(self) -> Charts:
+        if not self._player.known:
+            return {}
         charts: Charts = {}
-        for (position, faced), spots in sorted(self._kept.items()) if self._player.known else ():
+        for (position, faced), spots in sorted(self._kept.items()):
             charts.setdefault(POSITIONS[position], {})[FACED[faced]] = self._chart(spots)
         return charts
 
@@ -53,5 +55,6 @@ class Spots:
             other = np.where(rows < columns, suit, (suit + 1 + number // 4) % 4)
             hole = np.stack([4 * (12 - rows) + suit, 4 * (12 - columns) + other], axis=1)
             moves, chances = self._player.imagine(spots[number % len(spots)].with_hole(hole))
-            np.add.at(shares, (np.arange(169)[:, None], np.where(moves > 0, 2, moves != FOLD)), chances)
+            choices = np.where(moves > 0, 2, moves != FOLD)  # as in `CHOICES`
+            np.add.at(shares, (np.arange(169)[:, None], choices), chances)
         return chart(shares)

@@ -21,7 +21,9 @@ _LJ, _BTN, _SB, _BB = 4, 7, 8, 9
 
 # What a seat faces before the flop, and what it does. A check counts as a call.
 FACED = ("unopened", "limp", "raise", "re-raise")
+_UNOPENED, _LIMP, _ONE_RAISE, _RE_RAISE = range(4)
 CHOICES = ("fold", "call", "raise")
+_FOLDS, _CALLS, _RAISES = range(3)
 CHART_SHAPE = (len(POSITIONS), len(FACED), 169, len(CHOICES))
 
 (
@@ -86,66 +88,114 @@ def count_hands(
     """Adds to `counts`. Writes each pre-flop choice to `cells` as a flat index, and returns how many."""
     written = 0
     for i in range(len(rows)):
-        table = tables[rows[i]]
-        had_turn = volunteered = raised = folded = raises = calls = flop_bets = 0
-        aggressor, cbet = NO_SEAT, False
-        for number in range(table.move_count):
-            move = moves[rows[i], number]
-            seat, is_raise, is_call, is_fold = (
-                int(move.seat),
-                move.kind == RAISE,
-                move.kind == CALL,
-                move.kind == FOLD,
-            )
-            own = counts[players[i, seat], positions[i, seat]]
-            if move.street == PREFLOP:
-                one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
-                if min(one, other) >= 0:
-                    spot = players[i, seat] * CHART_SHAPE[0] + positions[i, seat]
-                    spot = spot * CHART_SHAPE[1] + (min(raises, 2) + 1 if raises else min(calls, 1))
-                    choice = 2 if is_raise else 0 if is_fold else 1
-                    cells[written] = (spot * 169 + starting_hand(one, other)) * 3 + choice
-                    written += 1
-                had_turn |= 1 << seat
-                volunteered |= (1 if is_raise or is_call else 0) << seat
-                raised |= (1 if is_raise else 0) << seat
-                folded |= (1 if is_fold else 0) << seat
-                # A seat that faces a raise for all its chips has no three-bet to make.
-                if raises == 1 and (is_raise or not (move.all_in or _covers(table, moves[rows[i]], number))):
-                    own[COULD_THREE_BET] += 1
-                    own[THREE_BET] += is_raise
-                raises, calls = raises + int(is_raise), calls + int(is_call)
-                aggressor = seat if is_raise else aggressor
-                continue
-            own[LATER_RAISES] += is_raise
-            own[LATER_CALLS] += is_call
-            own[LATER_MOVES] += is_raise or is_call or is_fold
-            if move.street == FLOP:
-                if flop_bets == 0 and seat == aggressor:
-                    own[COULD_CBET] += 1
-                    own[CBET] += is_raise
-                    cbet = is_raise
-                elif flop_bets == 1 and cbet:
-                    own[FACED_CBET] += 1
-                    own[FOLDED_TO_CBET] += is_fold
-                flop_bets += int(is_raise)
-
-        stayed = 0
-        for seat in range(table.num_players):
-            stayed += 1 if table.status[seat] >= MUCKED else 0
-        for seat in range(table.num_players):
-            if positions[i, seat] >= 0:
-                own = counts[players[i, seat], positions[i, seat]]
-                own[DEALT] += 1
-                own[HAD_TURN] += had_turn >> seat & 1
-                own[VOLUNTEERED] += volunteered >> seat & 1
-                own[RAISED] += raised >> seat & 1
-                own[SAW_FLOP] += table.street >= FLOP and not folded >> seat & 1
-                if stayed > 1 and table.status[seat] >= MUCKED:
-                    own[SHOWDOWNS] += 1
-                    own[SETTLED_SHOWDOWNS] += table.phase == OVER
-                    own[SHOWDOWNS_WON] += table.phase == OVER and payoff(table, seat) + table.paid[seat] > 0
+        table, log = tables[rows[i]], moves[rows[i]]
+        written = _list_choices(table, log, players[i], positions[i], cells, written)
+        aggressor = _count_preflop(table, log, players[i], positions[i], counts)
+        _count_later_streets(table, log, players[i], positions[i], counts, aggressor)
+        _count_showdown(table, players[i], positions[i], counts)
     return written
+
+
+@inline_kernel
+def _list_choices(
+    table: Table, log: np.ndarray, players: np.ndarray, positions: np.ndarray, cells: np.ndarray, written: int
+) -> int:
+    faced = _UNOPENED
+    for number in range(table.move_count):
+        move = log[number]
+        if move.street != PREFLOP:
+            break
+        seat, choice = int(move.seat), _CALLS
+        if move.kind == RAISE:
+            choice = _RAISES
+        elif move.kind == FOLD:
+            choice = _FOLDS
+        one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
+        if min(one, other) >= 0:
+            spot = (players[seat] * CHART_SHAPE[0] + positions[seat]) * CHART_SHAPE[1] + faced
+            cells[written] = (spot * CHART_SHAPE[2] + starting_hand(one, other)) * CHART_SHAPE[3] + choice
+            written += 1
+        if move.kind == RAISE:
+            faced = _RE_RAISE if faced >= _ONE_RAISE else _ONE_RAISE
+        elif move.kind == CALL:
+            faced = max(faced, _LIMP)
+    return written
+
+
+@inline_kernel
+def _count_preflop(
+    table: Table, log: np.ndarray, players: np.ndarray, positions: np.ndarray, counts: np.ndarray
+) -> int:
+    """Returns the last seat that raised."""
+    had_turn = volunteered = raised = folded = 0  # a bit for each seat
+    raises, aggressor = 0, NO_SEAT
+    for number in range(table.move_count):
+        move = log[number]
+        if move.street != PREFLOP:
+            break
+        seat, is_raise = int(move.seat), move.kind == RAISE
+        had_turn |= 1 << seat
+        volunteered |= (1 if is_raise or move.kind == CALL else 0) << seat
+        folded |= (1 if move.kind == FOLD else 0) << seat
+        # A seat that faces a raise for all its chips has no three-bet to make.
+        if raises == 1 and (is_raise or not (move.all_in or _covers(table, log, number))):
+            counts[players[seat], positions[seat], COULD_THREE_BET] += 1
+            counts[players[seat], positions[seat], THREE_BET] += is_raise
+        if is_raise:
+            raised |= 1 << seat
+            raises, aggressor = raises + 1, seat
+    for seat in range(table.num_players):
+        if positions[seat] >= 0:
+            own = counts[players[seat], positions[seat]]
+            own[DEALT] += 1
+            own[HAD_TURN] += had_turn >> seat & 1
+            own[VOLUNTEERED] += volunteered >> seat & 1
+            own[RAISED] += raised >> seat & 1
+            own[SAW_FLOP] += table.street >= FLOP and not folded >> seat & 1
+    return aggressor
+
+
+@inline_kernel
+def _count_later_streets(
+    table: Table,
+    log: np.ndarray,
+    players: np.ndarray,
+    positions: np.ndarray,
+    counts: np.ndarray,
+    aggressor: int,
+) -> None:
+    flop_bets, cbet = 0, False
+    for number in range(table.move_count):
+        move = log[number]
+        if move.street == PREFLOP:
+            continue
+        is_raise, is_call, is_fold = move.kind == RAISE, move.kind == CALL, move.kind == FOLD
+        own = counts[players[move.seat], positions[move.seat]]
+        own[LATER_RAISES] += is_raise
+        own[LATER_CALLS] += is_call
+        own[LATER_MOVES] += is_raise or is_call or is_fold
+        if move.street == FLOP:
+            if flop_bets == 0 and move.seat == aggressor:
+                own[COULD_CBET] += 1
+                own[CBET] += is_raise
+                cbet = is_raise
+            elif flop_bets == 1 and cbet:
+                own[FACED_CBET] += 1
+                own[FOLDED_TO_CBET] += is_fold
+            flop_bets += int(is_raise)
+
+
+@inline_kernel
+def _count_showdown(table: Table, players: np.ndarray, positions: np.ndarray, counts: np.ndarray) -> None:
+    stayed = 0
+    for seat in range(table.num_players):
+        stayed += 1 if table.status[seat] >= MUCKED else 0
+    for seat in range(table.num_players):
+        if stayed > 1 and table.status[seat] >= MUCKED:
+            own = counts[players[seat], positions[seat]]
+            own[SHOWDOWNS] += 1
+            own[SETTLED_SHOWDOWNS] += table.phase == OVER
+            own[SHOWDOWNS_WON] += table.phase == OVER and payoff(table, seat) + table.paid[seat] > 0
 
 
 @inline_kernel

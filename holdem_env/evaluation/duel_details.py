@@ -1,7 +1,6 @@
 """What `Details` keeps of an arena, for the finished hands of a heads-up exploiter."""
 
 import dataclasses
-import heapq
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,19 +10,19 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.table import KEPT_MOVES
 from holdem_env.encoding.views import Views
 from holdem_env.evaluation.charts import Spots
-from holdem_env.evaluation.details import EXAMPLES, Curve, in_words
-from holdem_env.evaluation.players import Player
+from holdem_env.evaluation.curve import Curve
+from holdem_env.evaluation.examples import EXAMPLES, in_words, keep_highest
+from holdem_env.evaluation.lbr_hands import Duel
+from holdem_env.evaluation.real_hands import RealHands
 from holdem_env.evaluation.results import Example
-from holdem_env.evaluation.tracking import RealHands
 from holdem_env.history import to_phh
 
 _HANDS_SEARCHED = 500  # for the spots behind the charts
 
 
 class DuelDetails:
-    def __init__(self, exploiter: str, target: Player) -> None:
-        self._names = [exploiter, target.name + " (2)" * (target.name == exploiter)]
-        self._target, self._spots = target, Spots(target)
+    def __init__(self, duel: Duel) -> None:
+        self._duel, self._spots = duel, Spots(duel.target)
         self._players, self._curve, self._hands = RealHands(), Curve(), 0
         self._largest: list[tuple[int, int, Hand, int]] = []
         self._typical: list[tuple[Hand, int]] = []
@@ -33,28 +32,26 @@ class DuelDetails:
         self._hands += 1
         won = chips / hand.rules.big_blind
         self._curve.add(np.array([[1, *won]]))
-        self._players.add(hand, self._names_by_seat(seat), won=won[0] * np.where(np.arange(2) == seat, 1, -1))
+        by_seat = np.where(np.arange(2) == seat, won[0], -won[0])
+        self._players.add(hand, self._duel.names_at(seat), won=by_seat)
         if self._hands <= _HANDS_SEARCHED:
             self._spots.keep(Views.of([turn for turn in _turns(hand) if turn.actor != seat]))
         if len(hand.history) <= KEPT_MOVES:
-            entry = hand.pot, -self._hands, hand, seat
-            (heapq.heappush if len(self._largest) < EXAMPLES else heapq.heappushpop)(self._largest, entry)
+            keep_highest(self._largest, (hand.pot, -self._hands, hand, seat), EXAMPLES)
             if len(self._typical) < EXAMPLES:
                 self._typical.append((hand, seat))
 
-    def _names_by_seat(self, seat: int) -> list[str]:
-        return self._names[::-1] if seat else self._names
-
     def fields(self, bb_per_100: float, ci95: float) -> dict[str, Any]:
         """`statistics` by name, the exploiter's `winnings`, and `examples`. Takes the exploiter's rate."""
-        found = self._players.statistics()
-        exploiter, target = found[self._names[0]], self._spots.fill_in(found[self._names[1]])
+        found, (exploiter, target) = self._players.statistics(), self._duel.names
+        found[target] = self._spots.fill_in(found[target])
         hands, estimate, raw = self._curve.points().round(2).T.tolist()
         largest = [self._example("largest", *entry[2:]) for entry in sorted(self._largest, reverse=True)]
         return {
             "statistics": {
-                self._names[1]: dataclasses.replace(target, bb_per_100=0 - bb_per_100, ci95=ci95),
-                self._names[0]: dataclasses.replace(exploiter, bb_per_100=bb_per_100, ci95=ci95),
+                # Subtracting from 0 gives no minus zero.
+                target: dataclasses.replace(found[target], bb_per_100=0 - bb_per_100, ci95=ci95),
+                exploiter: dataclasses.replace(found[exploiter], bb_per_100=bb_per_100, ci95=ci95),
             },
             "winnings": {"hands": [*map(int, hands)], "estimate": [estimate], "raw": [raw]},
             "examples": largest + [self._example("typical", *entry) for entry in self._typical],
@@ -66,9 +63,9 @@ class DuelDetails:
             if turn.actor == seat:
                 strategies.append({str(move): 1.0})
             else:
-                moves, chances = self._target.imagine(Views.of(turn))
+                moves, chances = self._duel.target.imagine(Views.of(turn))
                 strategies.append(in_words(moves[0], chances[0]))
-        return Example(kind, to_phh(hand, players=self._names_by_seat(seat)), strategies)
+        return Example(kind, to_phh(hand, players=self._duel.names_at(seat)), strategies)
 
 
 def _turns(hand: Hand) -> Iterator[Hand]:

@@ -17,10 +17,10 @@ from holdem_env.evaluation.duel_details import DuelDetails
 from holdem_env.evaluation.intervals import MIN_GROUPS, Rate
 from holdem_env.evaluation.lbr_hands import Block, Duel, seat_of
 from holdem_env.evaluation.lbr_workers import count_cores, play_blocks
-from holdem_env.evaluation.results import Example, Interrupted
+from holdem_env.evaluation.plan import open_record, plain_settings
+from holdem_env.evaluation.results import Example, Interrupted, is_ctrl_c
 from holdem_env.evaluation.targets import heads_up_game, load_target
 from holdem_env.evaluation.tracking import Statistics
-from holdem_env.history.writing import HandWriter
 
 DEFAULT_HANDS = 2000
 _KEYWORDS = ("hands", "seed", "from_street", "sizes", "workers", "details", "record", "progress")
@@ -81,22 +81,23 @@ def local_best_response(
     from_street = one_of("street", "preflop" if from_street == "pre-flop" else from_street, STREETS)
     workers = count_cores() if workers == "all" else whole_number("workers, if not 'all',", workers, 1, 1024)
     menu, target = _menu(game, from_street, sizes), load_target(agent, game, "lbr")
-    duel = Duel(
-        target, menu, from_street, checked_seed(seed), hands + hands % 2, details or record is not None
-    )
-    writer = None if record is None else HandWriter(record)
-    totals = _Totals(duel, DuelDetails("lbr", target) if details else None)
+    whole_pairs, keep_hands = hands + hands % 2, details or record is not None
+    duel = Duel(target, menu, from_street, checked_seed(seed), whole_pairs, keep_hands)
+    writer = open_record(record)
+    totals = _Totals(duel, DuelDetails(duel) if details else None)
     try:
         with progress_bar("Exploiting", progress) as report:
             blocks = play_blocks(duel, workers, lambda done: report(done / duel.hands, totals.remark))
             with contextlib.closing(blocks):
                 for block in blocks:
-                    for number, hand in enumerate(block.hands if writer else [], totals.hands):
-                        names = ["lbr", target.name]
-                        writer.write(hand, players=names[::-1] if seat_of(number) else names)  # type: ignore[union-attr]
+                    if writer:
+                        for number, hand in enumerate(block.hands, totals.hands):
+                            writer.write(hand, players=duel.names_at(seat_of(number)))
                     totals.add(block)
                     report(totals.hands / duel.hands, totals.remark)
-    except KeyboardInterrupt:
+    except BaseException as error:
+        if not is_ctrl_c(error):
+            raise
         raise Interrupted(totals.final() if totals.hands else None) from None
     return totals.final()
 
@@ -145,21 +146,24 @@ class _Totals:
 
     def result(self) -> LbrResult:
         assert self._rate is not None
-        duel, (corrected, raw) = self.duel, np.round([self._rate.mean, self._rate.ci95], 6).T.tolist()
+        duel = self.duel
+        bb_per_100, raw_bb_per_100 = self._rate.mean.round(6).tolist()
+        ci95, raw_ci95 = self._rate.ci95.round(6).tolist()
         # Where the cards never changed a result, there is no luck, and correcting for it would add some.
-        bb_per_100, ci95 = corrected if raw[1] else raw
+        if raw_ci95 == 0:
+            bb_per_100, ci95 = raw_bb_per_100, raw_ci95
         return LbrResult(
             agent=duel.target.name,
             bb_per_100=bb_per_100,
             ci95=ci95,
-            raw_bb_per_100=raw[0],
-            raw_ci95=raw[1],
+            raw_bb_per_100=raw_bb_per_100,
+            raw_ci95=raw_ci95,
             hands=self.hands,
             from_street=duel.from_street,
             sizes=[*duel.menu.bet_sizes, "all-in"],
             decisions=self.decisions,
             illegal_moves=self.illegal_moves,
             seed=duel.seed,
-            settings=duel.target.game.settings(),
+            settings=plain_settings(duel.target.game),
             interrupted=self.hands < duel.hands,
         )

@@ -48,6 +48,15 @@ class Duel:
     hands: int
     keep_hands: bool
 
+    @property
+    def names(self) -> list[str]:
+        """The exploiter's and the agent's, which always differ."""
+        return ["lbr", "lbr (2)" if self.target.name == "lbr" else self.target.name]
+
+    def names_at(self, seat: int) -> list[str]:
+        """By seat, with the exploiter at `seat`."""
+        return self.names[::-1] if seat else self.names
+
     def play_block(self, first: int, after_hand: Callable[[int], object]) -> Block:
         """Plays the hands from number `first` on, and tells `after_hand` how many the run has then had."""
         numbers = np.arange(first, min(first + BLOCK, self.hands))
@@ -61,7 +70,8 @@ class Duel:
             hand, seat = batch.hand(row), seat_of(number)
             luck = play_hand(hand, Exploiter(strategies, self.menu, self.from_street, hand, seat), rng)
             chips[row] = hand.payoffs[seat] - luck, hand.payoffs[seat]
-            hands += [hand] * self.keep_hands
+            if self.keep_hands:
+                hands.append(hand)
             strategies.end_hand()
             after_hand(number + 1)
         return Block(chips, self.target.decisions, self.target.illegal_moves, hands)
@@ -95,7 +105,11 @@ def play_hand(hand: Hand, exploiter: Exploiter, rng: np.random.Generator) -> flo
         exploiter.see_board(hand.board)
         luck += hand.pot * (exploiter.shares[held] - expected)
     while not hand.is_over:
-        hand.play("show" if hand.actor == seat else target.decide(Views.of(hand), rng)[2][0])
+        if hand.actor == seat:
+            hand.play("show")
+        else:
+            *_, (chosen,) = target.decide(Views.of(hand), rng)
+            hand.play(chosen)
     return luck
 
 

@@ -42,22 +42,34 @@ class Strategies:
         if known is not None and not len(missing):
             return known
 
-        answer = self.target.answer(Views.of(hand).with_hole(HOLDINGS.take(missing, axis=0)))
-        width = answer[0].shape[1]
-        if known is None:
-            rows = (np.zeros((len(HOLDINGS), width), part.dtype) for part in answer)
-            known = Strategy(*rows, asked=np.zeros(len(HOLDINGS), bool))  # type: ignore[misc]
-        elif width > known.moves.shape[1]:
-            rows = (np.pad(part, [(0, 0), (0, width - part.shape[1])]) for part in known[:3])
-            known = Strategy(*rows, asked=known.asked)  # type: ignore[misc]
-        for whole, part in zip(known[:3], answer, strict=True):
-            whole[missing, :width] = part
+        asked_about = Views.of(hand).with_hole(HOLDINGS.take(missing, axis=0))
+        moves, probabilities, replaced = self.target.answer(asked_about)
+        width = moves.shape[1]
+        if known is None or width > known.moves.shape[1]:
+            known = _widened(known, width)
+        known.moves[missing, :width] = moves
+        known.probabilities[missing, :width] = probabilities
+        known.replaced[missing, :width] = replaced
         known.asked[missing] = True
 
         size = sum(part.nbytes for part in known)
-        if key in self._kept or (hand.street == "preflop" and size <= self._room):
-            self._room -= 0 if key in self._kept else size
+        if key in self._kept:
             self._kept[key] = known
+        elif hand.street == "preflop" and size <= self._room:
+            self._kept[key] = known
+            self._room -= size
         else:
             self._of_this_hand[key] = known
         return known
+
+
+def _widened(known: Strategy | None, width: int) -> Strategy:
+    """A strategy with room for `width` moves, holding whatever is `known`."""
+    shape = len(HOLDINGS), width
+    wide = Strategy(
+        np.zeros(shape, np.int64), np.zeros(shape), np.zeros(shape, bool), np.zeros(shape[0], bool)
+    )
+    if known is not None:
+        for whole, part in zip(wide, known, strict=True):
+            whole[..., : part.shape[-1]] = part
+    return wide

@@ -13,12 +13,13 @@ from holdem_env.core.errors import InputError
 from holdem_env.core.progress import progress_bar
 from holdem_env.evaluation.details import Details
 from holdem_env.evaluation.intervals import MIN_GROUPS, rounded
-from holdem_env.evaluation.plan import make_plan, plain_settings
-from holdem_env.evaluation.players import Player, listed, load_agents
-from holdem_env.evaluation.results import Evaluation, Example, Interrupted, as_csv
+from holdem_env.evaluation.plan import make_plan, open_record, plain_settings
+from holdem_env.evaluation.players import Player, listed, load_players
+from holdem_env.evaluation.results import AgentResult, Evaluation, Example, Interrupted, as_csv
 from holdem_env.evaluation.runs import Run
 from holdem_env.evaluation.tracking import Statistics
-from holdem_env.history import HandWriter
+
+_Meetings = dict[tuple[int, ...], AgentResult]  # By agent and opponent: the agent's result.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -95,11 +96,13 @@ def round_robin(
             "A round robin plays single hands. For whole matches, evaluate the agents at one table."
         )
     plan = make_plan(2, hands, None, until, seed, estimator, duplicate, settings)
-    players = [Player(*pair, plan.game) for pair in zip(*load_agents(sources, plan.game), strict=True)]
+    players = load_players(sources, plan.game)
+    plan.duplicates_for(players)  # Refuses an agent with memory now, and not when its first pair comes up.
     heads_up = plan.game.num_players == 2
-    pairs = list((itertools.combinations if heads_up else itertools.permutations)(range(len(players)), 2))
+    pairing = itertools.combinations if heads_up else itertools.permutations
+    pairs = list(pairing(range(len(players)), 2))
     kept = Details(len(players)) if details else None
-    writer = None if record is None else HandWriter(record)
+    writer = open_record(record)
     results: dict[tuple[int, ...], Evaluation] = {}
     with progress_bar("Round robin", progress) as report:
         try:
@@ -116,16 +119,21 @@ def round_robin(
             interrupted = True
     if not results:
         raise Interrupted(None)
-    agent_list, cross_table, cycles = _standings(players, results, heads_up, kept)
+    met = {pair: result.agents[0] for pair, result in results.items()}
+    if heads_up:
+        met |= {pair[::-1]: result.agents[1] for pair, result in results.items()}
+    cross_table = _cross_table(met, len(players))
+    beats = _who_beats_whom(cross_table, heads_up)
+    ranks, cycles = rank(beats)
     result = RoundRobin(
-        sum(result.hands for result in results.values()),
-        agent_list,
-        cross_table,
-        cycles,
-        plan.seed,
-        plain_settings(plan.game),
-        interrupted,
-        kept.examples() if kept else [],
+        hands=sum(result.hands for result in results.values()),
+        agents=[_standing(players, i, met, ranks[i], beats[i], kept) for i in range(len(players))],
+        cross_table=cross_table,
+        cycles=[[players[i].name for i in cycle] for cycle in cycles],
+        seed=plan.seed,
+        settings=plain_settings(plan.game),
+        interrupted=interrupted,
+        examples=kept.examples.chosen() if kept else [],
     )
     if interrupted:
         raise Interrupted(result)
@@ -136,40 +144,43 @@ def _report_pair(report: Callable[..., None], number: int, pairs: int, share: fl
     report((number + min(share, 1)) / pairs, f"pair {number + 1} of {pairs}")
 
 
-def _standings(
-    players: list[Player], results: dict[tuple[int, ...], Evaluation], heads_up: bool, details: Details | None
-) -> tuple[list[Standing], dict[str, list[list[Any]]], list[list[str]]]:
-    cells = {pair: result.agents[0] for pair, result in results.items()}
-    if heads_up:
-        cells |= {pair[::-1]: result.agents[1] for pair, result in results.items()}
-    everyone = range(len(players))
-    tables = {
-        name: [[getattr(cells.get((i, j)), name, None) for j in everyone] for i in everyone]
+def _cross_table(met: _Meetings, agents: int) -> dict[str, list[list[Any]]]:
+    return {
+        name: [[getattr(met.get((i, j)), name, None) for j in range(agents)] for i in range(agents)]
         for name in ("bb_per_100", "ci95", "raw_bb_per_100", "raw_ci95", "estimator")
     }
-    rates, widths = (np.array(tables[name], np.float64) for name in ("bb_per_100", "ci95"))
-    beats = rates > widths if heads_up else rates - rates.T > np.hypot(widths, widths.T)
-    ranks, cycles = rank(beats)
 
-    standings = []
-    for i, player in enumerate(players):
-        means: dict[str, Any] = {}
-        for rate, width in ("bb_per_100", "ci95"), ("raw_bb_per_100", "raw_ci95"):
-            met = np.array([(tables[rate][i][j], tables[width][i][j]) for j in everyone if (i, j) in cells])
-            means[rate] = rounded(met[:, 0].mean()) if len(met) else None
-            means[width] = rounded(np.linalg.norm(met[:, 1]) / len(met)) if len(met) else None
-        standings.append(
-            Standing(
-                player.name,
-                ranks[i],
-                **means,
-                beats=[players[j].name for j in np.flatnonzero(beats[i])],
-                decisions=player.decisions,
-                illegal_moves=player.illegal_moves,
-                statistics=details.statistics(i) if details else None,
-            )
-        )
-    return standings, tables, [[players[i].name for i in cycle] for cycle in cycles]
+
+def _who_beats_whom(cross_table: dict[str, list[list[Any]]], heads_up: bool) -> np.ndarray:
+    # None becomes NaN, which neither beats nor is beaten.
+    rates, widths = (np.array(cross_table[name], np.float64) for name in ("bb_per_100", "ci95"))
+    return rates > widths if heads_up else rates - rates.T > np.hypot(widths, widths.T)
+
+
+def _standing(
+    players: list[Player], index: int, met: _Meetings, place: int, beats: np.ndarray, details: Details | None
+) -> Standing:
+    own = [met[pair] for pair in sorted(met) if pair[0] == index]
+    return Standing(
+        name=players[index].name,
+        rank=place,
+        bb_per_100=_mean([result.bb_per_100 for result in own]),
+        ci95=_ci95_of_mean([result.ci95 for result in own]),
+        raw_bb_per_100=_mean([result.raw_bb_per_100 for result in own]),
+        raw_ci95=_ci95_of_mean([result.raw_ci95 for result in own]),
+        beats=[players[other].name for other in np.flatnonzero(beats)],
+        decisions=players[index].decisions,
+        illegal_moves=players[index].illegal_moves,
+        statistics=details.statistics(index) if details else None,
+    )
+
+
+def _mean(rates: list[float]) -> float | None:
+    return rounded(np.mean(rates)) if rates else None
+
+
+def _ci95_of_mean(widths: list[float]) -> float | None:
+    return rounded(np.linalg.norm(widths) / len(widths)) if widths else None
 
 
 def rank(beats: np.ndarray) -> tuple[list[int], list[list[int]]]:

@@ -1,6 +1,7 @@
 """The arguments of a run, checked against each other before a card is dealt."""
 
 import dataclasses
+import os
 import secrets
 from typing import Any
 
@@ -9,6 +10,8 @@ from holdem_env.core.table import MAX_SEATS
 from holdem_env.envs.game import Game
 from holdem_env.evaluation.estimators import ESTIMATORS
 from holdem_env.evaluation.intervals import MIN_GROUPS
+from holdem_env.evaluation.players import Player
+from holdem_env.history import HandWriter
 
 DEFAULT_HANDS = 10_000
 DEFAULT_MATCHES = 300
@@ -28,6 +31,16 @@ class Plan:
     @property
     def plays_matches(self) -> bool:
         return self.game.episode == "match"
+
+    def duplicates_for(self, players: list[Player]) -> bool:
+        """Whether each deal is played in every rotation."""
+        remembering = [player.name for player in players if player.remembers_deals]
+        if self.duplicate and remembering:
+            raise InputError(
+                f"Duplicate deals would show {quote(remembering[0])}, which has memory, the same cards "
+                "twice. Leave out duplicate."
+            )
+        return not remembering if self.duplicate is None else bool(self.duplicate)
 
 
 def make_plan(
@@ -77,6 +90,14 @@ def _game(agents: int, settings: dict[str, Any]) -> Game:
             "and a round robin, which plays agents in pairs, takes any number."
         )
     return game
+
+
+def open_record(record: str | os.PathLike[str] | None) -> HandWriter | None:
+    if record is None:
+        return None
+    if not isinstance(record, str | os.PathLike):
+        raise InputError(f"record must name a file, such as 'hands.phhs', not {quote(record)}.")
+    return HandWriter(record)
 
 
 def plain_settings(game: Game) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import collections
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,8 @@ class Player(Agent):
         self.decisions = self.illegal_moves = 0
         # Views to ask about in one call. With "exact" actions, an answer has a column for every chip.
         actions = getattr(agent, "actions", None)
-        self.batch_size = min(2_000_000 // (actions.count if isinstance(actions, Actions) else 1), 8192)
+        columns = actions.count if isinstance(actions, Actions) else 1
+        self.batch_size = min(2_000_000 // columns, 8192)
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         moves, probabilities = self.agent.policy(views)
@@ -83,7 +84,7 @@ class Player(Agent):
 
 def listed(agents: Any) -> list[Any]:
     """The agents that a user gave, if they are at least two."""
-    if isinstance(agents, str | os.PathLike) or not isinstance(agents, Iterable):
+    if isinstance(agents, str | os.PathLike | Mapping) or not isinstance(agents, Iterable):
         raise InputError(f"agents must be a list such as ['heads-up', 'random'], not {quote(agents)}.")
     agents = list(agents)
     if len(agents) < 2:
@@ -116,3 +117,8 @@ def load_agents(sources: list[Any], game: Game) -> tuple[list[Agent], list[str]]
             name = f"{agent.name} ({seen[agent.name] + 1})"
         names.append(name)
     return agents, names
+
+
+def load_players(sources: list[Any], game: Game) -> list[Player]:
+    agents, names = load_agents(sources, game)
+    return [Player(agent, name, game) for agent, name in zip(agents, names, strict=True)]

@@ -6,6 +6,7 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
+from holdem_env.core.errors import AgentError
 from holdem_env.evaluation.tracking import Statistics
 
 
@@ -77,6 +78,13 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Any) -> None:
         super().__init__()
         self.result = result
+
+
+def is_ctrl_c(error: BaseException | None) -> bool:
+    """Numba wraps a Ctrl-C that lands in its dispatcher, and inside an agent that is wrapped once more."""
+    while isinstance(error, SystemError | AgentError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 def as_csv(lines: Iterable[Iterable[Any]]) -> str:

@@ -1,5 +1,6 @@
 """`evaluate`: plays block after block of hands, until there are enough."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -7,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.deck import checked_seed
-from holdem_env.core.errors import InputError, quote
 from holdem_env.core.progress import progress_bar
 from holdem_env.evaluation.arena import Arena
-from holdem_env.evaluation.details import Curve, Details
+from holdem_env.evaluation.curve import Curve
+from holdem_env.evaluation.details import Details
 from holdem_env.evaluation.estimators import Scores, best_estimator
 from holdem_env.evaluation.intervals import MIN_GROUPS, Rate, rounded, share_ci95
-from holdem_env.evaluation.plan import Plan, make_plan, plain_settings
-from holdem_env.evaluation.players import Player, listed, load_agents
-from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted
+from holdem_env.evaluation.plan import Plan, make_plan, open_record, plain_settings
+from holdem_env.evaluation.players import Player, listed, load_players
+from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted, is_ctrl_c
 from holdem_env.history import HandWriter
 
 # The first few groups often lack a large pot, and so look more precise than they are.
@@ -50,13 +51,33 @@ def evaluate(
     """
     sources = listed(agents)
     plan = make_plan(len(sources), hands, matches, until, seed, estimator, duplicate, settings)
-    players = [Player(*pair, plan.game) for pair in zip(*load_agents(sources, plan.game), strict=True)]
+    players = load_players(sources, plan.game)
     run = Run(plan, players, Details(len(players)) if details else None, range(len(players)))
     with progress_bar("Playing", progress) as report:
-        run.play(report, None if record is None else HandWriter(record))
+        run.play(report, open_record(record))
     if run.interrupted:
         raise Interrupted(run.result() if run.groups >= MIN_GROUPS else None)
     return run.result()
+
+
+@dataclasses.dataclass(frozen=True)
+class _Totals:
+    """Of whole blocks. A run replaces them in one step, so that Ctrl-C never finds them half changed."""
+
+    estimated: Rate
+    raw: Rate
+    hands: int
+    wins: Rate | None = None  # of matches
+    cut_off: int = 0
+
+    def __add__(self, other: "_Totals") -> "_Totals":
+        return _Totals(
+            self.estimated + other.estimated,
+            self.raw + other.raw,
+            self.hands + other.hands,
+            self.wins + other.wins if self.wins and other.wins else None,
+            self.cut_off + other.cut_off,
+        )
 
 
 class Run:
@@ -66,137 +87,147 @@ class Run:
         self, plan: Plan, players: list[Player], details: Details | None, numbers: Sequence[int]
     ) -> None:
         self.plan, self.players, self.details, self.numbers = plan, players, details, numbers
-        remembering = [player.name for player in players if player.remembers_deals]
-        if plan.duplicate and remembering:
-            raise InputError(
-                f"Duplicate deals would show {quote(remembering[0])}, which has memory, the same cards "
-                "twice. Leave out duplicate."
-            )
-        duplicate = not remembering if plan.duplicate is None else bool(plan.duplicate)
-        self.arena = Arena(plan.game, players, checked_seed(plan.seed), duplicate)
+        self.arena = Arena(plan.game, players, checked_seed(plan.seed), plan.duplicates_for(players))
         self._estimator, effort = plan.estimator, 1.0
         if plan.estimator == "auto":
-            hands = plan.groups and plan.groups * self.arena.seats
-            self._estimator, effort = best_estimator(
-                players, None if plan.until else hands, plan.plays_matches
-            )
+            hands = plan.groups * self.arena.seats if plan.groups and not plan.until else None
+            self._estimator, effort = best_estimator(players, hands, plan.plays_matches)
         self._scores = Scores(self.arena, (self._estimator, "raw"), effort)
-        self._rates: tuple[Rate, ...] = ()  # by the estimator, raw, and of matches won
+        self._totals: _Totals | None = None
         self._curve = Curve()
-        self.hands = self._cut_off = 0
         self.interrupted = False
         if details:
             details.follow(self.arena, list(numbers))
 
     @property
     def groups(self) -> int:
-        return self._rates[0].groups if self._rates else 0
+        return self._totals.raw.groups if self._totals else 0
 
     def play(self, report: Callable[..., None], writer: HandWriter | None = None) -> None:
         # Blocks start small, so that even a slow agent soon has a result to show.
-        size = min(MIN_GROUPS + 2, self.arena.max_groups)
+        size, growth = MIN_GROUPS + 2, 64 if self.plan.plays_matches else 4
         try:
-            while (share := self._share_done()) < 1:
-                groups = min(size, (self.plan.groups or size + self.groups) - self.groups)
-                if self.plan.until and share:  # About as many as still seem needed.
-                    groups = min(groups, int(self.groups * max(1 / share - 1, 0.05)) + 1)
-                self._play_block(groups, writer)
-                size = min(size * (64 if self.plan.plays_matches else 4), self.arena.max_groups)
-                rate = self._rates[self._choice()]
-                report(self._share_done(), f"{self.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}")
-        except (KeyboardInterrupt, SystemError) as error:
-            # Numba wraps a Ctrl-C that lands in its dispatcher.
-            if isinstance(error, SystemError) and not isinstance(error.__cause__, KeyboardInterrupt):
+            while self._share_done() < 1:
+                size = min(size, self.arena.max_groups)
+                block = self._play_block(self._groups_wanted(size), writer)
+                self._totals = totals = self._totals + block if self._totals else block
+                size *= growth
+                rate = self._best(totals)
+                report(
+                    self._share_done(), f"{totals.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}"
+                )
+        except BaseException as error:
+            if not is_ctrl_c(error):
                 raise
             self.interrupted = True
 
+    def _groups_wanted(self, most: int) -> int:
+        if self.plan.groups:
+            most = min(most, self.plan.groups - self.groups)
+        if self.plan.until and (share := self._share_done()):  # About as many as still seem needed.
+            most = min(most, int(self.groups * max(1 / share - 1, 0.05)) + 1)
+        return most
+
     def _share_done(self) -> float:
-        plan = self.plan
+        plan, totals = self.plan, self._totals
         share = self.groups / plan.groups if plan.groups else 0.0
-        if plan.until and self._rates:
+        if plan.until and totals:
             # Only the width decides when to stop, never the mean, so stopping favours no result.
-            widths = share_ci95(self._rates[2]) if plan.plays_matches else self._rates[self._choice()].ci95
+            widths = share_ci95(totals.wins) if totals.wins else self._best(totals).ci95
             fewest = _TRUSTED_MATCH_GROUPS if plan.plays_matches else _TRUSTED_GROUPS
             share = max(share, min((plan.until / max(widths.max(), 1e-9)) ** 2, self.groups / fewest))
         return share
 
-    def _play_block(self, groups: int, writer: HandWriter | None) -> None:
-        arena, big_blind = self.arena, self.plan.game.rules.big_blind
+    def _play_block(self, groups: int, writer: HandWriter | None) -> _Totals:
+        arena, details, big_blind = self.arena, self.details, self.plan.game.rules.big_blind
         won, raw, dealt = np.zeros((3, groups, len(self.players)))
         hands = np.zeros(groups)
-        for rows in arena.play(groups, [*self._scores.watchers, *([self.details] if self.details else [])]):
+        watchers = list(self._scores.watchers)
+        if details:
+            details.start_block(groups)
+            watchers.append(details)
+        for rows in arena.play(groups, watchers):
             chips = self._scores.chips(rows)
             won += arena.by_group(rows, chips[self._estimator]) / big_blind
             raw += arena.by_group(rows, chips["raw"]) / big_blind
             dealt += arena.by_group(rows, arena.records["starting_stack"][rows, : arena.seats] > 0)
             hands += np.bincount(rows // arena.seats, minlength=groups)
-            if self.details:
-                self.details.hand_over(rows, chips[self._estimator] / big_blind, chips["raw"] / big_blind)
-            for row in rows.tolist() if writer else ():
-                names = [self.players[index].name for index in arena.seating[row]]
-                writer.write(arena.batch.hand(row), players=names)  # type: ignore[union-attr]
+            if details:
+                details.hand_over(rows, chips[self._estimator] / big_blind, chips["raw"] / big_blind)
+            if writer:
+                for row in rows.tolist():
+                    writer.write(arena.batch.hand(row), players=arena.names_at(row))
 
-        rates, cut_off = [Rate.of(100 * won, dealt), Rate.of(100 * raw, dealt)], 0
-        if self.plan.plays_matches:
-            rows = np.arange(groups * arena.seats)
-            stacks = arena.records["stack"][rows, : arena.seats]
-            leaders = stacks == stacks.max(axis=1, keepdims=True)
-            wins = arena.by_group(rows, leaders / leaders.sum(axis=1, keepdims=True))
-            rates.append(Rate.of(wins, np.full(wins.shape, arena.seats)))
-            cut_off = int((np.count_nonzero(stacks, axis=1) > 1).sum())
-        if self.details:
-            self.details.block_over()
+        wins, cut_off = self._match_results(groups) if self.plan.plays_matches else (None, 0)
+        block = _Totals(Rate.of(100 * won, dealt), Rate.of(100 * raw, dealt), int(hands.sum()), wins, cut_off)
+        if details:
+            details.end_block()
             self._curve.add(np.column_stack([hands, won / self._seats, raw / self._seats]))
-        totals = tuple(old + new for old, new in zip(self._rates, rates, strict=False)) or tuple(rates)
-        self._rates, self.hands, self._cut_off = (
-            totals,
-            self.hands + int(hands.sum()),
-            self._cut_off + cut_off,
-        )
+        return block
+
+    def _match_results(self, groups: int) -> tuple[Rate, int]:
+        """The shares of wins, and how many matches were cut off and so went to their chip leaders."""
+        arena = self.arena
+        rows = np.arange(groups * arena.seats)
+        stacks = arena.records["stack"][rows, : arena.seats]
+        leaders = stacks == stacks.max(axis=1, keepdims=True)
+        wins = arena.by_group(rows, leaders / leaders.sum(axis=1, keepdims=True))
+        cut_off = np.count_nonzero(stacks, axis=1) > 1
+        return Rate.of(wins, np.full(wins.shape, arena.seats)), int(cut_off.sum())
 
     @property
     def _seats(self) -> np.ndarray:
+        """How many each player has."""
         return np.bincount(self.arena.seating[0])
 
-    def _choice(self) -> int:
-        """Which of the rates to report. Where play hardly depends on the cards, the raw one is the best."""
-        corrected, raw = (rate.deviation.max() for rate in self._rates[:2])
-        is_better = raw < 1e-9 or (raw < corrected and self.groups >= _TRUSTED_GROUPS)
-        return int(self.plan.estimator == "auto" and is_better)
+    def _best(self, totals: _Totals) -> Rate:
+        """The rate to report. Where play hardly depends on the cards, the raw one is the more precise."""
+        estimated, raw = totals.estimated.deviation.max(), totals.raw.deviation.max()
+        raw_is_better = raw < 1e-9 or (raw < estimated and self.groups >= _TRUSTED_GROUPS)
+        return totals.raw if self.plan.estimator == "auto" and raw_is_better else totals.estimated
 
     def result(self, with_details: bool = True) -> Evaluation:
-        choice, details = self._choice(), self.details if with_details else None
-        estimator = (self._estimator, "raw")[choice]
+        totals, details = self._totals, self.details if with_details else None
+        assert totals is not None
+        best = self._best(totals)
+        is_raw = best is totals.raw
+        estimator = "raw" if is_raw else self._estimator
         if estimator == "aivat" and not any(player.known for player in self.players):
             estimator = "aivat-light"
-        best, raw, *shares = self._rates[choice], *self._rates[1:]
-        columns = dict(bb_per_100=best.mean, ci95=best.ci95, raw_bb_per_100=raw.mean, raw_ci95=raw.ci95)
-        if shares:
-            columns |= dict(win_share=shares[0].mean, win_share_ci95=share_ci95(shares[0]))
-        agents = []
-        for index, player in enumerate(self.players):
-            figures: dict[str, Any] = {name: rounded(column[index]) for name, column in columns.items()}
-            figures |= dict(seats=int(self._seats[index]), decisions=player.decisions)
-            figures["statistics"] = details and details.statistics(self.numbers[index], raw=bool(choice))
-            agents.append(
-                AgentResult(player.name, estimator=estimator, illegal_moves=player.illegal_moves, **figures)
+        agents = [
+            AgentResult(
+                name=player.name,
+                bb_per_100=rounded(best.mean[index]),
+                ci95=rounded(best.ci95[index]),
+                raw_bb_per_100=rounded(totals.raw.mean[index]),
+                raw_ci95=rounded(totals.raw.ci95[index]),
+                estimator=estimator,
+                seats=int(self._seats[index]),
+                decisions=player.decisions,
+                illegal_moves=player.illegal_moves,
+                win_share=rounded(totals.wins.mean[index]) if totals.wins else None,
+                win_share_ci95=rounded(share_ci95(totals.wins)[index]) if totals.wins else None,
+                statistics=details.statistics(self.numbers[index], is_raw) if details else None,
             )
-        extras: dict[str, Any] = {}
-        if shares:
-            extras |= dict(matches=self.groups * self.arena.seats, matches_cut_off=self._cut_off)
-        if details:
-            hands, *curves = self._curve.points().round(2).T.tolist()
-            both = curves[: len(agents)], curves[len(agents) :]
-            extras["winnings"] = dict(hands=list(map(int, hands)), estimate=both[choice], raw=both[1])
-            extras |= dict(cross_table=details.cross_table(), examples=details.examples())
+            for index, player in enumerate(self.players)
+        ]
         return Evaluation(
-            self.hands,
-            agents,
-            estimator,
-            self.arena.duplicate,
-            self.groups,
-            self.plan.seed,
-            plain_settings(self.plan.game),
+            hands=totals.hands,
+            agents=agents,
+            estimator=estimator,
+            duplicate=self.arena.duplicate,
+            groups=self.groups,
+            seed=self.plan.seed,
+            settings=plain_settings(self.plan.game),
+            matches=self.groups * self.arena.seats if totals.wins else None,
+            matches_cut_off=totals.cut_off if totals.wins else None,
             interrupted=self.interrupted,
-            **extras,
+            winnings=self._winnings(is_raw) if details else None,
+            cross_table=details.cross_table() if details else None,
+            examples=details.examples.chosen() if details else [],
         )
+
+    def _winnings(self, is_raw: bool) -> dict[str, list[Any]]:
+        hands, *curves = self._curve.points().round(2).T.tolist()
+        estimate, raw = curves[: len(self.players)], curves[len(self.players) :]
+        return {"hands": [*map(int, hands)], "estimate": raw if is_raw else estimate, "raw": raw}

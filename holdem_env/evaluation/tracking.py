@@ -1,28 +1,21 @@
-"""How each player plays: the figures that poker trackers show, from the arena or from real hands."""
+"""How each player plays: the figures that poker trackers show, and the running counts behind them."""
 
 import collections
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from holdem_env.core.cards import RANKS
-from holdem_env.core.errors import InputError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NAMES, RAISE
-from holdem_env.core.table import MOVE, OVER, STREETS
+from holdem_env.core.table import MOVE, STREETS
 from holdem_env.evaluation import counting
 from holdem_env.evaluation.counting import CHART_SHAPE, CHOICES, FACED, POSITIONS, count_hands, find_positions
 from holdem_env.evaluation.intervals import MIN_GROUPS, rounded, t_quantile
-from holdem_env.history import Replay
 
 EVERYWHERE = len(POSITIONS)  # Stands for all positions together.
-STARTING_HANDS = tuple(
-    RANKS[12 - min(row, column)] + RANKS[12 - max(row, column)] + "s" * (row < column) + "o" * (row > column)
-    for row in range(13)
-    for column in range(13)
-)
 _KINDS = {name: kind for kind, name in NAMES.items()} | {"raise": RAISE}
 _RATIOS = {
     "vpip": (counting.VOLUNTEERED, counting.HAD_TURN),
@@ -35,6 +28,17 @@ _RATIOS = {
     "went_to_showdown": (counting.SHOWDOWNS, counting.SAW_FLOP),
     "won_at_showdown": (counting.SHOWDOWNS_WON, counting.SETTLED_SHOWDOWNS),
 }
+
+
+def _hand_name(row: int, column: int) -> str:
+    """Names a cell of the chart, as `counting.starting_hand` lays it out."""
+    ranks = RANKS[12 - min(row, column)] + RANKS[12 - max(row, column)]
+    if row == column:
+        return ranks
+    return ranks + ("s" if row < column else "o")
+
+
+STARTING_HANDS = tuple(_hand_name(row, column) for row in range(13) for column in range(13))
 
 # By position, what is faced, and starting hand: the shares of "fold", "call" and "raise".
 Charts = dict[str, dict[str, dict[str, dict[str, float]]]]
@@ -84,15 +88,16 @@ class Ledger:
 
     def __init__(self, players: int = 0) -> None:
         self._counts = np.zeros((players, len(POSITIONS), counting.COUNTERS), np.int64)
-        # Sums over independent groups: of 1, amount, hands, amount², amount * hands and hands².
-        # The same again follow for a second way of scoring.
-        self._results = np.zeros((players, len(POSITIONS) + 1, 12))
-        self._choices = collections.Counter[int]()
+        # By player, position and scoring (estimated, then raw), six sums over independent groups:
+        # of 1, amount, hands, amount², amount * hands and hands².
+        self._results = np.zeros((players, EVERYWHERE + 1, 2, 6))
+        self._choices = collections.Counter[int]()  # by flat index into (players, *CHART_SHAPE)
 
     def make_room(self, players: int) -> None:
+        """At least doubles the room when it runs out, so that many names cost few copies."""
         if players > len(self._counts):
-            more = [(0, players), (0, 0), (0, 0)]
-            self._counts, self._results = np.pad(self._counts, more), np.pad(self._results, more)
+            self._counts = np.pad(self._counts, [(0, players), (0, 0), (0, 0)])
+            self._results = np.pad(self._results, [(0, players), (0, 0), (0, 0), (0, 0)])
 
     def count(self, tables: np.ndarray, rows: np.ndarray, players: np.ndarray, moves: np.ndarray) -> None:
         """Counts the hands at `rows`, whose whole logs are in `moves`."""
@@ -107,21 +112,21 @@ class Ledger:
         self.count(hand.record, np.zeros(1, np.int64), players[None], np.array([log], MOVE))
 
     def add_results(
-        self, players: Any, positions: Any, amounts: np.ndarray, hands: np.ndarray, scoring: int = 0
+        self, players: Any, positions: Any, amounts: np.ndarray, hands: np.ndarray, raw: bool = False
     ) -> None:
         """Each entry is one independent group's big blinds won, and its hands."""
         sums = np.stack([hands > 0, amounts, hands, amounts**2, amounts * hands, hands**2], axis=-1)
-        np.add.at(self._results[..., 6 * scoring : 6 * scoring + 6], (players, positions), sums)
+        np.add.at(self._results[:, :, int(raw)], (players, positions), sums)
 
-    def statistics(self, players: Iterable[int], scoring: int = 0) -> list[Statistics]:
+    def statistics(self, players: Iterable[int], raw: bool = False) -> list[Statistics]:
         size = int(np.prod(CHART_SHAPE))
         choices = collections.defaultdict[int, dict[int, int]](dict)
         for cell, count in self._choices.items():
             choices[cell // size][cell % size] = count
-        return [self._of_player(player, choices[player], scoring) for player in players]
+        return [self._of_player(player, choices[player], raw) for player in players]
 
-    def _of_player(self, player: int, choices: dict[int, int], scoring: int) -> Statistics:
-        counts, results = self._counts[player], self._results[player, :, 6 * scoring : 6 * scoring + 6]
+    def _of_player(self, player: int, choices: dict[int, int], raw: bool) -> Statistics:
+        counts, results = self._counts[player], self._results[player, :, int(raw)]
         tallies = np.zeros(CHART_SHAPE)
         tallies.flat[list(choices)] = list(choices.values())
         charts: Charts = {}
@@ -150,64 +155,3 @@ def _figures(counts: np.ndarray, results: np.ndarray) -> Statistics:
         for name, (part, whole) in _RATIOS.items()
     }
     return Statistics(int(counts[counting.DEALT]), rate, ci95, **ratios)
-
-
-class RealHands:
-    """A ledger for players who are known by name."""
-
-    def __init__(self) -> None:
-        self._ledger = Ledger()
-        self.numbers: dict[str, int] = {}
-        self.hands_of = collections.Counter[str]()
-
-    def add(self, hand: Hand, names: Sequence[str], settled: bool = True, won: Any = None) -> None:
-        """Without `settled`, the hand's result does not count. `won` replaces it, in big blinds by seat."""
-        seats = hand.rules.num_players
-        if isinstance(names, str) or not isinstance(names, Sequence) or len(names) != seats:
-            raise InputError(f"A hand with {seats} seats needs a list of as many names, not {quote(names)}.")
-        players = np.array([self.numbers.setdefault(str(name), len(self.numbers)) for name in names])
-        self._ledger.make_room(len(self.numbers))
-        self.hands_of.update(map(str, names))
-        if not settled:
-            hand = hand.copy()
-            hand.record["phase"] = min(hand.record["phase"].item(), OVER - 1)
-        self._ledger.count_hand(hand, players)
-        if hand.is_over:
-            positions = positions_in(hand)
-            dealt = positions >= 0
-            won = (np.array(hand.payoffs) / hand.record["big_blind"] if won is None else won)[dealt]
-            self._ledger.add_results(players[dealt], positions[dealt], won, np.ones(len(won)))
-            # Seats that share a name, as all do in a pooled figure, are one group.
-            owners, seat_owner = np.unique(players[dealt], return_inverse=True)
-            self._ledger.add_results(
-                owners, EVERYWHERE, np.bincount(seat_owner, won), np.bincount(seat_owner)
-            )
-
-    def statistics(self, most: int | None = None) -> dict[str, Statistics]:
-        names = [name for name, _ in self.hands_of.most_common(most)]
-        return dict(zip(names, self._ledger.statistics(self.numbers[name] for name in names), strict=True))
-
-
-def statistics(hands: Iterable[Replay | tuple[Hand, Sequence[str]]]) -> dict[str, Statistics]:
-    """Each player's statistics, the most active first, from replays or from pairs of a hand and its names.
-
-    Replays that failed are passed over. Results are before any rake.
-
-    >>> hand = Hand(hole=["AsAh", "7c2d"])
-    >>> hand.play("raise 60"); hand.play("fold")
-    >>> ann = statistics([(hand, ["Ann", "Bo"])])["Ann"]
-    >>> ann.preflop_raise, ann.by_position["BTN"].bb_per_100, ann.preflop["BTN"]["unopened"]
-    (1.0, 100.0, {'AA': {'fold': 0.0, 'call': 0.0, 'raise': 1.0}})
-    """
-    real = RealHands()
-    for item in hands if isinstance(hands, Iterable) and not isinstance(hands, str) else [hands]:
-        if isinstance(item, Replay):
-            if item.status != "error" and (hand := item.hand):
-                real.add(hand, item.players, settled=item.payoffs is not None)
-        elif isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[0], Hand):
-            real.add(*item)
-        else:
-            raise InputError(
-                f"statistics takes the result of history.replay, or pairs (hand, names), not {quote(item)}."
-            )
-    return real.statistics()

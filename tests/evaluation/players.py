@@ -67,6 +67,13 @@ class Fixed(Agent):
         return np.full(len(views), self.move), None
 
 
+def ctrl_c_in_numba(message):
+    """What a Ctrl-C becomes when it lands in Numba's dispatcher."""
+    error = SystemError(message)
+    error.__cause__ = KeyboardInterrupt()
+    return error
+
+
 def tiring():
     return Fixed(name="tiring", fails_after=3000)
 

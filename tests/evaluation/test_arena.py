@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from holdem_env import InputError
-from holdem_env.agents import Agent
+from holdem_env.agents import CALL, Agent
 from holdem_env.core.errors import AgentError
 from holdem_env.evaluation import Interrupted, evaluate
 from holdem_env.evaluation.intervals import Rate
 from holdem_env.history import replay
-from tests.evaluation.players import Bettor, Diarist, Fixed, Secretive, overbettor, tiring
+from tests.evaluation.players import Bettor, Diarist, Fixed, Secretive, ctrl_c_in_numba, overbettor, tiring
 
 
 def figures(result):
@@ -135,9 +135,17 @@ def test_ctrl_c_keeps_the_whole_groups_so_far():
     assert stop.value.result is None
 
 
+def test_ctrl_c_in_an_agents_kernel_is_no_failure_of_the_agent():
+    with pytest.raises(Interrupted) as stop:
+        evaluate([Fixed(fails_after=500, failure=ctrl_c_in_numba), "random"], estimator="raw")
+    assert stop.value.result.hands >= 60
+    with pytest.raises(AgentError, match="failed: SystemError"):
+        evaluate([Fixed(fails_after=500, failure=SystemError), "random"], estimator="raw")
+
+
 class MinRaiser(Agent):
     def policy(self, views):
-        return np.where(views.min_raise_to > 0, views.min_raise_to, -2)[:, None], np.ones((len(views), 1))
+        return np.where(views.min_raise_to > 0, views.min_raise_to, CALL)[:, None], np.ones((len(views), 1))
 
 
 def test_hands_longer_than_a_records_ring_are_scored_and_counted():
@@ -169,6 +177,7 @@ def test_rates_add_up_to_students_interval():
     [
         (["random"], {}, "at least two agents"),
         ("random", {}, "must be a list"),
+        ({"random": Bettor(), "all-in": Bettor()}, {}, "must be a list"),
         (["random", "randon"], {}, "Did you mean 'random'"),
         (["random"] * 3, dict(num_players=2), "3 agents do not fit in 2 seats"),
         (["random"] * 11, {}, "11 agents do not fit in 10 seats"),
@@ -179,6 +188,7 @@ def test_rates_add_up_to_students_interval():
         (["random"] * 2, dict(hand=100), "Did you mean 'hands'"),
         (["random"] * 2, dict(hands=100, matches=100), "not a mix"),
         (["random"] * 2, dict(until=float("nan")), "until must be"),
+        (["random"] * 2, dict(record=True), "record must name a file.*not True"),
         (["random"] * 2, dict(seed=-1), "seed must be"),
         (["random"] * 2, dict(estimator="aviat"), "Did you mean 'aivat'"),
         (["random", "always-call"], dict(actions="push-fold"), "'always-call' does not fit a push/fold game"),

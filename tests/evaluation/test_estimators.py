@@ -7,7 +7,7 @@ from holdem_env.envs.game import Game
 from holdem_env.evaluation import evaluate, exact_value
 from holdem_env.evaluation.arena import Arena
 from holdem_env.evaluation.estimators import ESTIMATORS, Scores
-from holdem_env.evaluation.players import Player, load_agents
+from holdem_env.evaluation.players import load_players
 from tests.evaluation.players import Bettor, Pusher, Secretive
 
 PUSH_FOLD = dict(actions="push-fold", stack=200)
@@ -21,8 +21,7 @@ def truth():
 def same_hands(agents, blocks, effort, **settings):
     """By estimator, each seat's chips and its player. The deals are independent."""
     game = Game(**settings)
-    players = [Player(*pair, game) for pair in zip(*load_agents(agents, game), strict=True)]
-    arena = Arena(game, players, seed=1, duplicate=False)
+    arena = Arena(game, load_players(agents, game), seed=1, duplicate=False)
     scores, found = Scores(arena, ESTIMATORS, effort), []
     for _ in range(blocks):
         for rows in arena.play(arena.max_groups, scores.watchers):

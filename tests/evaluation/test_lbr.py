@@ -3,13 +3,15 @@ import threading
 
 import numpy as np
 import pytest
+from gymnasium.spaces import Box
 
 from holdem_env import Agent, Hand, InputError, Rules, Views, equity
 from holdem_env.agents import CALL, FOLD, from_function, load
 from holdem_env.agents.matchups import HOLDINGS
 from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.hand_names import mask_of
-from holdem_env.encoding import Actions
+from holdem_env.core.moves import CHECK
+from holdem_env.encoding import Actions, get_encoder
 from holdem_env.envs.game import Game
 from holdem_env.evaluation import Interrupted
 from holdem_env.evaluation.exact import exact_exploitability
@@ -20,6 +22,7 @@ from holdem_env.evaluation.lbr_player import Exploiter, holding_of
 from holdem_env.evaluation.lbr_strategies import Strategies
 from holdem_env.evaluation.targets import load_target
 from holdem_env.history import replay
+from tests.evaluation.players import ctrl_c_in_numba
 
 
 class Spy(Agent):
@@ -92,8 +95,10 @@ def test_always_call_loses_what_was_published(street, published, hands):
 
 @pytest.mark.parametrize("rules", [{"stack": 200}, {"stack": [90, 400], "ante": 3, "big_blind_ante": 5}])
 def test_in_push_fold_it_is_the_exact_best_response(rules):
+    hand = get_encoder("vector").slices["hand"]
+
     def pushes_high_cards(observations, masks):
-        goes = observations[:, -45:-19][:, 9] ** 3
+        goes = observations[:, hand][:, 9] ** 3  # the height of the higher card
         return np.column_stack([1 - goes, goes])
 
     agent = from_function(pushes_high_cards, actions="push-fold")
@@ -131,7 +136,7 @@ def test_it_never_sees_the_agents_cards_or_the_board_to_come():
             if reply is None:
                 made.append((exploiter.choose(hand), exploiter.range.tobytes(), exploiter.shares.tobytes()))
             else:
-                exploiter.see_move(hand, CALL if hand.to_call else -3)
+                exploiter.see_move(hand, CALL if hand.to_call else CHECK)
             hand.play(CALL)
         return made
 
@@ -220,6 +225,17 @@ def test_recorded_hands_replay_to_the_raw_result(tmp_path):
     assert np.mean(won) * 5 == pytest.approx(result.raw_bb_per_100)
 
 
+def test_the_result_is_plain_data_with_an_encoder_of_ones_own():
+    class Blank:
+        name, version, space = "blank", 1, Box(0, 1, (1,), np.float32)
+
+        def encode(self, views):
+            return np.zeros((len(views), 1))
+
+    result = local_best_response("always-fold", hands=60, observation=Blank())
+    assert json.loads(json.dumps(result.to_dict()))["settings"]["observation"] == "blank"
+
+
 def test_illegal_moves_are_counted_or_raised():
     result = local_best_response(RaisesTooLittle(), hands=60, seed=0)
     assert result.illegal_moves == result.decisions == 60
@@ -227,11 +243,12 @@ def test_illegal_moves_are_counted_or_raised():
         local_best_response(RaisesTooLittle(), on_illegal="error")
 
 
-def test_ctrl_c_gives_the_result_so_far():
+@pytest.mark.parametrize("ctrl_c", [KeyboardInterrupt, ctrl_c_in_numba])
+def test_ctrl_c_gives_the_result_so_far(ctrl_c):
     class Stops(Spy):
         def policy(self, views):
             if views.table_id[0] >= 100:
-                raise KeyboardInterrupt
+                raise ctrl_c("stop")
             return super().policy(views)
 
     with pytest.raises(Interrupted) as stop:
@@ -268,18 +285,7 @@ def test_what_does_not_apply_is_refused(agent, options, reason):
 
 
 def test_the_command(holdem):
-    flags = [
-        "--hands",
-        "60",
-        "--seed",
-        "0",
-        "--lbr-from",
-        "turn",
-        "--lbr-sizes",
-        "0.5,3,all-in",
-        "--stack",
-        "400",
-    ]
+    flags = ["--hands", 60, "--seed", 0, "--lbr-from", "turn", "--lbr-sizes", "0.5,3,all-in", "--stack", 400]
     status, out, _ = holdem("exploit", "all-in", "--method", "lbr", *flags, "--json")
     expected = local_best_response("all-in", hands=60, seed=0, from_street="turn", sizes=[0.5, 3], stack=400)
     assert (status, json.loads(out)) == (0, {"method": "lbr", "lower_bound": True} | expected.to_dict())

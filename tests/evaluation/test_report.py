@@ -7,7 +7,7 @@ from selenium.webdriver.support.select import Select
 
 from holdem_env import Hand, InputError
 from holdem_env.evaluation import evaluate, write_report
-from holdem_env.history import to_phh
+from holdem_env.history import replay_text, to_phh
 from tests.evaluation.browser import open_browser, requested, show
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- /* data */ &amp;"
@@ -126,6 +126,14 @@ def test_a_full_table_stays_under_three_megabytes(tmp_path):
     result = evaluate(["random"] * 5 + ["loose-passive"] * 5, hands=5000, details=True, estimator="raw")
     write_report(result, tmp_path / "report.html")
     assert (tmp_path / "report.html").stat().st_size < 3_000_000
+
+
+def test_one_replay_has_a_report(tmp_path):
+    hand = Hand(hole=["AsAh", "KdKc"])
+    hand.play("fold")
+    (replay,) = replay_text(to_phh(hand))
+    write_report(replay, tmp_path / "report.html")
+    assert '"title":"1 recorded hand"' in (tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("result", ["result.json", {"hands": 1}, None])

@@ -5,7 +5,7 @@ from holdem_env import InputError
 from holdem_env.agents import CALL, FOLD, Agent
 from holdem_env.evaluation import Interrupted, round_robin
 from holdem_env.evaluation.league import rank
-from tests.evaluation.players import tiring
+from tests.evaluation.players import Diarist, Fixed, tiring
 
 
 class Sign(Agent):
@@ -51,6 +51,12 @@ def test_ctrl_c_keeps_the_pairs_so_far():
     result = stop.value.result
     assert result.cross_table["bb_per_100"][0][1] == 75
     assert result.agents[3].bb_per_100 is None
+
+
+def test_duplicates_for_an_agent_with_memory_are_refused_before_any_pair_plays():
+    never_asked = Fixed(fails_after=0, failure=AssertionError)
+    with pytest.raises(InputError, match="'Diarist', which has memory"):
+        round_robin([never_asked, "random", Diarist()], duplicate=True)
 
 
 def test_matches_are_refused():

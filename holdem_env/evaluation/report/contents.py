@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from holdem_env.core.errors import InputError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.encoding.views import Views
@@ -19,7 +21,7 @@ from holdem_env.evaluation.report.replayer import shortened, storyboard
 from holdem_env.evaluation.results import Evaluation, Example
 from holdem_env.evaluation.targets import load_target
 from holdem_env.evaluation.tracking import STARTING_HANDS, Charts, Statistics
-from holdem_env.history import replay_text
+from holdem_env.history import Replay, replay_text
 
 _CHART_BYTES = 1_300_000  # for all agents together
 _MOST_PLAYERS = 24  # of recorded hands, the most active
@@ -38,9 +40,11 @@ def describe(result: Any) -> Data:
     if isinstance(result, ExactValue):
         return _exact(result)
     if isinstance(result, RecordedHands):
-        return recorded(result)
+        return _recorded(result)
+    if isinstance(result, Replay):
+        return _recorded(RecordedHands([result]))
     if isinstance(result, Iterable) and not isinstance(result, str | bytes):
-        return recorded(RecordedHands(result))
+        return _recorded(RecordedHands(result))
     raise InputError(f"A report takes a result of this package, or replays, not {quote(result)}.")
 
 
@@ -73,29 +77,29 @@ def _round_robin(result: RoundRobin) -> Data:
 def _arena(result: Evaluation | RoundRobin, facts: list[str]) -> Data:
     agents: list[Any] = result.agents
     return {
-        "facts": facts + game_facts(result.settings) + ["stopped early"] * result.interrupted,
+        "facts": facts + _game_facts(result.settings) + ["stopped early"] * result.interrupted,
         "seed": str(result.seed),  # As text, since a script's numbers end at 2**53.
         "settings": result.settings,
         "agents": [{**vars(a), "name": shortened(a.name), "statistics": None, "beats": None} for a in agents],
-        "players": players({agent.name: agent.statistics for agent in agents if agent.statistics}),
+        "players": _players({agent.name: agent.statistics for agent in agents if agent.statistics}),
         "hands": [*map(_example, result.examples)],
     }
 
 
 def _lbr(result: LbrResult) -> Data:
     figures = ("bb_per_100", "ci95", "raw_bb_per_100", "raw_ci95")
-    facts = [f"{result.hands:,} hands", f"from the {result.from_street}", *game_facts(result.settings)]
+    facts = [f"{result.hands:,} hands", f"from the {result.from_street}", *_game_facts(result.settings)]
     facts += [f"{result.illegal_moves:,} illegal moves replaced"] * (result.illegal_moves > 0)
     return {
         "title": f"Local best response vs {shortened(result.agent)}",
         "facts": facts + ["stopped early"] * result.interrupted,
         "seed": str(result.seed),
-        "settings": {name: str(value) for name, value in result.settings.items()},
+        "settings": result.settings,
         "estimator": "the exploiter's own",
         "remark": _LOWER_BOUND,
         "agents": [{"name": "lbr"} | {name: getattr(result, name) for name in figures}],
         "winnings": result.winnings,
-        "players": players(result.statistics),
+        "players": _players(result.statistics),
         "hands": [*map(_example, result.examples)],
     }
 
@@ -127,16 +131,16 @@ def exact_response(result: ExactValue, agent: str, settings: Data) -> Data:
         hand.play("all-in" if hand.max_raise_to else "call")
     return _exact(result) | {
         "title": f"Exact best response vs {shortened(agent)}",
-        "facts": game_facts(game.settings()),
+        "facts": _game_facts(game.settings()),
         "settings": plain_settings(game),
         "charts": [{"name": shortened(agent), "preflop": _as_lists(spots.charts())}],
     }
 
 
-def game_facts(settings: Data) -> list[str]:
+def _game_facts(settings: Data) -> list[str]:
     stacks = settings.get("stack_range") or settings["stack"]
-    low, high = (pick(stacks) if isinstance(stacks, list) else stacks for pick in (min, max))
-    depth = " to ".join(dict.fromkeys(f"{stack / settings['big_blind']:,.4g}" for stack in (low, high)))
+    low, high = (f"{stack / settings['big_blind']:,.4g}" for stack in (np.min(stacks), np.max(stacks)))
+    depth = low if low == high else f"{low} to {high}"
     return [f"{settings['num_players']} seats", f"{depth} big blinds deep"]
 
 
@@ -145,15 +149,16 @@ def _example(example: Example) -> Data:
     return storyboard(replay, example.kind, example.strategies) | {"source": ""}
 
 
-def recorded(hands: RecordedHands) -> Data:
+def _recorded(hands: RecordedHands) -> Data:
     statistics = hands.players.statistics(_MOST_PLAYERS)
     everyone = len(hands.players.numbers)
     facts = [f"{count:,} {status}" for status, count in hands.statuses.items()]
-    facts.append(
-        f"{everyone:,} players" + f", the {len(statistics)} most active shown" * (everyone > len(statistics))
-    )
+    facts.append(f"{everyone:,} players")
+    if everyone > len(statistics):
+        facts[-1] += f", the {len(statistics)} most active shown"
+    total = hands.statuses.total()
     return {
-        "title": f"{hands.statuses.total():,} recorded hand{'s' * (hands.statuses.total() != 1)}",
+        "title": "1 recorded hand" if total == 1 else f"{total:,} recorded hands",
         "facts": facts,
         "estimator": "raw",
         "hands_first": True,
@@ -161,12 +166,12 @@ def recorded(hands: RecordedHands) -> Data:
             {"name": shortened(name), "bb_per_100": own.bb_per_100, "ci95": own.ci95}
             for name, own in statistics.items()
         ],
-        "players": players(statistics),
+        "players": _players(statistics),
         "hands": [storyboard(replay, kind) for kind, replay in hands.examples()],
     }
 
 
-def players(statistics: dict[str, Statistics]) -> list[Data]:
+def _players(statistics: dict[str, Statistics]) -> list[Data]:
     """Each one's statistics, with charts as lists of 169 for as many players as there is room for."""
     entries, room = [], _CHART_BYTES
     for name, own in statistics.items():

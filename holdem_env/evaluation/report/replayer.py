@@ -1,5 +1,6 @@
 """A hand as the frames that the report steps through."""
 
+import functools
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -23,22 +24,17 @@ def storyboard(
     replay: Replay, kind: str, strategies: Sequence[dict[str, float] | None] = ()
 ) -> dict[str, Any]:
     """`strategies` holds the probabilities behind each move, where they are known."""
-
-    def amount(chips: int) -> str:
-        return "?" if chips >= UNKNOWN_STACK // 2 else f"{Decimal(replay.amount(chips)):,f}"
-
+    amount = functools.partial(_amount, replay)
     steps = list(replay.steps())
     first, last = steps[0].hand, steps[-1].hand
     frames: list[dict[str, Any]] = []
     before = first
     for step in steps:
         hand, moves = step.hand, step.hand.history
-        text, move, strategy = _dealer_text(step) if frames else "The blinds are posted", None, None
+        text = _dealer_text(step) if frames else "The blinds are posted"
+        move = strategy = None
         if len(moves) > len(before.history) and moves[-1].kind not in ("show", "muck"):
-            move, paid = moves[-1], amount(before.to_call)
-            verb = "raises to" if any(before.bets) else "bets"
-            words = {"raise": f"{verb} {amount(move.amount)}", "call": f"calls {paid}"}
-            text = words.get(move.kind, f"{move.kind}s") + ", all-in" * move.all_in
+            move, text = moves[-1], _move_text(replay, before, hand)
             strategy = strategies[len(moves) - 1] if len(moves) <= len(strategies) else None
         before = hand
         if text or step.comment:
@@ -57,10 +53,7 @@ def storyboard(
                 }
             )
     if replay.payoffs is not None:
-        won = [f"{Decimal(payoff):+,f}" if payoff else "" for payoff in replay.payoffs]
-        stacks = ["?" if stack is None else f"{Decimal(stack):,f}" for stack in replay.finishing_stacks or []]
-        ending = dict(seat=None, text="The pot is paid", comment="", move=None, strategy=None)
-        frames.append(frames[-1] | ending | {"stacks": stacks, "bets": won})
+        frames.append(frames[-1] | _ending(replay))
     return {
         "kind": kind,
         "source": shortened(replay.source),
@@ -70,6 +63,31 @@ def storyboard(
         "hole": last.hole,
         "frames": frames,
     }
+
+
+def _amount(replay: Replay, chips: int) -> str:
+    return "?" if chips >= UNKNOWN_STACK // 2 else f"{Decimal(replay.amount(chips)):,f}"
+
+
+def _move_text(replay: Replay, before: Hand, after: Hand) -> str:
+    move = after.history[-1]
+    if move.kind == "raise":
+        verb = "raises to" if any(before.bets) else "bets"
+        text = f"{verb} {_amount(replay, move.amount)}"
+    elif move.kind == "call":
+        text = f"calls {_amount(replay, before.to_call)}"
+    else:
+        text = f"{move.kind}s"
+    return f"{text}, all-in" if move.all_in else text
+
+
+def _ending(replay: Replay) -> dict[str, Any]:
+    """What changes in the last frame, where each seat's winnings stand in place of its bet."""
+    won = [f"{Decimal(payoff):+,f}" if payoff else "" for payoff in replay.payoffs or []]
+    stacks = ["?" if stack is None else f"{Decimal(stack):,f}" for stack in replay.finishing_stacks or []]
+    return dict(
+        seat=None, text="The pot is paid", comment="", move=None, strategy=None, stacks=stacks, bets=won
+    )
 
 
 def _behind(hand: Hand) -> list[int]:
@@ -91,4 +109,6 @@ def _dealer_text(step: Step) -> str:
 
 def _passive_first(option: tuple[str, float]) -> int:
     move = option[0]
-    return int(move.split()[1]) if move.startswith("raise") else -(move in ("fold", "muck"))
+    if move.startswith("raise"):
+        return int(move.split()[1])
+    return -1 if move in ("fold", "muck") else 0
