@@ -128,6 +128,10 @@ def main() -> None:
     settings = Settings(**arguments)
     if min(settings.width, settings.epochs, settings.batch_size) < 1 or not 0 <= settings.dropout < 1:
         parser.error("--width, --epochs and --batch-size must be at least 1, and --dropout from 0 to below 1")
+    if not (settings.learning_rate >= 0 and settings.weight_decay >= 0 and settings.depth >= 0):
+        parser.error("--learning-rate, --weight-decay and --depth must be at least 0")
+    if Path(settings.out).is_dir():
+        parser.error(f"--out must be a file, not the folder {settings.out!r}")
     try:
         print(json.dumps(clone(histories, settings, players)))
     except (HoldemError, OSError) as error:

@@ -86,13 +86,18 @@ def all_in_chances(solver: Solver) -> tuple[np.ndarray, np.ndarray]:
     return np.array(pushes), np.array(calls)
 
 
+def starting_hand(one: str, other: str) -> str:
+    """Such as "QQ", "AKs" or "AKo"."""
+    if one[0] == other[0]:
+        return one[0] * 2
+    return one[0] + other[0] + ("s" if one[1] == other[1] else "o")
+
+
 def exploitability(pushes: np.ndarray, calls: np.ndarray, stack_bb: int) -> float:
     """What a best response wins in bb/100, over both seats. It tells hands apart only up to suits."""
     classes = defaultdict(list)
-    for one, other in HOLES:
-        classes[
-            one[0] + other[0] + ("" if one[0] == other[0] else "s" if one[1] == other[1] else "o")
-        ].append((one, other))
+    for hole in HOLES:
+        classes[starting_hand(*hole)].append(hole)
     holds = {card: np.array([card in hole for hole in HOLES]) for card in set(itertools.chain(*HOLES))}
 
     total = 0.0
@@ -100,9 +105,8 @@ def exploitability(pushes: np.ndarray, calls: np.ndarray, stack_bb: int) -> floa
         their_range = ",".join(f"{a}{b}:{chance:.3f}" for (a, b), chance in zip(HOLES, chances, strict=True))
         for seed, (name, holes) in enumerate(classes.items()):
             all_in = np.mean([chances[~holds[one] & ~holds[other]].mean() for one, other in holes])
-            showdown = stack_bb * (
-                2 * equity([name, their_range], exact=False, samples=5000, seed=seed)[0] - 1
-            )
+            share = equity([name, their_range], exact=False, samples=5000, seed=seed)[0]
+            showdown = stack_bb * (2 * share - 1)
             if as_small_blind:
                 total += len(holes) * max(-0.5, (1 - all_in) * 1 + all_in * showdown)
             else:
@@ -116,6 +120,8 @@ def main() -> None:
     parser.add_argument("--stack-bb", type=int, default=10, help="each stack, in big blinds")
     parser.add_argument("--seed", type=int, default=0)
     settings = parser.parse_args()
+    if settings.iterations < 0:
+        parser.error(f"--iterations must be at least 0, not {settings.iterations}")
     if settings.stack_bb < 2:
         parser.error("--stack-bb must be at least 2, or the blinds leave nothing to decide")
 

@@ -79,9 +79,8 @@ def build(seed: int) -> tuple[MultiAgentEnvRunner, Learner]:
             gamma=1.0,
             entropy_coeff=0.02,
             use_kl_loss=False,
-            vf_clip_param=float(
-                "inf"
-            ),  # By default the critic learns nothing from errors over 3.2 big blinds.
+            # By default the critic learns nothing from errors over 3.2 big blinds.
+            vf_clip_param=float("inf"),
         )
         .debugging(seed=seed * TABLES)  # Table i gets this seed plus i.
     )

@@ -1,10 +1,7 @@
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-SCRIPT = Path(__file__).parents[2] / "training" / "mccfr.py"
+from tests.training.scripts import load
 
 
 @pytest.mark.parametrize(
@@ -12,7 +9,7 @@ SCRIPT = Path(__file__).parents[2] / "training" / "mccfr.py"
 )
 def test_it_learns(monkeypatch, capsys, iterations, at_most):
     monkeypatch.setattr("sys.argv", ["mccfr.py", "--iterations", str(iterations)])
-    runpy.run_path(str(SCRIPT), run_name="__main__")
+    load("mccfr").main()
     before, after = (float(line.split()[-2]) for line in capsys.readouterr().out.splitlines())
     assert before > 48
     assert 0 < after < at_most
@@ -22,4 +19,4 @@ def test_it_learns(monkeypatch, capsys, iterations, at_most):
 def test_the_measure_on_a_strategy_whose_answer_is_known():
     # Against one who nearly always folds, the small blind wins a big blind and the big blind half of one.
     rarely = np.full(1326, 0.001)
-    assert runpy.run_path(str(SCRIPT))["exploitability"](rarely, rarely, 10) == pytest.approx(75, abs=0.2)
+    assert load("mccfr").exploitability(rarely, rarely, 10) == pytest.approx(75, abs=0.2)

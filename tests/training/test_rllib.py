@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tests.training.scripts import assert_it_learned, load, need
+from tests.training.scripts import assert_it_learns, load, need
 
 pytestmark = pytest.mark.filterwarnings("error:A masked action")
 
@@ -31,8 +31,7 @@ def script():
 
 
 def test_it_learns(script, capsys, tmp_path):
-    script.main(["--out", str(tmp_path / "agent.safetensors")])
-    assert_it_learned(capsys.readouterr().out, "random")
+    assert_it_learns(script, capsys, tmp_path)
 
 
 def test_the_script_refuses_to_start_ray(script):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.training.scripts import assert_it_learned, load, need
+from tests.training.scripts import assert_it_learns, load, need
 
 pytestmark = pytest.mark.filterwarnings("error:A masked action")
 
@@ -13,8 +13,7 @@ def script():
 
 
 def test_it_learns(script, capsys, tmp_path):
-    script.main(["--out", str(tmp_path / "agent.safetensors")])
-    assert_it_learned(capsys.readouterr().out, "random")
+    assert_it_learns(script, capsys, tmp_path)
 
 
 def test_each_turn_is_paid_what_its_own_seat_won(script):
