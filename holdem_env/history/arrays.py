@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.errors import InputError
+from holdem_env.core.errors import InputError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import TABLE
 from holdem_env.encoding.actions import Actions, BetSizes
@@ -49,7 +49,7 @@ def to_arrays(
         raise InputError("Give bet_sizes or an Actions object, not both.")
     menu = actions if isinstance(actions, Actions) else Actions(actions, bet_sizes)
     encoder = get_encoder(observation)
-    names = None if players is None else {players} if isinstance(players, str) else set(players)
+    names = None if players is None else _names(players)
     sources: list[str] = []
     skipped, first_fault = collections.Counter[str](), ""
     waiting: list[tuple[np.ndarray, ...]] = []
@@ -81,6 +81,15 @@ def to_arrays(
     arrays = {name: np.concatenate([batch.pop(name) for batch in batches]) for name in ARRAYS}
     encoding = (encoder.name, encoder.version)
     return Decisions(**arrays, sources=tuple(sources), encoding=encoding, menu=menu, skipped=dict(skipped))
+
+
+def _names(players: str | Iterable[str]) -> set[str]:
+    names = list(players) if isinstance(players, Iterable) and not isinstance(players, str) else [players]
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(
+            f"players must be a name or a list of names, such as ['Pluribus', 'p1'], not {quote(players)}."
+        )
+    return set(names)
 
 
 def _replays(histories: History | Iterable[History]) -> Iterator[tuple[str, Replay]]:

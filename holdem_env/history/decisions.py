@@ -6,7 +6,6 @@ import json
 import os
 import zipfile
 import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from holdem_env.core.deck import checked_seed
 from holdem_env.core.errors import InputError, quote, real_number
 from holdem_env.core.files import check_version, write_atomically
 from holdem_env.encoding.actions import Actions
+from holdem_env.history.files import file_path
 
 FORMAT = "holdem-decisions"
 FORMAT_VERSION = 1
@@ -42,6 +42,8 @@ class Decisions:
         return len(self.actions)
 
     def __getitem__(self, rows: Any) -> "Decisions":
+        if isinstance(rows, str):
+            raise InputError(f"Decisions are indexed by row, not by {quote(rows)}. Write decisions.actions.")
         rows = np.atleast_1d(np.arange(len(self))[rows])
         return dataclasses.replace(self, **{name: getattr(self, name)[rows] for name in ARRAYS})
 
@@ -75,10 +77,11 @@ class Decisions:
         content = io.BytesIO()
         arrays = {name: getattr(self, name) for name in ARRAYS}
         np.savez_compressed(content, about=np.array(json.dumps(about).encode()), **arrays)
-        write_atomically(Path(path), content.getvalue())
+        write_atomically(file_path(path, "decisions.npz"), content.getvalue())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Decisions":
+        path = file_path(path, "decisions.npz")
         try:
             with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
                 about = json.loads(stored["about"].item())

@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import numbers
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -70,7 +71,7 @@ class Replay:
         if self._chips is None:
             return None
         limit = script.UNKNOWN_STACK // 2
-        return [self.amount(chips) if chips < limit else None for chips in self._chips]
+        return [in_units(chips, self.scale) if chips < limit else None for chips in self._chips]
 
     @property
     def payoffs(self) -> list[Amount] | None:
@@ -78,7 +79,7 @@ class Replay:
         if self._chips is None:
             return None
         stacks = zip(self._chips, self.fields["starting_stacks"], strict=True)
-        return [self.amount(end - script.in_chips(start, self.scale)) for end, start in stacks]
+        return [in_units(end - script.in_chips(start, self.scale), self.scale) for end, start in stacks]
 
     @property
     def rake(self) -> Amount:
@@ -87,6 +88,8 @@ class Replay:
 
     def amount(self, chips: int) -> Amount:
         """Chips of a `Hand` from this replay, in the file's units."""
+        if not isinstance(chips, numbers.Number):
+            raise InputError(f"chips must be one number, such as step.hand.pot, not {quote(chips)}.")
         return in_units(chips, self.scale or 1)
 
     def steps(self) -> Iterator[Step]:

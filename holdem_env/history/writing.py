@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from holdem_env.core.errors import InputError, OutOfOrderError, quote, unknown, whole_number
 from holdem_env.core.hand import Hand
-from holdem_env.core.table import BOARD_SIZES, STREETS
+from holdem_env.core.table import BOARD_SIZES, MAX_SEATS, STREETS
+from holdem_env.history.files import file_path
 from holdem_env.history.stakes import forced_bets
 from holdem_env.history.toml_text import format_fields
 
@@ -70,13 +70,16 @@ def to_phh(
         "variant": "NT",
         **forced_bets(rules, stacks),
         "starting_stacks": stacks,
-        "actions": _actions(hand, order, seat, comments or {}),
+        "actions": _actions(hand, order, seat, {} if comments is None else comments),
         "seats": [other + 1 for other in order],
         "seat_count": rules.num_players,
     }
     if players is not None:
-        names = checked_names(players, rules.num_players)
-        document["players"] = [names[other] for other in order]
+        if not _are_names(players) or len(players) != rules.num_players:
+            raise InputError(
+                f"players must list a name for each of the {rules.num_players} seats, not {quote(players)}."
+            )
+        document["players"] = [players[other] for other in order]
     if hand.is_over:
         finishing = hand.stacks
         document["finishing_stacks"] = [finishing[other] for other in order]
@@ -86,11 +89,10 @@ def to_phh(
     return format_fields(document | fields)
 
 
-def checked_names(players: Sequence[str], seats: int) -> list[str]:
-    names = list(players) if isinstance(players, Sequence) and not isinstance(players, str) else []
-    if len(names) != seats or not all(isinstance(name, str) for name in names):
-        raise InputError(f"players must list a name for each of the {seats} seats, not {quote(players)}.")
-    return names
+def _are_names(players: object) -> bool:
+    if isinstance(players, str) or not isinstance(players, Sequence):
+        return False
+    return all(isinstance(name, str) for name in players)
 
 
 def _actions(hand: Hand, order: list[int], seat: int | None, comments: Mapping[int, str]) -> list[str]:
@@ -152,8 +154,13 @@ class HandWriter:
         players: Sequence[str] | None = None,
         **fields: Any,
     ) -> None:
-        to_phh(Hand(seed=0), **fields)  # A bad field is refused before any file is made.
-        self.path = Path(path).absolute()
+        self.path = file_path(path, "hands.phhs").absolute()
+        # What can fit no table is refused before any file is made.
+        to_phh(Hand(seed=0), **fields)
+        if seat is not None:
+            whole_number("seat", seat, 0, MAX_SEATS - 1)
+        if players is not None and not _are_names(players):
+            raise InputError(f"players must list a name for each seat, not {quote(players)}.")
         self.hands_written = 0
         self._defaults = {"seat": seat, "players": players, **fields}
         self._closed = False

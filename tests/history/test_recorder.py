@@ -9,7 +9,7 @@ import pytest
 import holdem_env
 from holdem_env import InputError, Tables
 from holdem_env.history import replay
-from holdem_env.wrappers.recorder import record_hands
+from holdem_env.wrappers import record_hands
 from tests.history.hands import in_file_order
 
 
@@ -70,19 +70,10 @@ def test_every_hand_is_recorded(make, play, tmp_path):
     env.unwrapped.on_hand_over(hands.append)
     play(env)
     assert len(hands) >= 3
-    assert [(result.status, result.payoffs) for result in replay(tmp_path / "a.phhs")] == [
-        (
-            "ok",
-            [
-                won
-                for won, had in in_file_order(
-                    hand, list(zip(hand.payoffs, hand.starting_stacks, strict=True))
-                )
-                if had
-            ],
-        )
-        for hand in hands
-    ]
+    for hand, result in zip(hands, replay(tmp_path / "a.phhs"), strict=True):
+        seats = in_file_order(hand, list(range(hand.rules.num_players)))
+        payoffs = [hand.payoffs[seat] for seat in seats if hand.starting_stacks[seat]]
+        assert (result.status, result.payoffs) == ("ok", payoffs)
 
 
 def test_a_sample_from_one_seats_view_goes_on_after_pickling(tmp_path):
