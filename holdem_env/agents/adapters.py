@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from holdem_env.agents.base import Agent
+from holdem_env.agents.base import Agent, check_views
 from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.encoding.actions import Actions, BetSizes
@@ -27,6 +27,7 @@ class FunctionAgent(Agent):
         self.name = name
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
+        check_views(views)
         observations = self.encoder.encode(views)
         if not self.actions.is_discrete:
             chosen = self.function(observations, self.actions.masks(views))
@@ -122,6 +123,17 @@ def _ask_sb3(policy: Any, normalizer: Any, observations: np.ndarray, masks: np.n
         values = np.where(masks, policy.q_net(tensor).detach().cpu().numpy(), -np.inf)
         return np.eye(masks.shape[1])[values.argmax(axis=1)]
     return masked_softmax(policy.get_distribution(tensor).distribution.logits.detach().cpu().numpy(), masks)
+
+
+def checked_menu(actions: Actions | None) -> Actions:
+    """`actions`, or for None the default menu."""
+    if actions is None:
+        return Actions()
+    if not isinstance(actions, Actions):
+        raise InputError(
+            f"actions must be an Actions, such as holdem_env.encoding.Actions('menu'), not {quote(actions)}."
+        )
+    return actions
 
 
 def open_actions(moves: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.turns import ask
-from holdem_env.core.errors import AgentError
+from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NO_MOVE, format_move
 from holdem_env.encoding.views import Views
@@ -14,6 +14,11 @@ from holdem_env.encoding.views import Views
 def describe_move(given: int) -> str:
     """A move that an agent gave, as it appears in a message."""
     return "a masked action" if given == NO_MOVE else repr(format_move(int(given)))
+
+
+def check_views(views: object) -> None:
+    if not isinstance(views, Views):
+        raise InputError(f"policy takes Views, not {quote(views)}. For a Hand, call strategy(hand).")
 
 
 class Agent:

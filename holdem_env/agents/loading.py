@@ -1,6 +1,7 @@
 """Finding an agent by name, path or module."""
 
 import importlib
+import inspect
 import os
 import re
 import sys
@@ -99,9 +100,11 @@ def _from_module(name: str) -> Agent:
         found: Any = importlib.import_module(module)
         for attribute in attributes.split("."):
             found = getattr(found, attribute)
-        if getattr(getattr(found, "__code__", None), "co_argcount", 0) == 2:
-            return from_function(found, name=name)
-        if isinstance(found, type) or (callable(found) and not hasattr(found, "policy")):
+        if isinstance(found, type):
+            found = found()
+        elif callable(found) and not hasattr(found, "policy"):
+            if _is_policy_function(found):
+                return from_function(found, name=name)
             found = found()
     except Exception as error:
         raise InputError(f"Cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
@@ -109,3 +112,17 @@ def _from_module(name: str) -> Agent:
     if agent.name == type(found).__name__:
         agent.name = name
     return agent
+
+
+def _is_policy_function(function: Any) -> bool:
+    """Whether it takes observations and masks, and cannot be called without them."""
+    signature = inspect.signature(function)
+
+    def takes(*arguments: None) -> bool:
+        try:
+            signature.bind(*arguments)
+        except TypeError:
+            return False
+        return True
+
+    return takes(None, None) and not takes()

@@ -2,8 +2,9 @@
 
 import itertools
 import json
+import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,8 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from holdem_env.agents.adapters import masked_softmax, open_actions
-from holdem_env.agents.base import Agent
+from holdem_env.agents.adapters import checked_menu, masked_softmax, open_actions
+from holdem_env.agents.base import Agent, check_views
 from holdem_env.core.errors import InputError, one_of, quote
 from holdem_env.core.files import check_version, write_atomically
 from holdem_env.core.moves import SHOW
@@ -47,9 +48,13 @@ class Network(Agent):
         trained_for: dict[str, Any] | None = None,
         name: str = "network",
     ) -> None:
-        self.layers = [(np.array(weight, np.float32), np.array(bias, np.float32)) for weight, bias in layers]
+        if not isinstance(trained_for, Mapping | None):
+            raise InputError(
+                f"trained_for must be a dict such as {{'players': (2, 6)}}, not {quote(trained_for)}."
+            )
+        self.layers = _as_arrays(layers)
         self.activation = one_of("activation", activation, ACTIVATIONS)
-        self.encoder, self.actions = get_encoder(observation), actions or Actions()
+        self.encoder, self.actions = get_encoder(observation), checked_menu(actions)
         self.trained_for, self.name = dict(trained_for or {}), name
         self._warned = False
         self._check()
@@ -75,9 +80,15 @@ class Network(Agent):
                 )
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
-        logits = np.empty((len(observations), self.actions.count), np.float32)
-        for start in range(0, len(observations), _CHUNK):
-            chunk = observations[start : start + _CHUNK]
+        inputs = self.layers[0][0].shape[1]
+        batch = np.asarray(observations)
+        if batch.ndim == 0 or batch.dtype.kind not in "biuf" or batch.size != len(batch) * inputs:
+            raise InputError(
+                f"logits takes a batch of observations of {inputs} numbers each, not {quote(observations)}."
+            )
+        logits = np.empty((len(batch), self.actions.count), np.float32)
+        for start in range(0, len(batch), _CHUNK):
+            chunk = batch[start : start + _CHUNK]
             hidden = chunk.reshape(len(chunk), -1).astype(np.float32, copy=False)
             for weight, bias in self.layers[:-1]:
                 hidden = hidden @ weight.T
@@ -90,6 +101,7 @@ class Network(Agent):
         return logits
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        check_views(views)
         if not self._warned and len(views):
             self._warn_if_untrained(views[:64])
         moves = self.actions.moves(views)
@@ -120,6 +132,7 @@ class Network(Agent):
 
     def save(self, path: str | Path) -> None:
         """Writes a policy file, which `holdem_env.agents.load` reads."""
+        _check_path(path)
         write_atomically(path, safetensors.numpy.save(*self.file_contents()))
 
     def file_contents(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
@@ -136,11 +149,13 @@ class Network(Agent):
             "menu": {"kind": actions.kind, "bet_sizes": actions.bet_sizes, "max_chips": actions.max_chips},
             "trained_for": self.trained_for,
         }
-        return tensors, {"format": FORMAT} | {key: json.dumps(value) for key, value in metadata.items()}
+        texts = {key: json.dumps(value, default=_as_json) for key, value in metadata.items()}
+        return tensors, {"format": FORMAT} | texts
 
     @classmethod
     def load(cls, path: str | Path, observation: str | Encoder | None = None) -> "Network":
         """Reads a policy file. One trained on your own encoder needs that encoder as `observation`."""
+        _check_path(path)
         try:
             with safetensors.safe_open(str(path), "numpy") as file:
                 text = file.metadata() or {}
@@ -172,6 +187,28 @@ class Network(Agent):
                 f"{error}). Copy it again, or use the policy.safetensors of a run folder. "
                 "Pickled models are never opened."
             ) from None
+
+
+def _as_arrays(layers: Layers) -> list[tuple[np.ndarray, np.ndarray]]:
+    try:
+        return [(np.array(weight, np.float32), np.array(bias, np.float32)) for weight, bias in layers]
+    except (TypeError, ValueError, RuntimeError):
+        raise InputError(
+            f"layers must list a (weight, bias) pair of NumPy arrays for each layer, not {quote(layers)}."
+        ) from None
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise InputError(f"A policy file cannot hold {quote(value)}. Give trained_for numbers, text and lists.")
+
+
+def _check_path(path: object) -> None:
+    if isinstance(path, os.PathLike):
+        path = os.fspath(path)
+    if not isinstance(path, str) or not Path(path).name:
+        raise InputError(f"path must name a file, such as 'policy.safetensors', not {quote(path)}.")
 
 
 def _matching_encoder(name: str, version: int, observation: str | Encoder | None) -> Encoder:

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 
 from holdem_env.agents import matchups
-from holdem_env.agents.base import Agent
+from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.styles import TightAggressive
 from holdem_env.core.moves import CALL, FOLD, SHOW
 from holdem_env.core.table import ACTIVE, NOT_ACTED, OUT, PREFLOP
@@ -25,6 +25,7 @@ class PushFoldNash(Agent):
     _warned = False
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        check_views(views)
         goes = np.ones(len(views))
         solved, calling, stakes = _read_spots(views)
         starting_hands = matchups.STARTING_HAND[matchups.HOLDING_OF[tuple(views.hole[solved].T)]]

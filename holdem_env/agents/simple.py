@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from holdem_env.agents.adapters import open_actions
-from holdem_env.agents.base import Agent
+from holdem_env.agents.adapters import checked_menu, open_actions
+from holdem_env.agents.base import Agent, check_views
 from holdem_env.core.moves import CALL, FOLD
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
@@ -17,9 +17,11 @@ class Random(Agent):
     """Picks evenly among the legal actions of a menu."""
 
     def __init__(self, actions: Actions | None = None) -> None:
-        self.actions = actions if actions is not None and actions.kind in ("menu", "push-fold") else Actions()
+        menu = checked_menu(actions)
+        self.actions = menu if menu.kind in ("menu", "push-fold") else Actions()
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        check_views(views)
         moves = self.actions.moves(views)
         legal = open_actions(moves)
         return moves, legal / legal.sum(axis=1, keepdims=True)
@@ -27,6 +29,7 @@ class Random(Agent):
 
 class AlwaysCall(Agent):
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        check_views(views)
         return _surely(np.full(len(views), CALL))
 
 
@@ -34,6 +37,7 @@ class AlwaysFold(Agent):
     """Checks when that is free."""
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        check_views(views)
         return _surely(np.where(views.to_call > 0, FOLD, CALL))
 
 
@@ -41,5 +45,6 @@ class AllIn(Agent):
     """Calls where it may not raise."""
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        check_views(views)
         most = views.max_raise_to
         return _surely(np.where(most > 0, most, CALL))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from holdem_env.agents.base import Agent
+from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.hand_grades import (
     MONSTER,
     STRONG,
@@ -52,6 +52,7 @@ class _Style(Agent):
     _tight: bool
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        check_views(views)
         moves = np.empty((len(views), 1), np.int64)
         _decide(*views.seen, views.hole, self._tight, new_tables(1), moves)
         return moves, np.ones(moves.shape)

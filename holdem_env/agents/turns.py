@@ -80,10 +80,16 @@ def or_default(views: Views, moves: np.ndarray) -> np.ndarray:
 
 def choose_move(agent: "Agent", hand: Hand, rng: Any = None) -> str:
     """A move for the seat that is due, sampled from the agent's strategy. `rng` is a seed or a Generator."""
-    if not hasattr(agent, "strategy"):
+    if isinstance(agent, type) or not hasattr(agent, "strategy"):
         raise InputError(f"choose_move takes an Agent, not {quote(agent)}. agents.load makes one.")
+    try:
+        generator = np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"rng must be a seed of at least 0 or a numpy Generator, not {quote(rng)}."
+        ) from None
     strategy = agent.strategy(hand)
-    return list(strategy)[np.random.default_rng(rng).choice(len(strategy), p=list(strategy.values()))]
+    return list(strategy)[generator.choice(len(strategy), p=list(strategy.values()))]
 
 
 @kernel

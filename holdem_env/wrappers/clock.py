@@ -1,5 +1,6 @@
 """The move clock. A player out of time checks if that is free and folds otherwise; at a showdown, shows."""
 
+import numbers
 import threading
 import time
 import warnings
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from holdem_env.agents.base import Agent
+from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.loading import load
 from holdem_env.agents.turns import ask, or_default
 from holdem_env.core.errors import InputError, quote, real_number
@@ -31,7 +32,12 @@ class _Timer:
         self._started = 0.0
 
     def start(self) -> None:
-        self._started = self.clock()
+        now = self.clock()
+        if not isinstance(now, float | numbers.Number):
+            raise InputError(
+                f"clock must give a number of seconds, as time.monotonic does, not {quote(now)}."
+            )
+        self._started = now
 
     def is_late(self) -> bool:
         return self.clock() - self._started > self.seconds
@@ -99,6 +105,8 @@ def call_in_time(
     function: Callable[..., Any], *arguments: Any, seconds: float = SECONDS, clock: Clock = time.monotonic
 ) -> Any:
     """`function(*arguments)`, or with a warning None if it is late or raises. For your own agent loop."""
+    if not callable(function):
+        raise InputError(f"call_in_time takes a function and then its arguments, not {quote(function)}.")
     result, fault = _Call(function, *arguments).outcome(seconds, clock)
     if fault:
         warnings.warn(f"{quote(getattr(function, '__name__', function))} {fault}.", stacklevel=2)
@@ -122,6 +130,7 @@ class TimedAgent(Agent):
         return self.__dict__ | {"_hung": []}
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
+        check_views(views)
         self._hung = [call for call in self._hung if call.is_alive()]
         answer: Any
         fault: str | None
@@ -140,7 +149,8 @@ class TimedAgent(Agent):
         return or_default(views, answer.moves), answer.probabilities if answer.moves.shape[1] > 1 else None
 
     def _count(self, turns: int, fault: str) -> None:
-        is_first, self.faults = turns and not self.faults, self.faults + turns
+        is_first = turns > 0 and self.faults == 0
+        self.faults += turns
         if is_first:
             warnings.warn(
                 f"The agent {quote(self.name)} {fault}. It checks or folds instead. This is said once.",

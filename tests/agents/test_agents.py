@@ -136,11 +136,16 @@ def test_any_object_with_a_policy_is_an_agent():
 
 
 MODULE = """
+import functools
 from holdem_env.agents import load
 agent = load("all-in")
 Class = type(agent)
 def make(): return Class()
 def function(observations, masks): return [[0] * 8 + [1]]
+def make_with_defaults(size=1, seed=0): return Class()
+def with_option(observations, masks, temperature=1): return function(observations, masks)
+partial = functools.partial(with_option, temperature=2)
+decorated = functools.wraps(function)(lambda *arguments: function(*arguments))
 def broken(): raise KeyError("weights")
 """
 
@@ -149,7 +154,9 @@ def test_agents_from_a_module_in_the_working_folder(tmp_path, monkeypatch):
     (tmp_path / "my_agents.py").write_text(MODULE)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
-    for name in ("agent", "Class", "make", "function"):
+    makers = ("Class", "make", "make_with_defaults")
+    functions = ("function", "with_option", "partial", "decorated")
+    for name in ("agent", *makers, *functions):
         assert load(f"my_agents:{name}").strategy(Hand()) == {"raise 1000": 1}
     for name, reason in [
         ("broken", "KeyError: 'weights'"),
@@ -187,3 +194,20 @@ def test_a_strategy_is_for_a_hand(not_a_hand):
 def test_a_move_is_chosen_by_an_agent_and_not_by_its_name():
     with pytest.raises(InputError, match=r"not 'random'\. agents\.load"):
         choose_move("random", Hand())
+
+
+@pytest.mark.parametrize("rng", [-1, 0.5, "seed"])
+def test_a_move_is_chosen_with_a_seed_or_a_generator(rng):
+    with pytest.raises(InputError, match=f"rng must be a seed .* not {rng!r}"):
+        choose_move(load("random"), Hand(), rng)
+
+
+@pytest.mark.parametrize("source", [*BUILT_IN, from_function(uniform)], ids=str)
+def test_a_policy_is_for_views(source):
+    with pytest.raises(InputError, match=r"policy takes Views, .* call strategy\(hand\)"):
+        load(source).policy(Hand())
+
+
+def test_the_menu_of_random_is_an_object():
+    with pytest.raises(InputError, match=r"actions must be an Actions, .* not 'push-fold'"):
+        load("random", actions="push-fold")

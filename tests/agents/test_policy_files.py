@@ -167,3 +167,32 @@ def test_a_file_that_cannot_be_used(tmp_path, changes, reason):
 def test_a_folder_without_a_policy(tmp_path):
     with pytest.raises(InputError, match=r"holds no policy\.safetensors"):
         load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "wrong", [dict(layers=None), dict(layers=[np.zeros((9, 320))]), dict(actions="menu"), dict(trained_for=6)]
+)
+def test_a_network_names_an_argument_of_the_wrong_type(wrong):
+    [name] = wrong
+    with pytest.raises(InputError, match=f"{name} must"):
+        Network(**{"layers": network().layers} | wrong)
+
+
+@pytest.mark.parametrize("path", [None, 987, ""])
+def test_a_path_must_name_a_file(path):
+    for use in (network().save, Network.load):
+        with pytest.raises(InputError, match=f"path must name a file, .* not {path!r}"):
+            use(path)
+
+
+@pytest.mark.parametrize("observations", [None, "AsKd", np.zeros(320), np.zeros((2, 5))])
+def test_logits_are_for_a_batch(observations):
+    with pytest.raises(InputError, match="a batch of observations of 320 numbers"):
+        network().logits(observations)
+
+
+def test_what_a_network_was_trained_for_may_be_numpy_numbers(tmp_path):
+    network(trained_for={"players": np.array([2, 6]), "stack_bb": (np.int64(20), 100)}).save(tmp_path / "a")
+    assert Network.load(tmp_path / "a").trained_for == {"players": [2, 6], "stack_bb": [20, 100]}
+    with pytest.raises(InputError, match="cannot hold"):
+        network(trained_for={"note": object()}).save(tmp_path / "a")

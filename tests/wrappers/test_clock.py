@@ -1,3 +1,4 @@
+import datetime
 import pickle
 import threading
 
@@ -125,3 +126,9 @@ def test_bad_arguments_are_named():
         with_move_clock(make("aec"), clock=30)
     with pytest.raises(InputError, match="With Tables, put each agent in a TimedAgent"):
         with_move_clock(Tables(2))
+    with pytest.raises(InputError, match="takes a function and then its arguments, not 1"):
+        call_in_time(1)
+    with pytest.raises(InputError, match="clock must give a number of seconds"):
+        call_in_time(int, clock=datetime.datetime.now)
+    with pytest.raises(InputError, match="policy takes Views"):
+        TimedAgent("random").policy(Hand())
