@@ -115,7 +115,9 @@ def _from_module(name: str) -> Agent:
 
 
 def _is_policy_function(function: Any) -> bool:
-    """Whether it takes observations and masks, and cannot be called without them."""
+    """Whether it takes observations and masks, as a maker of agents does not."""
+    if getattr(getattr(function, "__code__", None), "co_argcount", 0) == 2:
+        return True
     signature = inspect.signature(function)
 
     def takes(*arguments: None) -> bool:

@@ -2,9 +2,8 @@
 
 import itertools
 import json
-import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +14,10 @@ import safetensors.numpy
 from holdem_env.agents.adapters import checked_menu, masked_softmax, open_actions
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.core.errors import InputError, one_of, quote
-from holdem_env.core.files import check_version, write_atomically
+from holdem_env.core.files import check_version, file_path, write_atomically
 from holdem_env.core.moves import SHOW
 from holdem_env.core.table import OUT
-from holdem_env.encoding.actions import Actions
+from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
 from holdem_env.encoding.encoders import ENCODINGS, Encoder, get_encoder
 from holdem_env.encoding.views import Views
 
@@ -48,14 +47,16 @@ class Network(Agent):
         trained_for: dict[str, Any] | None = None,
         name: str = "network",
     ) -> None:
-        if not isinstance(trained_for, Mapping | None):
+        try:
+            self.trained_for = dict(trained_for or {})
+        except (TypeError, ValueError):
             raise InputError(
                 f"trained_for must be a dict such as {{'players': (2, 6)}}, not {quote(trained_for)}."
-            )
+            ) from None
         self.layers = _as_arrays(layers)
         self.activation = one_of("activation", activation, ACTIVATIONS)
         self.encoder, self.actions = get_encoder(observation), checked_menu(actions)
-        self.trained_for, self.name = dict(trained_for or {}), name
+        self.name = name
         self._warned = False
         self._check()
 
@@ -132,8 +133,7 @@ class Network(Agent):
 
     def save(self, path: str | Path) -> None:
         """Writes a policy file, which `holdem_env.agents.load` reads."""
-        _check_path(path)
-        write_atomically(path, safetensors.numpy.save(*self.file_contents()))
+        write_atomically(file_path(path, "policy.safetensors"), safetensors.numpy.save(*self.file_contents()))
 
     def file_contents(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
         """The tensors and the metadata of a policy file. A reader ignores any that are added to them."""
@@ -141,12 +141,11 @@ class Network(Agent):
         for index, (weight, bias) in enumerate(self.layers):
             tensors[f"layers.{index}.weight"] = np.ascontiguousarray(weight)
             tensors[f"layers.{index}.bias"] = bias
-        actions = self.actions
         metadata = {
             "format_version": FORMAT_VERSION,
             "architecture": {"kind": "mlp", "layers": len(self.layers), "activation": self.activation},
             "encoding": {"name": self.encoder.name, "version": self.encoder.version},
-            "menu": {"kind": actions.kind, "bet_sizes": actions.bet_sizes, "max_chips": actions.max_chips},
+            "menu": menu_fields(self.actions),
             "trained_for": self.trained_for,
         }
         texts = {key: json.dumps(value, default=_as_json) for key, value in metadata.items()}
@@ -155,7 +154,7 @@ class Network(Agent):
     @classmethod
     def load(cls, path: str | Path, observation: str | Encoder | None = None) -> "Network":
         """Reads a policy file. One trained on your own encoder needs that encoder as `observation`."""
-        _check_path(path)
+        file_path(path, "policy.safetensors")
         try:
             with safetensors.safe_open(str(path), "numpy") as file:
                 text = file.metadata() or {}
@@ -170,12 +169,11 @@ class Network(Agent):
                     (file.get_tensor(f"layers.{index}.weight"), file.get_tensor(f"layers.{index}.bias"))
                     for index in range(architecture["layers"])
                 ]
-            sizes = menu["bet_sizes"] if menu["kind"] == "menu" else None
             return cls(
                 layers,
                 activation=architecture["activation"],
                 observation=_matching_encoder(encoding["name"], encoding["version"], observation),
-                actions=Actions(menu["kind"], sizes, menu["max_chips"]),
+                actions=menu_from_fields(menu),
                 trained_for=trained_for,
                 name=str(path),
             )
@@ -202,13 +200,6 @@ def _as_json(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     raise InputError(f"A policy file cannot hold {quote(value)}. Give trained_for numbers, text and lists.")
-
-
-def _check_path(path: object) -> None:
-    if isinstance(path, os.PathLike):
-        path = os.fspath(path)
-    if not isinstance(path, str) or not Path(path).name:
-        raise InputError(f"path must name a file, such as 'policy.safetensors', not {quote(path)}.")
 
 
 def _matching_encoder(name: str, version: int, observation: str | Encoder | None) -> Encoder:

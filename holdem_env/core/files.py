@@ -8,6 +8,15 @@ from pathlib import Path
 from holdem_env.core.errors import InputError, quote
 
 
+def file_path(path: object, example: str) -> Path:
+    """`path`, if it can name a file. `open` would take a number for one that is already open."""
+    if isinstance(path, os.PathLike | bytes):
+        path = os.fsdecode(path)
+    if not isinstance(path, str) or not Path(path).name:
+        raise InputError(f"path must name a file, such as {example!r}, not {quote(path)}.")
+    return Path(path)
+
+
 def write_atomically(path: str | Path, content: bytes | str) -> None:
     """After a crash or a full disk, the file holds all of its old content or all of its new."""
     path = Path(path)
@@ -56,8 +65,5 @@ def read_text(path: Path) -> str:
 
 def csv_text(text: str) -> str:
     """A name that no spreadsheet will run as a formula."""
-    return (
-        f"'{text}"
-        if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-        else text
-    )
+    is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or not text[:1].isprintable()
+    return f"'{text}" if is_formula else text

@@ -30,9 +30,8 @@ from holdem_env.core.table import (
 )
 
 _KINDS = moves.NAMES | {moves.RAISE: "raise"}
-_array_over = (
-    np.ndarray
-)  # For `copy`: naming it once, in place of `np.frombuffer`, saves a third of the time.
+# For `copy`: naming it once, in place of `np.frombuffer`, saves a third of the time.
+_array_over = np.ndarray
 
 
 class Pot(NamedTuple):

@@ -51,7 +51,7 @@ class Actions:
         self.record["sizes"][0, : len(sizes)] = sizes
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Actions, (self.kind, self.bet_sizes if self.kind == "menu" else None, self.max_chips)
+        return menu_from_fields, (menu_fields(self),)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Actions) and self.record.tobytes() == other.record.tobytes()
@@ -130,6 +130,16 @@ class Actions:
             bad = array[~(np.abs(array) <= 1).all(axis=1)][0].tolist()
             raise InputError(f"The action {bad} is outside the space: both numbers must be from -1 to 1.")
         return array
+
+
+def menu_fields(actions: Actions) -> dict[str, Any]:
+    """Actions as files store them."""
+    return {"kind": actions.kind, "bet_sizes": actions.bet_sizes, "max_chips": actions.max_chips}
+
+
+def menu_from_fields(fields: dict[str, Any]) -> Actions:
+    sizes = fields["bet_sizes"] if fields["kind"] == "menu" else None
+    return Actions(fields["kind"], sizes, fields["max_chips"])
 
 
 def whole_numbers(name: str, values: Any) -> np.ndarray:

@@ -49,7 +49,7 @@ class LbrResult:
     examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        return dataclasses.asdict(dataclasses.replace(self, settings=plain_settings(Game(**self.settings))))
 
 
 def local_best_response(
@@ -164,6 +164,6 @@ class _Totals:
             decisions=self.decisions,
             illegal_moves=self.illegal_moves,
             seed=duel.seed,
-            settings=plain_settings(duel.target.game),
+            settings=duel.target.game.settings(),
             interrupted=self.hands < duel.hands,
         )

@@ -84,7 +84,9 @@ class Player(Agent):
 
 def listed(agents: Any) -> list[Any]:
     """The agents that a user gave, if they are at least two."""
-    if isinstance(agents, str | os.PathLike | Mapping) or not isinstance(agents, Iterable):
+    # Only a dict's keys would be read, so the agents that it names would never play.
+    names_agents = isinstance(agents, Mapping) and any(agent is not None for agent in agents.values())
+    if names_agents or isinstance(agents, str | os.PathLike) or not isinstance(agents, Iterable):
         raise InputError(f"agents must be a list such as ['heads-up', 'random'], not {quote(agents)}.")
     agents = list(agents)
     if len(agents) < 2:

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from holdem_env.core.errors import AgentError
+from holdem_env.core.files import csv_text
 from holdem_env.evaluation.tracking import Statistics
+
+LOWER_BOUND = "This is a lower bound on how much the agent can be beaten by. A loss proves nothing."
 
 
 @dataclasses.dataclass(frozen=True)
@@ -100,8 +103,4 @@ def as_csv(lines: Iterable[Iterable[Any]]) -> str:
 
 
 def _defused(cell: Any) -> Any:
-    if isinstance(cell, str) and (
-        cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or not cell[:1].isprintable()
-    ):
-        return f"'{cell}"
-    return cell
+    return csv_text(cell) if isinstance(cell, str) else cell

@@ -12,9 +12,8 @@ import numpy as np
 
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.errors import InputError, quote, real_number
-from holdem_env.core.files import check_version, write_atomically
-from holdem_env.encoding.actions import Actions
-from holdem_env.history.files import file_path
+from holdem_env.core.files import check_version, file_path, write_atomically
+from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
 
 FORMAT = "holdem-decisions"
 FORMAT_VERSION = 1
@@ -65,12 +64,11 @@ class Decisions:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a compressed `.npz` file, which `numpy.load` also reads, with no pickle."""
-        menu = self.menu
         about = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             "encoding": {"name": self.encoding[0], "version": self.encoding[1]},
-            "menu": {"kind": menu.kind, "bet_sizes": menu.bet_sizes, "max_chips": menu.max_chips},
+            "menu": menu_fields(self.menu),
             "sources": self.sources,
             "skipped": self.skipped,
         }
@@ -91,13 +89,12 @@ class Decisions:
                 arrays = {name: stored[name] for name in ARRAYS}
             if len({len(array) for array in arrays.values()}) != 1:
                 raise InputError("Its arrays differ in length.")
-            encoding, menu = about["encoding"], about["menu"]
-            sizes = menu["bet_sizes"] if menu["kind"] == "menu" else None
+            encoding = about["encoding"]
             return cls(
                 **arrays,
                 sources=tuple(about["sources"]),
                 encoding=(encoding["name"], encoding["version"]),
-                menu=Actions(menu["kind"], sizes, menu["max_chips"]),
+                menu=menu_from_fields(about["menu"]),
                 skipped=about["skipped"],
             )
         except InputError as error:

@@ -3,7 +3,6 @@
 import codecs
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from holdem_env.core.errors import InputError, quote
 from holdem_env.core.files import text_encoding
@@ -24,15 +23,6 @@ def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
 
 # What is not UTF-8 is nearly always an accented name saved by an older Windows program.
 codecs.register_error("holdem_env.cp1252", _as_windows_text)
-
-
-def file_path(path: object, example: str) -> Path:
-    """`path`, if it can name a file. `open` would take a number for one that is already open."""
-    if isinstance(path, os.PathLike):
-        path = os.fspath(path)
-    if not isinstance(path, str) or not Path(path).name:
-        raise InputError(f"path must name a file, such as {example!r}, not {quote(path)}.")
-    return Path(path)
 
 
 def find_files(paths: Paths) -> Iterator[tuple[str, InputError | None]]:

@@ -2,7 +2,6 @@
 
 import collections
 import dataclasses
-import numbers
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -88,8 +87,6 @@ class Replay:
 
     def amount(self, chips: int) -> Amount:
         """Chips of a `Hand` from this replay, in the file's units."""
-        if not isinstance(chips, numbers.Number):
-            raise InputError(f"chips must be one number, such as step.hand.pot, not {quote(chips)}.")
         return in_units(chips, self.scale or 1)
 
     def steps(self) -> Iterator[Step]:

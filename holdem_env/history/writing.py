@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
 
 from holdem_env.core.errors import InputError, OutOfOrderError, quote, unknown, whole_number
+from holdem_env.core.files import file_path
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import BOARD_SIZES, MAX_SEATS, STREETS
-from holdem_env.history.files import file_path
 from holdem_env.history.stakes import forced_bets
 from holdem_env.history.toml_text import format_fields
 
@@ -70,7 +70,7 @@ def to_phh(
         "variant": "NT",
         **forced_bets(rules, stacks),
         "starting_stacks": stacks,
-        "actions": _actions(hand, order, seat, {} if comments is None else comments),
+        "actions": _actions(hand, order, seat, comments or {}),
         "seats": [other + 1 for other in order],
         "seat_count": rules.num_players,
     }

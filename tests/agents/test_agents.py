@@ -142,7 +142,8 @@ agent = load("all-in")
 Class = type(agent)
 def make(): return Class()
 def function(observations, masks): return [[0] * 8 + [1]]
-def make_with_defaults(size=1, seed=0): return Class()
+def make_with_defaults(size=1): return Class()
+def with_defaults(observations=None, masks=None): return function(observations, masks)
 def with_option(observations, masks, temperature=1): return function(observations, masks)
 partial = functools.partial(with_option, temperature=2)
 decorated = functools.wraps(function)(lambda *arguments: function(*arguments))
@@ -155,7 +156,7 @@ def test_agents_from_a_module_in_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
     makers = ("Class", "make", "make_with_defaults")
-    functions = ("function", "with_option", "partial", "decorated")
+    functions = ("function", "with_defaults", "with_option", "partial", "decorated")
     for name in ("agent", *makers, *functions):
         assert load(f"my_agents:{name}").strategy(Hand()) == {"raise 1000": 1}
     for name, reason in [

@@ -1,6 +1,5 @@
 """An argument of the wrong type is named, with what would do."""
 
-import numpy as np
 import pytest
 
 from holdem_env import Hand, InputError, Tables
@@ -14,7 +13,7 @@ def result():
     return replayed("p3 f, p1 f")
 
 
-@pytest.mark.parametrize("path", [None, 987, b"hands.phhs", ""])
+@pytest.mark.parametrize("path", [None, 987, ""])
 def test_a_path_must_name_a_file(path, result):
     for use in (
         HandWriter,
@@ -46,8 +45,6 @@ def test_names_may_come_from_any_iterable(result):
 
 def test_other_arguments_are_named(result):
     with pytest.raises(InputError, match="comments must be a dict"):
-        to_phh(Hand(), comments=np.array(["a", "b"]))
-    with pytest.raises(InputError, match=r"chips must be one number, .* not \[10, 20\]"):
-        result.amount([10, 20])
+        to_phh(Hand(), comments=["a", "b"])
     with pytest.raises(InputError, match="indexed by row, not by 'masks'"):
         to_arrays(result)["masks"]

@@ -18,14 +18,13 @@ from holdem_env.evaluation.league import RoundRobin
 from holdem_env.evaluation.plan import plain_settings
 from holdem_env.evaluation.report.recorded import RecordedHands
 from holdem_env.evaluation.report.replayer import shortened, storyboard
-from holdem_env.evaluation.results import Evaluation, Example
+from holdem_env.evaluation.results import LOWER_BOUND, Evaluation, Example
 from holdem_env.evaluation.targets import load_target
 from holdem_env.evaluation.tracking import STARTING_HANDS, Charts, Statistics
 from holdem_env.history import Replay, replay_text
 
 _CHART_BYTES = 1_300_000  # for all agents together
 _MOST_PLAYERS = 24  # of recorded hands, the most active
-_LOWER_BOUND = "This is a lower bound on how much the agent can be beaten by. A loss proves nothing."
 
 Data = dict[str, Any]
 
@@ -96,7 +95,7 @@ def _lbr(result: LbrResult) -> Data:
         "seed": str(result.seed),
         "settings": result.settings,
         "estimator": "the exploiter's own",
-        "remark": _LOWER_BOUND,
+        "remark": LOWER_BOUND,
         "agents": [{"name": "lbr"} | {name: getattr(result, name) for name in figures}],
         "winnings": result.winnings,
         "players": _players(result.statistics),
