@@ -3,7 +3,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: train test test-long test-libraries test-install test-load lint format bench
+.PHONY: train test test-long test-libraries test-install test-oldest test-newest test-load lint format bench
 
 train: .venv/has-train  ## A heads-up agent in a minute, and its win rate against each baseline
 	$(BIN)/holdem train $(ARGS)
@@ -19,6 +19,12 @@ test-libraries: .venv-libraries/ready  ## The TorchRL, Tianshou and RLlib script
 
 test-install:  ## A wheel and a git URL of the last commit work outside the checkout
 	tests/install.sh $(PYTHON)
+
+test-oldest:  ## The tests on the oldest versions that pyproject.toml allows
+	tests/versions.sh oldest $(PYTHON) $(ARGS)
+
+test-newest:  ## The tests on the newest versions. PYTHON=python3.15 picks the interpreter
+	tests/versions.sh newest $(PYTHON) $(ARGS)
 
 test-load: .venv/has-bench  ## A billion decisions, with every chip accounted for
 	$(BIN)/python -m benchmarks.load $(ARGS)

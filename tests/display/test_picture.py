@@ -76,4 +76,6 @@ def test_the_manuals_picture_is_up_to_date():
     docs = Path(__file__).parents[2] / "docs"
     drawn = runpy.run_path(str(docs / "make_table_picture.py"))["table_picture"]()
     saved = pygame.surfarray.array3d(pygame.image.load(docs / "images" / "table.png")).swapaxes(0, 1)
-    assert np.abs(drawn.astype(int) - saved).mean() < 1  # Fonts are smoothed a little differently by system.
+    # A changed card moves the mean of its tile. Text that another SDL sets a pixel aside hardly does.
+    tiles = (drawn.astype(int) - saved).reshape(9, 80, 16, 80, 3).mean(axis=(1, 3))
+    assert np.abs(tiles).max() < 8
