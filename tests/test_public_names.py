@@ -47,7 +47,7 @@ def describe(name, thing):
     own = [base for base in thing.__mro__ if base.__module__.startswith("holdem_env")]
     constructor = next((base.__init__ for base in own if "__init__" in vars(base)), None)
     yield name + (signature(constructor) if constructor and not getattr(thing, "_is_protocol", False) else "")
-    members = {member for base in own for member in [*vars(base), *vars(base).get("__annotations__", ())]}
+    members = {member for base in own for member in [*vars(base), *inspect.get_annotations(base)]}
     for member in sorted(members):
         if not member.startswith("_"):
             value = getattr(thing, member, None)
