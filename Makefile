@@ -23,7 +23,7 @@ test-install:  ## A wheel and a git URL of the last commit work outside the chec
 test-oldest:  ## The tests on the oldest versions that pyproject.toml allows
 	tests/versions.sh oldest $(PYTHON) $(ARGS)
 
-test-newest:  ## The tests on the newest versions. PYTHON=python3.15 picks the interpreter
+test-newest:  ## The tests on the newest versions. PYTHON=python3.14 picks the interpreter
 	tests/versions.sh newest $(PYTHON) $(ARGS)
 
 test-load: .venv/has-bench  ## A billion decisions, with every chip accounted for

@@ -1,18 +1,23 @@
-"""Prints the tables of heads-up.md and six-max.md. It takes a few minutes.
+"""Prints the tables of heads-up.md and six-max.md. Each takes up to a quarter of an hour.
 
 python docs/measure_agents.py heads-up
 python docs/measure_agents.py six-max [FOLDER_OF_PLURIBUS_HANDS]
 """
 
+import collections
 import sys
+import tempfile
+from pathlib import Path
 from typing import Any
 
+from holdem_env import Hand
 from holdem_env.agents.loading import BASELINES
 from holdem_env.evaluation import evaluate, local_best_response, statistics
 from holdem_env.history import replay
 
 SEED = 2026  # No recipe or checkpoint was chosen with it.
 OFF_MENU = (0.33, 0.6, 1.25, 3)
+LBR_HANDS = {"preflop": 2000, "flop": 2000, "turn": 3000}
 MIXED = ("tight-aggressive", "loose-passive", "random", "always-call", "tight-aggressive")
 POSITIONS = ("UTG", "HJ", "CO", "BTN", "SB", "BB")
 
@@ -38,8 +43,8 @@ def heads_up() -> None:
         stacks = (400, 1000, 2000, 4000)
         row(f"`{name}`", *(wins("heads-up", name, hands=hands_against(name), stack=s) for s in stacks))
     row("`push-fold-nash`", wins("heads-up", "push-fold-nash", hands=300_000, stack=200))
-    for street in ("preflop", "turn"):
-        options: dict[str, Any] = {"hands": 1500, "seed": SEED, "from_street": street}
+    for street, hands in LBR_HANDS.items():
+        options: dict[str, Any] = {"hands": hands, "seed": SEED, "from_street": street, "workers": "all"}
         row(street, *(rate(local_best_response("heads-up", sizes=s, **options)) for s in (None, OFF_MENU)))
 
 
@@ -51,19 +56,35 @@ def six_max(pluribus: str | None = None) -> None:
     mixed = (wins("six-max", *(2 * MIXED)[: t["num_players"] - 1], hands=30_000, **t) for t in tables)
     row("a mixed table", *mixed)
     if pluribus:
-        settings: dict[str, Any] = {"num_players": 6, "stack": 2000, "estimator": "raw", "details": True}
-        ours = evaluate(["six-max", "six-max"], hands=12_000, seed=SEED, **settings).agents[1].statistics
-        real = statistics((hand.hand, ["all"] * 6) for hand in replay(pluribus))["all"]
-        for position in POSITIONS:
-            both = ours.by_position[position], real.by_position[position]
-            row(
-                position,
-                *(f"{getattr(side, field):.0%}" for field in ("vpip", "preflop_raise") for side in both),
-            )
-        row(
-            "all",
-            *(f"{getattr(side, field):.0%}" for field in ("vpip", "preflop_raise") for side in (ours, real)),
-        )
+        beside_real_players(pluribus)
+
+
+def first_moves(hands: list[Hand]) -> dict[str, list[str]]:
+    """By position, what was done each time that all before it had folded."""
+    found = collections.defaultdict(list)
+    for hand in hands:
+        for position, move in zip(POSITIONS, hand.history, strict=False):
+            found[position].append(move.kind)
+            if move.kind != "fold":
+                break
+    return found
+
+
+def beside_real_players(folder: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        played = Path(scratch) / "hands.phhs"
+        settings: dict[str, Any] = {"num_players": 6, "stack": 2000, "estimator": "raw", "duplicate": False}
+        evaluate(["six-max", "six-max"], hands=12_000, seed=SEED, record=played, **settings)
+        sides = [[each.hand for each in replay(source)] for source in (played, folder)]
+    totals = [statistics((hand, ["all"] * 6) for hand in hands)["all"] for hands in sides]
+    firsts = [first_moves(hands) for hands in sides]
+    for position in (*POSITIONS, "all"):
+        both = [total.by_position.get(position, total) for total in totals]
+        cells = [f"{getattr(side, field):.0%}" for field in ("vpip", "preflop_raise") for side in both]
+        for kind in ("raise", "call"):
+            moves = (first[position] for first in firsts)
+            cells += [f"{kinds.count(kind) / len(kinds):.0%}" if kinds else "" for kinds in moves]
+        row(position, *cells)
 
 
 if __name__ == "__main__":

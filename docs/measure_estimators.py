@@ -8,7 +8,7 @@ import numpy as np
 from holdem_env.envs.game import Game
 from holdem_env.evaluation.arena import Arena
 from holdem_env.evaluation.estimators import ESTIMATORS, Scores
-from holdem_env.evaluation.players import Player, load_agents
+from holdem_env.evaluation.players import load_players
 
 # The agents, the seats, and the blocks of about 4,096 hands.
 GAMES = [
@@ -21,8 +21,7 @@ GAMES = [
 
 def line(names: list[str], seats: int, blocks: int) -> str:
     game = Game(num_players=seats)
-    players = [Player(*pair, game) for pair in zip(*load_agents(names, game), strict=True)]
-    arena = Arena(game, players, seed=0, duplicate=True)
+    arena = Arena(game, load_players(names, game), seed=0, duplicate=True)
     scores, found = Scores(arena, ESTIMATORS), []
     for _ in range(blocks):
         for rows in arena.play(arena.max_groups, scores.watchers):

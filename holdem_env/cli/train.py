@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 @game_flags
 def command(
     recipe: Annotated[
-        str | None, typer.Argument(help="quick (the default), heads-up, six-max, push-fold or a TOML file.")
+        str | None,
+        typer.Argument(
+            help="A TOML file, or a built-in recipe: quick (the default), push-fold, heads-up, "
+            "six-max, heads-up-finish or six-max-finish."
+        ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder.  [default: a new one in runs/]")] = None,
     minutes: Annotated[float | None, typer.Option(help="Train for this long, in all.")] = None,

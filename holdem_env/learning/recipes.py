@@ -18,7 +18,7 @@ from holdem_env.learning.mix import checked_mix, merge_games
 from holdem_env.learning.settings import SB3Settings, SelfPlaySettings, checked_settings, setting
 
 FORMAT_VERSION = 1
-BUILT_IN = ("quick", "heads-up", "six-max", "push-fold")
+BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish", "push-fold")
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the recipes inside the package. In a checkout they lie beside it.
 _FOLDER = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "training"

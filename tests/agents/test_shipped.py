@@ -11,8 +11,8 @@ from holdem_env.wrappers.sb3 import HoldemVecEnv
 
 # What each agent does on average over the spots of `seeded_spots`. A change of engine or encoding moves it.
 MEAN_STRATEGY = {
-    "heads-up": [0.0985, 0.5064, 0.056, 0.0342, 0.094, 0.091, 0.0614, 0.042, 0.0165],
-    "six-max": [0.4412, 0.424, 0.0275, 0.0183, 0.0038, 0.0038, 0.0017, 0.005, 0.0746],
+    "heads-up": [0.0942, 0.538, 0.0633, 0.0352, 0.0758, 0.0728, 0.0588, 0.0444, 0.0174],
+    "six-max": [0.4487, 0.4218, 0.05, 0.0165, 0.0021, 0.0027, 0.0021, 0.0053, 0.0508],
 }
 
 
