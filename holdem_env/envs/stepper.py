@@ -33,7 +33,7 @@ class Turn(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """The kernels for one thread's share of the tables."""
+    """The kernels for one part of the tables."""
 
     advance: Callable[[int], int]
     encode: Callable[[], None] | None

@@ -280,3 +280,13 @@ def test_an_empty_batch_of_views_has_a_column_for_each_seat():
     tables = started(2, num_players=3, keep_finished=True)
     for views in (tables.finished_views(0), tables.views(np.zeros(2, bool))):
         assert (views.stacks.shape, views.shown.shape, views.hole.shape) == ((0, 3), (0, 3, 2), (0, 2))
+
+
+def test_threads_that_share_out_a_large_batch_change_nothing():
+    alone, shared = (Tables(9001, num_players=3, threads=threads) for threads in (1, 3))
+    alone.reset(seed=0)
+    shared.reset(seed=0)
+    for _ in range(12):
+        turns = (tables.step(tables.sample_actions()) for tables in (alone, shared))
+        for one, other in zip(*turns, strict=True):
+            np.testing.assert_array_equal(one, other)
