@@ -121,5 +121,5 @@ def sample_legal(
         legal = np.uint64(0)
         for action in range(masks.shape[1]):
             listed[legal] = action
-            legal += np.uint64(masks[row, action])
+            legal += np.uint64(masks[row, action] & 1)
         out[row] = listed[np.uint64(draw(stream, int(legal))[1])]
