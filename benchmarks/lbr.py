@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.harness import Row
 from holdem_env import Agent, Tables, Views, agents
 from holdem_env.evaluation import local_best_response
-from holdem_env.evaluation.lbr_hands import seat_of
+from holdem_env.evaluation.exploiters.lbr.hands import seat_of
 
 HANDS = 400
 

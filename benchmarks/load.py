@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 
 from holdem_env import Tables
-from holdem_env.core.jit import kernel
+from holdem_env.support.jit import kernel
 
 TABLES, STEPS, GAMES = 512, 200, 36
 LONGEST_HAND = 2_000  # moves; far more than these stacks allow

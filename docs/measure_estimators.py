@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from holdem_env.envs.game import Game
-from holdem_env.evaluation.arena import Arena
-from holdem_env.evaluation.estimators import ESTIMATORS, Scores
-from holdem_env.evaluation.players import load_players
+from holdem_env.evaluation.arena.duplicate import Arena
+from holdem_env.evaluation.arena.players import load_players
+from holdem_env.evaluation.luck.estimators import ESTIMATORS, Scores
+from holdem_env.sim.game import Game
 
 # The agents, the seats, and the blocks of about 4,096 hands.
 GAMES = [

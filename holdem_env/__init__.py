@@ -6,48 +6,62 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import pettingzoo
 
+from holdem_env.support import moved
+
 if TYPE_CHECKING:
     from holdem_env.agents import Agent as Agent
-    from holdem_env.core.equity import equity as equity
-    from holdem_env.core.errors import AgentError as AgentError
-    from holdem_env.core.errors import HoldemError as HoldemError
-    from holdem_env.core.errors import IllegalMoveError as IllegalMoveError
-    from holdem_env.core.errors import InputError as InputError
-    from holdem_env.core.errors import OutOfOrderError as OutOfOrderError
     from holdem_env.core.hand import Hand as Hand
     from holdem_env.core.hand_names import best_hand as best_hand
     from holdem_env.core.match import Match as Match
-    from holdem_env.core.odds import outs as outs
-    from holdem_env.core.odds import pot_odds as pot_odds
     from holdem_env.core.rules import Rules as Rules
     from holdem_env.encoding.views import Views as Views
     from holdem_env.envs.aec import env as env
     from holdem_env.envs.parallel import parallel_env as parallel_env
     from holdem_env.envs.tables import Tables as Tables
+    from holdem_env.ranges.equity import equity as equity
+    from holdem_env.ranges.odds import outs as outs
+    from holdem_env.ranges.odds import pot_odds as pot_odds
+    from holdem_env.support.errors import AgentError as AgentError
+    from holdem_env.support.errors import HoldemError as HoldemError
+    from holdem_env.support.errors import IllegalMoveError as IllegalMoveError
+    from holdem_env.support.errors import InputError as InputError
+    from holdem_env.support.errors import OutOfOrderError as OutOfOrderError
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that importing the package loads neither Numba nor torch.
 _HOMES = {
     "Agent": "agents",
-    "AgentError": "core.errors",
+    "AgentError": "support.errors",
     "Hand": "core.hand",
-    "HoldemError": "core.errors",
-    "IllegalMoveError": "core.errors",
-    "InputError": "core.errors",
+    "HoldemError": "support.errors",
+    "IllegalMoveError": "support.errors",
+    "InputError": "support.errors",
     "Match": "core.match",
-    "OutOfOrderError": "core.errors",
+    "OutOfOrderError": "support.errors",
     "Rules": "core.rules",
     "Tables": "envs.tables",
     "Views": "encoding.views",
     "best_hand": "core.hand_names",
     "env": "envs.aec",
-    "equity": "core.equity",
-    "outs": "core.odds",
+    "equity": "ranges.equity",
+    "outs": "ranges.odds",
     "parallel_env": "envs.parallel",
-    "pot_odds": "core.odds",
+    "pot_odds": "ranges.odds",
 }
-_PACKAGES = ("agents", "core", "display", "encoding", "envs", "evaluation", "history", "learning", "wrappers")
+_PACKAGES = (
+    "agents",
+    "core",
+    "display",
+    "encoding",
+    "envs",
+    "evaluation",
+    "history",
+    "learning",
+    "ranges",
+    "sim",
+    "wrappers",
+)
 
 __all__ = list(_HOMES)
 
@@ -65,6 +79,7 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *_HOMES, *_PACKAGES})
 
 
+moved.install()
 gymnasium.register(
     "Holdem-v0",
     entry_point="holdem_env.envs.single:HoldemEnv",

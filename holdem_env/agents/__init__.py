@@ -6,6 +6,7 @@ from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
 from holdem_env.agents.turns import choose_move
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, SHOW
+from holdem_env.support.moved import moved_modules
 
 __all__ = [
     "ALL_IN",
@@ -22,3 +23,4 @@ __all__ = [
     "from_sb3",
     "load",
 ]
+__getattr__ = moved_modules(__name__)

@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium import spaces
 
 from holdem_env.agents.base import Agent, check_views
-from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.encoding.actions import Actions, BetSizes
 from holdem_env.encoding.encoders import Encoder, get_encoder
 from holdem_env.encoding.views import Views
+from holdem_env.support.errors import AgentError, InputError, quote
 
 PolicyFunction = Callable[[np.ndarray, np.ndarray], Any]
 

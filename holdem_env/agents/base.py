@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.turns import ask
-from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NO_MOVE, format_move
 from holdem_env.encoding.views import Views
+from holdem_env.support.errors import AgentError, InputError, quote
 
 
 def describe_move(given: int) -> str:

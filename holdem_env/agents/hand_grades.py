@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from holdem_env.core.jit import inline_kernel, kernel
-from holdem_env.core.ranges import parse_range
 from holdem_env.core.ranking import (
     ALL_RANKS,
     FLUSH,
@@ -18,6 +16,8 @@ from holdem_env.core.ranking import (
     ranks_held,
 )
 from holdem_env.encoding.made_hands import MOST_CONNECTED, longest_suit, own_flush, ranks_above, straight_outs
+from holdem_env.ranges.notation import parse_range
+from holdem_env.support.jit import inline_kernel, kernel
 
 # Each tier is named for the share of all hands that it reaches, with those above it.
 TOP_3, TOP_5, TOP_10, TOP_15, TOP_25, TOP_40, TOP_60, TRASH = range(8)

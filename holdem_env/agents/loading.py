@@ -12,9 +12,9 @@ from holdem_env.agents.adapters import from_function
 from holdem_env.agents.base import Agent, Borrowed
 from holdem_env.agents.network import Network
 from holdem_env.agents.simple import Random
-from holdem_env.core.errors import InputError, quote, unknown
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import Encoder
+from holdem_env.support.errors import InputError, quote, unknown
 
 POLICY_FILE = "policy.safetensors"  # in a run folder
 SHIPPED = Path(__file__).parent / "weights"

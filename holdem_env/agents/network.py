@@ -13,13 +13,13 @@ import safetensors.numpy
 
 from holdem_env.agents.adapters import checked_menu, masked_softmax, open_actions
 from holdem_env.agents.base import Agent, check_views
-from holdem_env.core.errors import InputError, one_of, quote
-from holdem_env.core.files import check_version, file_path, write_atomically
 from holdem_env.core.moves import SHOW
 from holdem_env.core.table import OUT
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
 from holdem_env.encoding.encoders import ENCODINGS, Encoder, get_encoder
 from holdem_env.encoding.views import Views
+from holdem_env.support.errors import InputError, one_of, quote
+from holdem_env.support.files import check_version, file_path, write_atomically
 
 FORMAT = "holdem-policy"
 FORMAT_VERSION = 1

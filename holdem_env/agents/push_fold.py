@@ -5,12 +5,12 @@ import warnings
 
 import numpy as np
 
-from holdem_env.agents import matchups
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.styles import TightAggressive
 from holdem_env.core.moves import CALL, FOLD, SHOW
 from holdem_env.core.table import ACTIVE, NOT_ACTED, OUT, PREFLOP
 from holdem_env.encoding.views import Views
+from holdem_env.ranges import matchups
 
 _TOLERANCE = 2e-5  # What best responses may gain in a hand, in big blinds, with stacks of up to 20.
 _MOST_ROUNDS = 5000

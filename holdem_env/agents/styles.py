@@ -18,7 +18,6 @@ from holdem_env.agents.hand_grades import (
     count_outs,
     grade,
 )
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.moves import CALL, FOLD, MUCK, SHOW
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit
@@ -39,6 +38,7 @@ from holdem_env.core.table import (
 )
 from holdem_env.encoding.menu import pot_raise
 from holdem_env.encoding.views import Views
+from holdem_env.support.jit import inline_kernel, kernel
 
 # The worst tier that raises first, by the number of players who have yet to act.
 _OPENS = np.array([TOP_15, TOP_60, TOP_40, TOP_25, TOP_15, TOP_15, TOP_10, TOP_10, TOP_10, TOP_10])

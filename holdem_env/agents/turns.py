@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move
-from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.hand import Hand
-from holdem_env.core.jit import kernel
 from holdem_env.core.moves import FOLD, MUCK, NO_MOVE, SHOW
 from holdem_env.core.table import SHOWDOWN
 from holdem_env.encoding.views import Views
+from holdem_env.support.errors import AgentError, InputError, quote
+from holdem_env.support.jit import kernel
 
 if TYPE_CHECKING:
     from holdem_env.agents.base import Agent

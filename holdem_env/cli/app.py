@@ -9,7 +9,7 @@ import typer
 
 import holdem_env
 from holdem_env.cli.output import say
-from holdem_env.core.errors import HoldemError
+from holdem_env.support.errors import HoldemError
 
 COMMANDS: tuple[str, ...] = ("train", "play", "equity", "eval", "exploit", "replay")
 

@@ -7,8 +7,8 @@ import typer
 from holdem_env.cli.flags import AsJson
 from holdem_env.cli.output import counted, print_json, print_table
 from holdem_env.core.cards import format_cards, parse_cards
-from holdem_env.core.errors import InputError
-from holdem_env.core.ranges import parse_range
+from holdem_env.ranges.notation import parse_range
+from holdem_env.support.errors import InputError
 
 
 def command(
@@ -28,8 +28,8 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Work out each hand's or range's share of the pot."""
-    from holdem_env.core.equity import equity
-    from holdem_env.core.odds import pot_odds
+    from holdem_env.ranges.equity import equity
+    from holdem_env.ranges.odds import pot_odds
 
     if (pot is None) != (to_call is None):
         raise InputError("Pot odds need both --pot and --to-call.")
@@ -46,7 +46,7 @@ def command(
 def _describe(hands: list[str], board: str, dead: str) -> dict[str, list[Any]]:
     """What each known hand has made and, if all are known, its outs. None where that does not apply."""
     from holdem_env.core.hand_names import best_hand
-    from holdem_env.core.odds import outs
+    from holdem_env.ranges.odds import outs
 
     known = [format_cards(*combos) if len(combos) == 1 else "" for combos in map(parse_range, hands)]
     size = len(parse_cards(board))

@@ -8,7 +8,7 @@ import typer
 from holdem_env.cli.flags import AsJson, game_flags
 from holdem_env.cli.output import INTERRUPTED, plain, print_json, print_table, say, win_rate
 from holdem_env.cli.saving import HTML, ReportFile, check_destination, command_line
-from holdem_env.core.files import write_atomically
+from holdem_env.support.files import write_atomically
 
 if TYPE_CHECKING:
     from holdem_env.evaluation import Evaluation, RoundRobin

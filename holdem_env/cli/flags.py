@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from holdem_env.core.errors import InputError, quote
+from holdem_env.support.errors import InputError, quote
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

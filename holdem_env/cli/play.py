@@ -10,8 +10,8 @@ import typer
 
 from holdem_env.cli.flags import rules_flags
 from holdem_env.cli.output import INTERRUPTED, say
-from holdem_env.core.errors import InputError, quote
 from holdem_env.core.rules import Rules
+from holdem_env.support.errors import InputError, quote
 
 _LONGEST_WAIT = 86_400  # seconds
 

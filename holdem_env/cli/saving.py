@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from holdem_env.core.errors import InputError
+from holdem_env.support.errors import InputError
 
 ReportFile = Annotated[
     Path | None, typer.Option("--report", metavar="FILE", help="Write an HTML report that works offline.")

@@ -10,7 +10,7 @@ import typer
 
 from holdem_env.cli.flags import AsJson, game_flags
 from holdem_env.cli.output import INTERRUPTED, plain, print_json, print_table, say, win_rate
-from holdem_env.core.errors import InputError, quote
+from holdem_env.support.errors import InputError, quote
 
 if TYPE_CHECKING:
     from holdem_env.learning import Outcome, Recipe
@@ -86,8 +86,8 @@ def _parse_change(change: str) -> dict[str, Any]:
 
 def _against_baselines(recipe: "Recipe", outcome: "Outcome", hands: int) -> list[dict[str, Any]]:
     from holdem_env.agents.loading import BASELINES
-    from holdem_env.core.progress import progress_bar
     from holdem_env.evaluation import evaluate
+    from holdem_env.support.progress import progress_bar
 
     results: list[dict[str, Any]] = []
     if not hands or not outcome.finished:

@@ -3,8 +3,6 @@
 import numpy as np
 
 from holdem_env.core import moves
-from holdem_env.core.instructions import lowest_bit, pick
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import award_uncontested, return_uncalled
 from holdem_env.core.showdown import continue_showdown, muck
 from holdem_env.core.table import (
@@ -22,6 +20,8 @@ from holdem_env.core.table import (
     move_at,
     seat_index,
 )
+from holdem_env.support.instructions import lowest_bit, pick
+from holdem_env.support.jit import inline_kernel, kernel
 
 
 @inline_kernel

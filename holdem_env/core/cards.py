@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from holdem_env.core.errors import InputError, quote
+from holdem_env.support.errors import InputError, quote
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"

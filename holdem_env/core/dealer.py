@@ -10,7 +10,6 @@ import numpy as np
 
 from holdem_env.core.betting import pass_turn, pay, wager
 from holdem_env.core.deck import BUTTON, draw_card, table_stream
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.rules import SHOWDOWNS, Rules
 from holdem_env.core.table import (
     ACTIVE,
@@ -26,6 +25,7 @@ from holdem_env.core.table import (
     record_type,
     seat_index,
 )
+from holdem_env.support.jit import inline_kernel, kernel
 
 RULES = record_type(
     [

@@ -9,9 +9,9 @@ import secrets
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
-from holdem_env.core.errors import whole_number
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.table import Table
+from holdem_env.support.errors import whole_number
+from holdem_env.support.jit import inline_kernel, kernel
 
 # What a stream is for. Each purpose has its own, so that using one never shifts another.
 CARDS, BUTTON, STACKS, ACTIONS = range(4)
@@ -38,9 +38,9 @@ def _mix(bits: np.uint64) -> np.uint64:
 
 
 @inline_kernel
-def new_stream(seed: np.uint64, table_id: int, hand_number: int, purpose: int) -> np.uint64:
+def new_stream(seed: np.uint64, table_number: int, hand_number: int, purpose: int) -> np.uint64:
     stream = _mix(np.uint64(seed) + _GAMMA)
-    stream = _mix(stream + _GAMMA * np.uint64(table_id + 1))
+    stream = _mix(stream + _GAMMA * np.uint64(table_number + 1))
     return _mix(stream + _GAMMA * np.uint64(4 * hand_number + purpose + 1))
 
 
@@ -62,7 +62,7 @@ def draw_card(stream: np.uint64, used: int) -> tuple[np.uint64, int, int]:
 
 @inline_kernel
 def table_stream(table: Table, purpose: int) -> np.uint64:
-    return new_stream(table.seed, table.table_id, table.hand_number, purpose)
+    return new_stream(table.seed, table.table_number, table.hand_number, purpose)
 
 
 @kernel

@@ -10,8 +10,6 @@ from holdem_env.core.betting import default_move, legal_move, play
 from holdem_env.core.cards import UNKNOWN, check_distinct, format_cards, parse_cards
 from holdem_env.core.dealer import apply_rules, post_blinds, rules_record
 from holdem_env.core.deck import CARDS, checked_seed, deal_cards, place_cards, table_stream
-from holdem_env.core.errors import IllegalMoveError, InputError, quote, whole_number
-from holdem_env.core.jit import kernel
 from holdem_env.core.moves import Move
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import (
@@ -28,6 +26,8 @@ from holdem_env.core.table import (
     TABLE,
     new_tables,
 )
+from holdem_env.support.errors import IllegalMoveError, InputError, quote, whole_number
+from holdem_env.support.jit import kernel
 
 _KINDS = moves.NAMES | {moves.RAISE: "raise"}
 # For `copy`: naming it once, in place of `np.frombuffer`, saves a third of the time.

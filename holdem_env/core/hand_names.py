@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from holdem_env.core import ranking
 from holdem_env.core.cards import format_cards, parse_cards
-from holdem_env.core.errors import InputError, quote
+from holdem_env.support.errors import InputError, quote
 
 _ONE = "two three four five six seven eight nine ten jack queen king ace".split()  # noqa: SIM905
 _MANY = [word + ("es" if word == "six" else "s") for word in _ONE]

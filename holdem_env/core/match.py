@@ -6,11 +6,11 @@ import numpy as np
 
 from holdem_env.core.dealer import apply_rules, draw_for_button, next_button, post_blinds, rules_record
 from holdem_env.core.deck import CARDS, checked_seed, deal_cards, place_cards, table_stream
-from holdem_env.core.errors import InputError, OutOfOrderError, whole_number
 from holdem_env.core.hand import Hand, checked_rules, chosen_cards
-from holdem_env.core.jit import kernel
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import Table, copy_tables, new_tables
+from holdem_env.support.errors import InputError, OutOfOrderError, whole_number
+from holdem_env.support.jit import kernel
 
 
 class Match:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdem_env.core.errors import IllegalMoveError, quote
+from holdem_env.support.errors import IllegalMoveError, quote
 
 FOLD = -1
 CALL = -2  # checks when nothing is owed

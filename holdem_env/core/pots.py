@@ -1,9 +1,9 @@
 """The main pot and side pots, and who is paid from them."""
 
-from holdem_env.core.instructions import lowest_bit, pick
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
 from holdem_env.core.table import ALL_IN, MUCKED, NO_SEAT, OVER, Table, in_hand, next_seat
+from holdem_env.support.instructions import lowest_bit, pick
+from holdem_env.support.jit import inline_kernel, kernel
 
 BELOW_ALL_POTS = -1  # The cap before the main pot's, which is 0 if a player is all-in for a dead ante.
 

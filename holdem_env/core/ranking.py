@@ -6,7 +6,7 @@ integer: its category, then the ranks that make the combination, then the kicker
 
 import numpy as np
 
-from holdem_env.core.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, kernel
 
 CATEGORIES = (
     "high card",

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
-from holdem_env.core.errors import InputError, one_of, quote, unknown, whole_number
+from holdem_env.support.errors import InputError, one_of, quote, unknown, whole_number
 
 MAX_CHIPS = 10**12
 MIN_RAISES = ("previous", "big_blind")

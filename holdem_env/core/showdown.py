@@ -1,8 +1,8 @@
 """Showing and mucking, clockwise from the button's left."""
 
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import award_pots, showdown_value
 from holdem_env.core.table import CHOOSE, MUCKED, SHOW_ALL, WAIT, Table, in_hand, next_seat
+from holdem_env.support.jit import inline_kernel, kernel
 
 
 @inline_kernel

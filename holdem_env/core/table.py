@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.jit import inline_kernel
+from holdem_env.support.jit import inline_kernel
 
 MAX_SEATS = 10
 NO_SEAT = -1
@@ -78,7 +78,8 @@ TABLE = record_type(
         ("showdown", "i8"),
         # The table's place in its series of hands.
         ("seed", "u8"),
-        ("table_id", "i8"),
+        ("table_number", "i8"),  # with the seed and the hand number, it fixes the deal
+        ("table_id", "i8"),  # what agents key their memory by
         ("hand_number", "i8"),  # hands dealt before this one since seeding
         ("episode_hands", "i8"),  # hands dealt before this one in the episode
         ("moved", "i8"),  # a bit for each seat that has moved in the episode

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.errors import HoldemError, one_of
 from holdem_env.core.hand import Hand
 from holdem_env.display.scene import scene_of
 from holdem_env.display.text import table_lines
+from holdem_env.support.errors import HoldemError, one_of
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 RENDER_FPS = 2  # A frame is a move, and people need time to read it.

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from holdem_env.core.errors import InputError, quote
 from holdem_env.core.hand import Hand, Pot
 from holdem_env.core.hand_names import BestHand, best_hand
 from holdem_env.core.rules import Rules
+from holdem_env.support.errors import InputError, quote
 
 HIDDEN = "??"
 LONGEST_NAME = 60  # characters; more would fit nowhere

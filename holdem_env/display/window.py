@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pygame
 
-from holdem_env.core.errors import HoldemError
+from holdem_env.support.errors import HoldemError
 
 _NO_SCREEN = (
     'render_mode="human" found no screen. Use "ansi" for text, or "rgb_array" for pictures that '

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from holdem_env.core.errors import InputError, one_of, quote, real_number, whole_number
 from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, SHOW
 from holdem_env.encoding import menu
 from holdem_env.encoding.views import Seen, Views
+from holdem_env.support.errors import InputError, one_of, quote, real_number, whole_number
 
 DEFAULT_BET_SIZES = ("min", 0.5, 0.75, 1, 1.5, 2)
 MAX_EXACT_CHIPS = 100_000

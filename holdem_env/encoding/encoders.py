@@ -6,8 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 from gymnasium import spaces
 
-from holdem_env.core.errors import InputError, one_of, quote, whole_number
 from holdem_env.encoding.views import Seen, Views
+from holdem_env.support.errors import InputError, one_of, quote, whole_number
 
 ENCODINGS = ("vector", "planes", "tokens", "strength")
 CARDS_ON_TABLE = np.empty((0, 2), np.int8)  # Tells a kernel to read each observer's cards from its table.

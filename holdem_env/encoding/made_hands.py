@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from holdem_env.core.instructions import pick
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.ranking import (
     ALL_RANKS,
     RANK_COUNT,
@@ -18,6 +16,8 @@ from holdem_env.core.ranking import (
     ranks_held,
     suit_ranks,
 )
+from holdem_env.support.instructions import pick
+from holdem_env.support.jit import inline_kernel, kernel
 
 FEATURES = 26
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move
-from holdem_env.core.instructions import pick
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, NO_MOVE, SHOW
 from holdem_env.core.table import SHOWDOWN, Record, Table, record_type
+from holdem_env.support.instructions import pick
+from holdem_env.support.jit import inline_kernel, kernel
 
 KINDS = ("menu", "exact", "continuous", "push-fold")
 MENU, EXACT, CONTINUOUS, PUSH_FOLD = range(4)

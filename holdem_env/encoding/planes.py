@@ -3,7 +3,6 @@
 import numpy as np
 
 from holdem_env.core import moves
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.table import OUT, SHOWDOWN, Table, board_size, first_kept_move, move_at
 from holdem_env.encoding.scales import (
     LARGEST_AMOUNT,
@@ -16,6 +15,7 @@ from holdem_env.encoding.scales import (
     seat_places,
 )
 from holdem_env.encoding.vector import own_cards
+from holdem_env.support.jit import inline_kernel, kernel
 
 VERSION = 1
 SLICES = layout(hole=1, flop=1, turn=1, river=1, board=1, all=1, shown=1, moves=4, seats=1, spot=1)

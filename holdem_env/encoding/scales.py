@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from holdem_env.core.instructions import Four, scaled_roots
-from holdem_env.core.jit import inline_kernel
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS, OUT, Table, next_seat
+from holdem_env.support.instructions import Four, scaled_roots
+from holdem_env.support.jit import inline_kernel
 
 Number = float | np.float32
 

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from holdem_env.core.instructions import lowest_bit
-from holdem_env.core.jit import inline_kernel
 from holdem_env.core.table import (
     ACTIVE,
     ALL_IN,
@@ -17,6 +15,8 @@ from holdem_env.core.table import (
     seat_index,
 )
 from holdem_env.encoding.scales import amounts, chip_unit, layout, place_of, raise_size
+from holdem_env.support.instructions import lowest_bit
+from holdem_env.support.jit import inline_kernel
 
 SEAT_WIDTH = 8
 RAISE_SLOTS = 5

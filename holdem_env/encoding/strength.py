@@ -5,7 +5,6 @@ It takes longer to write than "vector", and a network learns from it in fewer ha
 
 import numpy as np
 
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import (
     ALL_RANKS,
@@ -32,6 +31,7 @@ from holdem_env.encoding.made_hands import (
 from holdem_env.encoding.scales import LARGEST_AMOUNT, layout
 from holdem_env.encoding.situation import write_situation
 from holdem_env.encoding.vector import knows_board, own_cards, write_shown
+from holdem_env.support.jit import inline_kernel, kernel
 
 VERSION = 1
 # The shares of better holdings at which a step of the "rank" slice turns on. They crowd toward the nuts.

@@ -3,7 +3,6 @@
 import numpy as np
 
 from holdem_env.core import moves
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.table import (
     KEPT_MOVES,
     MAX_SEATS,
@@ -26,6 +25,7 @@ from holdem_env.encoding.scales import (
     seat_places,
 )
 from holdem_env.encoding.vector import board_card, own_cards
+from holdem_env.support.jit import inline_kernel, kernel
 
 VERSION = 1
 KINDS = ("padding", "spot", "seat", "hole", "board", "raise", "fold", "call", "check", "show", "muck")

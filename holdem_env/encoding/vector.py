@@ -3,8 +3,6 @@
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
-from holdem_env.core.instructions import pick, prefetch
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit, hand_value
 from holdem_env.core.table import BETTING, BUSY_BYTES, FLOP, MAX_SEATS, OUT, RIVER, Table, board_size
@@ -12,6 +10,8 @@ from holdem_env.encoding import situation
 from holdem_env.encoding.made_hands import FEATURES, write_features
 from holdem_env.encoding.scales import LARGEST_AMOUNT, layout, place_of
 from holdem_env.encoding.situation import write_situation
+from holdem_env.support.instructions import pick, prefetch
+from holdem_env.support.jit import inline_kernel, kernel
 
 VERSION = 1
 _CARD = 13 + 4

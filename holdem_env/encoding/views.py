@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN, parse_cards
-from holdem_env.core.errors import InputError, OutOfOrderError, quote, whole_number
 from holdem_env.core.hand import Hand
-from holdem_env.core.jit import kernel
 from holdem_env.core.table import (
     KEPT_MOVES,
     MAX_SEATS,
@@ -21,6 +19,8 @@ from holdem_env.core.table import (
     move_at,
 )
 from holdem_env.encoding.text import describe
+from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
+from holdem_env.support.jit import kernel
 
 
 class Seen(NamedTuple):
@@ -254,7 +254,7 @@ def _copy_visible(
         table = copies[i]
         for slot in range(2):
             hole[i, slot] = table.hole[seats[i], slot] if can_see(table, seats[i], seats[i]) else UNKNOWN
-        table.seed = 0  # It would give the whole deal away.
+        table.seed = table.table_number = 0  # They would give the deal away, or its duplicate.
         for slot in range(board_size(table), 5):
             table.board[slot] = UNKNOWN
         for seat in range(MAX_SEATS):

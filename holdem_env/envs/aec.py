@@ -8,10 +8,8 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from holdem_env.core.errors import IllegalMoveError, OutOfOrderError, quote, unknown, whole_number
 from holdem_env.core.hand import Hand
 from holdem_env.encoding.encoders import get_encoder
-from holdem_env.envs.game import Game
 from holdem_env.envs.hooks import (
     RENDER_METADATA,
     LiveHand,
@@ -42,6 +40,8 @@ from holdem_env.envs.playing import (
 from holdem_env.envs.spots import start_episodes
 from holdem_env.envs.tables import describe_mask, warn_of_illegal_action
 from holdem_env.envs.undo import Undo, undone_on_error
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import IllegalMoveError, OutOfOrderError, quote, unknown, whole_number
 
 # What the next step is. A plain turn is one with nothing to do but make the move.
 _PLAIN_TURN, _TURN, _FORCED, _LEAVING, _NO_EPISODE = range(5)

@@ -3,15 +3,15 @@
 import numpy as np
 
 from holdem_env.core.betting import legal_move, play
-from holdem_env.core.errors import IllegalMoveError
 from holdem_env.core.hand import Hand
-from holdem_env.core.jit import kernel
 from holdem_env.core.moves import NO_MOVE, format_move
 from holdem_env.core.table import KEPT_MOVES, new_tables
 from holdem_env.encoding.views import Views
-from holdem_env.envs.episodes import deal_rows, seed_tables
-from holdem_env.envs.game import Game
 from holdem_env.envs.logs import HandLogs
+from holdem_env.sim.episodes import deal_rows, seed_tables
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import IllegalMoveError
+from holdem_env.support.jit import kernel
 
 
 class Batch:

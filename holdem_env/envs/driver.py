@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdem_env.core.errors import IllegalMoveError, OutOfOrderError, whole_number
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import take_tables
 from holdem_env.encoding.views import Seen
 from holdem_env.envs.batch import Batch
-from holdem_env.envs.game import Game
 from holdem_env.envs.hooks import Screen, Timer, not_started
 from holdem_env.envs.logs import Listener, RewardRule
 from holdem_env.envs.notes import NOTES, clear_notes, read_notes
@@ -19,6 +17,8 @@ from holdem_env.envs.playing import TERMINATED, TRUNCATED, choose_moves, settle
 from holdem_env.envs.spots import start_episodes
 from holdem_env.envs.tables import MAX_TABLES, describe_mask, warn_of_illegal_action
 from holdem_env.envs.undo import Undo, undone_on_error
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import IllegalMoveError, OutOfOrderError, whole_number
 
 LEARNER = "learner"  # As `render_seat`: the learner's seat, whichever that is.
 _KEYWORDS = ("opponents", "seat", "render_mode", "render_seat")

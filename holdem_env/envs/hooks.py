@@ -7,10 +7,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from holdem_env.agents.base import Agent
-from holdem_env.core.errors import InputError, OutOfOrderError, quote, whole_number
 from holdem_env.core.hand import Hand
 from holdem_env.display import RENDER_FPS, RENDER_MODES, Renderer
 from holdem_env.encoding.actions import Actions
+from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
 
 RENDER_METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 

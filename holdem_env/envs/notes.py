@@ -3,7 +3,6 @@
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
-from holdem_env.core.jit import kernel
 from holdem_env.core.moves import CALL, CHECK, FOLD, RAISE
 from holdem_env.core.table import (
     MAX_SEATS,
@@ -18,6 +17,7 @@ from holdem_env.core.table import (
     payoff,
     record_type,
 )
+from holdem_env.support.jit import kernel
 
 TALLIES = ("hands", "entered", "raised_preflop", "raises", "calls", "checks", "folds", "showdowns")
 _HANDS, _ENTERED, _RAISED_PREFLOP, _RAISES, _CALLS, _CHECKS, _FOLDS, _SHOWDOWNS = range(len(TALLIES))

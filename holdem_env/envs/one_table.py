@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.hand import Hand
-from holdem_env.core.jit import bind
 from holdem_env.encoding.encoders import CARDS_ON_TABLE, BuiltInEncoder
 from holdem_env.encoding.views import Seen
 from holdem_env.envs import playing
 from holdem_env.envs.batch import Batch
-from holdem_env.envs.game import Game
 from holdem_env.envs.hooks import not_started
 from holdem_env.envs.notes import NOTES
+from holdem_env.sim.game import Game
+from holdem_env.support.jit import bind
 
 
 class OneTable:

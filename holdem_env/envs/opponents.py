@@ -8,10 +8,10 @@ import numpy as np
 from holdem_env.agents.base import Agent, describe_move
 from holdem_env.agents.loading import load
 from holdem_env.agents.turns import ask, sample_columns
-from holdem_env.core.errors import AgentError, InputError, quote
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.envs.batch import Batch
 from holdem_env.envs.playing import draw_uniforms
+from holdem_env.support.errors import AgentError, InputError, quote
 
 
 class Opponents:

@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from holdem_env.core.errors import InputError, quote, unknown
 from holdem_env.core.hand import Hand
 from holdem_env.envs.aec import HoldemAECEnv
 from holdem_env.envs.hooks import RENDER_METADATA, Timer, not_started, one_action
 from holdem_env.envs.logs import Listener, RewardRule
+from holdem_env.support.errors import InputError, quote, unknown
 
 ByAgent = dict[str, Any]
 

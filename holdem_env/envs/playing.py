@@ -5,12 +5,12 @@ import numpy as np
 from holdem_env.core.betting import default_move, play
 from holdem_env.core.dealer import post_blinds
 from holdem_env.core.deck import ACTIONS, CARDS, deal_cards, draw, place_cards, table_stream
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import KEPT_MOVES, NO_SEAT, OVER, Record, Table, payoff
 from holdem_env.encoding.menu import ERROR, move_of, stand_in, write_mask, write_waiting_mask
-from holdem_env.envs.episodes import deal_next, is_terminated, is_truncated, seat_episode
 from holdem_env.envs.notes import take_notes
+from holdem_env.sim.episodes import deal_next, is_terminated, is_truncated, seat_episode
+from holdem_env.support.jit import inline_kernel, kernel
 
 # What `advance` is asked to do.
 ACTION, MOVE, DEFAULT_MOVE, NEW_EPISODE, NEXT_HAND, NOTHING = range(6)

@@ -6,10 +6,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from holdem_env.core.errors import InputError, OutOfOrderError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.envs.driver import LEARNER, SingleSeat
 from holdem_env.envs.hooks import RENDER_METADATA, LiveHand, one_action
+from holdem_env.support.errors import InputError, OutOfOrderError, quote
 
 
 class HoldemEnv(SingleSeat, gymnasium.Env):

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.deck import checked_seed
-from holdem_env.core.errors import IllegalMoveError, InputError, quote, whole_number
 from holdem_env.core.hand import chosen_cards
 from holdem_env.core.moves import parse_move
 from holdem_env.core.table import NO_SEAT, copy_tables
 from holdem_env.envs.batch import Batch
-from holdem_env.envs.game import Game
 from holdem_env.envs.playing import deal_spots
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import IllegalMoveError, InputError, quote, whole_number
 
 OPTIONS = ("button", "stacks", "hole", "board", "moves")
 

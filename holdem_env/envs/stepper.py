@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdem_env.core.jit import bind
 from holdem_env.core.table import new_tables
 from holdem_env.encoding.encoders import CARDS_ON_TABLE, BuiltInEncoder
 from holdem_env.encoding.views import Seen
 from holdem_env.envs import stepping
-from holdem_env.envs.game import Game
 from holdem_env.envs.threads import Threads
+from holdem_env.sim.game import Game
+from holdem_env.support.jit import bind
 
 
 class Turn(NamedTuple):

@@ -4,12 +4,12 @@ import numpy as np
 
 from holdem_env.core.betting import legal_move, play
 from holdem_env.core.deck import ACTIONS, draw, new_stream
-from holdem_env.core.instructions import prefetch
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import BUSY_BYTES, KEPT_MOVES, OVER, Record, Table, payoff
 from holdem_env.encoding.menu import intended_move, move_of, stand_in, write_mask, write_waiting_mask
-from holdem_env.envs.episodes import deal_next, is_terminated, is_truncated
+from holdem_env.sim.episodes import deal_next, is_terminated, is_truncated
+from holdem_env.support.instructions import prefetch
+from holdem_env.support.jit import inline_kernel, kernel
 
 # The rows of a step's flags.
 HAND_OVER, TERMINATED, TRUNCATED, FORCED, ILLEGAL = range(5)

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.deck import checked_seed
-from holdem_env.core.errors import IllegalMoveError, InputError, OutOfOrderError, whole_number
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import format_move
 from holdem_env.core.table import take_tables
 from holdem_env.encoding.actions import whole_numbers
 from holdem_env.encoding.views import Views
 from holdem_env.envs import stepping
-from holdem_env.envs.episodes import seed_tables
-from holdem_env.envs.game import Game
 from holdem_env.envs.logs import HandLogs, Listener, RewardRule
 from holdem_env.envs.stepper import Stepper, Turn
 from holdem_env.envs.stepping import ACTIONS_GIVEN, MOVES_GIVEN, NOTHING_GIVEN
+from holdem_env.sim.episodes import seed_tables
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import IllegalMoveError, InputError, OutOfOrderError, whole_number
 
 MAX_TABLES = 10**7
 

@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from holdem_env.core.errors import InputError, one_of, quote
 from holdem_env.core.hand import Hand
 from holdem_env.envs.driver import LEARNER, SingleSeat
 from holdem_env.envs.hooks import RENDER_METADATA
+from holdem_env.support.errors import InputError, one_of, quote
 
 _MODES = {"NextStep": AutoresetMode.NEXT_STEP, "SameStep": AutoresetMode.SAME_STEP}
 

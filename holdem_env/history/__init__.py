@@ -5,5 +5,7 @@ from holdem_env.history.decisions import Decisions
 from holdem_env.history.replaying import Replay, replay, replay_text
 from holdem_env.history.steps import Step
 from holdem_env.history.writing import HandWriter, to_phh
+from holdem_env.support.moved import moved_modules
 
 __all__ = ["Decisions", "HandWriter", "Replay", "Step", "replay", "replay_text", "to_arrays", "to_phh"]
+__getattr__ = moved_modules(__name__)

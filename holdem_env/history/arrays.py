@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.errors import InputError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import TABLE
 from holdem_env.encoding.actions import Actions, BetSizes
@@ -18,6 +17,7 @@ from holdem_env.history.decisions import ARRAYS, Decisions
 from holdem_env.history.replaying import Replay, replay, replay_text
 from holdem_env.history.steps import take_decisions
 from holdem_env.history.writing import to_phh
+from holdem_env.support.errors import InputError, quote
 
 History = str | os.PathLike[str] | Replay | Hand
 

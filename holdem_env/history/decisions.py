@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.deck import checked_seed
-from holdem_env.core.errors import InputError, quote, real_number
-from holdem_env.core.files import check_version, file_path, write_atomically
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
+from holdem_env.support.errors import InputError, quote, real_number
+from holdem_env.support.files import check_version, file_path, write_atomically
 
 FORMAT = "holdem-decisions"
 FORMAT_VERSION = 1

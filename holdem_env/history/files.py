@@ -4,9 +4,9 @@ import codecs
 import os
 from collections.abc import Iterable, Iterator
 
-from holdem_env.core.errors import InputError, quote
-from holdem_env.core.files import text_encoding
 from holdem_env.history.pieces import Piece, cut_into_hands, holds_hands
+from holdem_env.support.errors import InputError, quote
+from holdem_env.support.files import text_encoding
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

@@ -10,11 +10,11 @@ import numpy as np
 import rtoml
 
 from holdem_env.core.cards import format_cards, parse_cards
-from holdem_env.core.errors import InputError, quote
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS
 from holdem_env.history.pieces import MAX_HAND_LENGTH, other_format
 from holdem_env.history.script import ANTES, MAX_AMOUNT, MAX_PLACES
+from holdem_env.support.errors import InputError, quote
 
 Fields = dict[str, Any]
 

@@ -10,7 +10,6 @@ from holdem_env.core import moves, pots
 from holdem_env.core.betting import legal_move, play, wager
 from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.dealer import open_betting, post_ante, post_dead, seat_players
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.ranking import card_bit, hand_value
 from holdem_env.core.showdown import muck
 from holdem_env.core.table import (
@@ -28,6 +27,7 @@ from holdem_env.core.table import (
 )
 from holdem_env.history import script
 from holdem_env.history.script import ANTES, GOING, finer_scale, in_chips, read_action, warn
+from holdem_env.support.jit import inline_kernel, kernel
 
 
 @kernel

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from holdem_env.core.errors import InputError, quote, whole_number
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import SHOWDOWN
 from holdem_env.history import files, script, wording
@@ -25,6 +24,7 @@ from holdem_env.history.playback import play_back
 from holdem_env.history.results import Amount, Judge, in_units
 from holdem_env.history.steps import Step, new_scratch, take_steps
 from holdem_env.history.toml_text import format_fields
+from holdem_env.support.errors import InputError, quote, whole_number
 
 STATUSES = ("ok", "undetermined", "mismatch", "error")
 

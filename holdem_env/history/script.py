@@ -6,9 +6,9 @@ They read actions as ASCII in the plain form of `notation.plain_actions`, each e
 import numpy as np
 
 from holdem_env.core.cards import RANKS, SUITS, UNKNOWN
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS, Record, record_type
+from holdem_env.support.jit import inline_kernel, kernel
 
 MAX_AMOUNT = MAX_SEATS * MAX_CHIPS  # chips: all that a table of ours can hold
 MAX_PLACES = 8

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from holdem_env.core.errors import quote
 from holdem_env.core.table import BETTING, BOARD_SIZES, OVER, STREETS, Record, Table
 from holdem_env.history import script
 from holdem_env.history.notation import Fields
 from holdem_env.history.results import in_units
+from holdem_env.support.errors import quote
 
 _UNDETERMINED = {
     script.BOARD_UNKNOWN: "A board card is unknown, so the showdown cannot be judged.",

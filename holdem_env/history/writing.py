@@ -5,12 +5,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
 
-from holdem_env.core.errors import InputError, OutOfOrderError, quote, unknown, whole_number
-from holdem_env.core.files import file_path
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import BOARD_SIZES, MAX_SEATS, STREETS
 from holdem_env.history.stakes import forced_bets
 from holdem_env.history.toml_text import format_fields
+from holdem_env.support.errors import InputError, OutOfOrderError, quote, unknown, whole_number
+from holdem_env.support.files import file_path
 
 DESCRIPTIONS = (
     *("table", "hand", "level", "author", "event", "url", "venue", "address", "city", "region"),

@@ -9,7 +9,7 @@ import safetensors
 import safetensors.numpy
 
 from holdem_env.agents.network import Network
-from holdem_env.core.files import check_version
+from holdem_env.support.files import check_version
 
 FORMAT_VERSION = 1
 _LEARNER = "learner/"

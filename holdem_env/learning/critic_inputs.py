@@ -3,13 +3,13 @@
 import numpy as np
 
 from holdem_env.core.deck import CARDS, new_stream
-from holdem_env.core.jit import inline_kernel, kernel
 from holdem_env.core.pots import board_cards, hole_cards
 from holdem_env.core.ranking import hand_value
-from holdem_env.core.runouts import FULL_DECK, random_runout
 from holdem_env.core.table import OUT, PREFLOP, RIVER, Table, board_size, in_hand, next_seat, seats_after
 from holdem_env.encoding.made_hands import own_flush, straight_outs
 from holdem_env.encoding.strength import holdings_ahead
+from holdem_env.ranges.runouts import FULL_DECK, random_runout
+from holdem_env.support.jit import inline_kernel, kernel
 
 SEAT_WIDTH = 12
 _EQUITY, _WITHOUT_ACTOR, _FROZEN, _HIGH, _LOW, _SUITED, _PAIR, _RANK, _NEAR_NUTS, _FLUSH_DRAW, _OUTS, _IN = (
@@ -31,7 +31,7 @@ def _write_equities(table: Table, scratch: np.ndarray, out: np.ndarray) -> None:
         count += in_hand(table, seat)
         seat = next_seat(table, seat)
     stream = new_stream(
-        table.seed ^ _NOT_THE_DEAL, table.table_id, 4 * table.hand_number + table.street, CARDS
+        table.seed ^ _NOT_THE_DEAL, table.table_number, 4 * table.hand_number + table.street, CARDS
     )
     runouts = 1 if table.street == RIVER else _RUNOUTS
     for _ in range(runouts):

@@ -9,8 +9,8 @@ from typing import Any
 from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 
-from holdem_env.core.files import csv_text, write_atomically
 from holdem_env.learning.checkpoints import Counters
+from holdem_env.support.files import csv_text, write_atomically
 
 _COUNTERS = ("updates", "decisions", "seconds")
 

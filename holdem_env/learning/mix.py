@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from holdem_env.core.errors import InputError, quote, real_number, unknown
 from holdem_env.core.rules import SETTINGS
-from holdem_env.envs.game import Game
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import InputError, quote, real_number, unknown
 
 PAST = "past"  # The opponent that stands for the learner's earlier selves.
 _MIX_KEYS = ("share", "opponent", "stack_range", *SETTINGS)

@@ -10,8 +10,8 @@ import torch
 from torch import nn
 
 from holdem_env.agents.network import Layers, Network
-from holdem_env.core.errors import InputError, quote
-from holdem_env.envs.game import Game
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import InputError, quote
 
 Arrays = dict[str, np.ndarray]
 

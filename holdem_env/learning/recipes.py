@@ -11,11 +11,11 @@ from typing import Any
 import rtoml
 
 from holdem_env import agents
-from holdem_env.core.errors import InputError, quote, unknown, whole_number
-from holdem_env.core.files import check_version, read_text
-from holdem_env.envs.game import Game
 from holdem_env.learning.mix import checked_mix, merge_games
 from holdem_env.learning.settings import SB3Settings, SelfPlaySettings, checked_settings, setting
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import InputError, quote, unknown, whole_number
+from holdem_env.support.files import check_version, read_text
 
 FORMAT_VERSION = 1
 BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish", "push-fold")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from holdem_env.core.jit import kernel
+from holdem_env.support.jit import kernel
 
 
 @kernel

@@ -8,14 +8,14 @@ import numpy as np
 
 from holdem_env import agents
 from holdem_env.agents.turns import ask, or_default, sample_columns
-from holdem_env.core.allin import expected_payoffs
-from holdem_env.core.errors import InputError
 from holdem_env.core.moves import CALL
 from holdem_env.core.table import MAX_SEATS, take_tables
 from holdem_env.encoding.views import Seen
 from holdem_env.envs.tables import Tables, Turn
 from holdem_env.learning.critic_inputs import SEAT_WIDTH, write_critic_inputs
 from holdem_env.learning.mix import PAST, Share
+from holdem_env.ranges.all_in import expected_payoffs
+from holdem_env.support.errors import InputError
 
 Array = Any  # A NumPy array here. The learner stacks the steps of a rollout into tensors of the same names.
 _ALL_IN_RUNOUTS = 48

@@ -12,8 +12,6 @@ from typing import Protocol
 import torch
 
 from holdem_env import agents
-from holdem_env.core.errors import InputError
-from holdem_env.core.progress import progress_bar
 from holdem_env.evaluation import evaluate
 from holdem_env.learning import checkpoints
 from holdem_env.learning.metrics import Metrics
@@ -22,6 +20,8 @@ from holdem_env.learning.ranks import Ranks
 from holdem_env.learning.recipes import Recipe, parse_recipe
 from holdem_env.learning.run_folder import RunFolder, check_unused, stored_recipe
 from holdem_env.learning.selfplay import SelfPlayLearner
+from holdem_env.support.errors import InputError
+from holdem_env.support.progress import progress_bar
 
 _EVALUATION_SEED = 2**63  # Added to the run's seed, so that evaluations use deals of their own.
 

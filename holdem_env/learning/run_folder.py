@@ -13,10 +13,10 @@ import filelock
 import holdem_env
 from holdem_env.agents.loading import POLICY_FILE
 from holdem_env.agents.network import Network
-from holdem_env.core.errors import InputError
-from holdem_env.core.files import check_version, write_atomically
 from holdem_env.learning import checkpoints
 from holdem_env.learning.recipes import Recipe, load_recipe
+from holdem_env.support.errors import InputError
+from holdem_env.support.files import check_version, write_atomically
 
 FORMAT_VERSION = 1
 RECIPE_FILE = "recipe.toml"

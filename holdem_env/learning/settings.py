@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from holdem_env.core.errors import InputError, one_of, quote, real_number, unknown, whole_number
+from holdem_env.support.errors import InputError, one_of, quote, real_number, unknown, whole_number
 
 Settings = TypeVar("Settings")
 

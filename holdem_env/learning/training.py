@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holdem_env.agents.loading import POLICY_FILE
-from holdem_env.core.errors import HoldemError, InputError
 from holdem_env.learning.recipes import Recipe, load_recipe
+from holdem_env.support.errors import HoldemError, InputError
 
 _TRAIN_EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib", "filelock")
 

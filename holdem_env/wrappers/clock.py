@@ -12,9 +12,9 @@ import numpy as np
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.loading import load
 from holdem_env.agents.turns import ask, or_default
-from holdem_env.core.errors import InputError, quote, real_number
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.encoding.views import Views
+from holdem_env.support.errors import InputError, quote, real_number
 
 Env = TypeVar("Env")
 Clock = Callable[[], float]

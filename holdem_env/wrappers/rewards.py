@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from holdem_env.core.allin import expected_payoffs
-from holdem_env.core.errors import InputError, quote, whole_number
+from holdem_env.ranges.all_in import expected_payoffs
+from holdem_env.support.errors import InputError, quote, whole_number
 
 Env = TypeVar("Env")
 

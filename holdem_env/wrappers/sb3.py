@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.errors import InputError, OutOfOrderError
 from holdem_env.core.hand import Hand
 from holdem_env.envs.driver import LEARNER, SingleSeat
+from holdem_env.support.errors import InputError, OutOfOrderError
 
 try:
     from stable_baselines3.common.vec_env import VecEnv

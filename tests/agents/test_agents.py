@@ -9,7 +9,7 @@ from holdem_env import Agent, Hand, InputError, Rules, Tables, Views
 from holdem_env.agents import ALL_IN, BUILT_IN, CALL, CHECK, FOLD, choose_move, from_function, from_sb3, load
 from holdem_env.agents.loading import BASELINES
 from holdem_env.agents.turns import ask, sample_columns
-from holdem_env.core.errors import AgentError
+from holdem_env.support.errors import AgentError
 from tests.encoding.spots import played, random_spots
 
 

@@ -8,8 +8,8 @@ import pytest
 from holdem_env import Hand, Rules
 from holdem_env.core.cards import parse_cards
 from holdem_env.core.deck import CARDS, deal_cards, table_stream
-from holdem_env.core.jit import kernel
 from holdem_env.core.table import new_tables
+from holdem_env.support.jit import kernel
 
 DEALS, SLOTS = 60_000, 25
 LIMIT = 5  # A fair deal passes some thousands of scores at this limit 999 times in 1,000.
@@ -29,7 +29,7 @@ def deal_many(tables, keys, out):
     table = tables[0]
     table.num_players = 10
     for row in range(len(keys)):
-        table.seed, table.table_id, table.hand_number = keys[row, 0], keys[row, 1], keys[row, 2]
+        table.seed, table.table_number, table.hand_number = keys[row, 0], keys[row, 1], keys[row, 2]
         deal_cards(table, table_stream(table, CARDS))
         for slot in range(SLOTS):
             out[row, slot] = table.board[slot] if slot < 5 else table.hole[(slot - 5) // 2, (slot - 5) % 2]

@@ -21,11 +21,11 @@ def test_uncompiled():
     targets = [
         "test_scenarios.py",
         "test_playthrough.py",
-        "test_odds.py",
+        "../ranges/test_odds.py",
         "test_reference.py::test_a_hand_of_more_moves_than_the_record_keeps[3]",
         "test_match.py::test_going_heads_up_moves_the_big_blind_on",
-        "test_allin.py::test_mucking_by_choice_leaves_the_mean_unchanged",
-        "test_equity.py::test_the_result_is_a_plain_list_too",
+        "../ranges/test_allin.py::test_mucking_by_choice_leaves_the_mean_unchanged",
+        "../ranges/test_equity.py::test_the_result_is_a_plain_list_too",
     ]
     assert_passes(targets, NUMBA_DISABLE_JIT="1")
 
@@ -33,7 +33,8 @@ def test_uncompiled():
 @pytest.mark.long
 def test_random_tables_uncompiled():
     assert_passes(
-        ["test_reference.py", "test_hand.py", "test_equity.py::test_known_match_ups"], NUMBA_DISABLE_JIT="1"
+        ["test_reference.py", "test_hand.py", "../ranges/test_equity.py::test_known_match_ups"],
+        NUMBA_DISABLE_JIT="1",
     )
 
 

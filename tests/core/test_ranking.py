@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from holdem_env.core.hand_names import value_of
-from holdem_env.core.jit import kernel
 from holdem_env.core.ranking import category, hand_value
-from holdem_env.core.runouts import FULL_DECK, count_runouts, first_runout, next_runout
+from holdem_env.ranges.runouts import FULL_DECK, count_runouts, first_runout, next_runout
+from holdem_env.support.jit import kernel
 from tests.reference import strength
 
 SLOTS = 65_521

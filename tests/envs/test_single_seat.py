@@ -10,7 +10,7 @@ from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
 from holdem_env import InputError, agents
 from holdem_env.agents import CALL, FOLD, Agent
-from holdem_env.core.errors import AgentError
+from holdem_env.support.errors import AgentError
 from tests.envs.interfaces import SINGLE_SEAT, Player, Scripted, finished_hands, make, moves
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from holdem_env import InputError
 from holdem_env.agents import CALL, Agent
-from holdem_env.core.errors import AgentError
 from holdem_env.evaluation import Interrupted, evaluate
-from holdem_env.evaluation.intervals import Rate
+from holdem_env.evaluation.arena.intervals import Rate
 from holdem_env.history import replay
+from holdem_env.support.errors import AgentError
 from tests.evaluation.players import Bettor, Diarist, Fixed, Secretive, ctrl_c_in_numba, overbettor, tiring
 
 

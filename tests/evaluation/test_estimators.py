@@ -3,11 +3,11 @@ import functools
 import numpy as np
 import pytest
 
-from holdem_env.envs.game import Game
 from holdem_env.evaluation import evaluate, exact_value
-from holdem_env.evaluation.arena import Arena
-from holdem_env.evaluation.estimators import ESTIMATORS, Scores
-from holdem_env.evaluation.players import load_players
+from holdem_env.evaluation.arena.duplicate import Arena
+from holdem_env.evaluation.arena.players import load_players
+from holdem_env.evaluation.luck.estimators import ESTIMATORS, Scores
+from holdem_env.sim.game import Game
 from tests.evaluation.players import Bettor, Pusher, Secretive
 
 PUSH_FOLD = dict(actions="push-fold", stack=200)

@@ -7,21 +7,21 @@ from gymnasium.spaces import Box
 
 from holdem_env import Agent, Hand, InputError, Rules, Views, equity
 from holdem_env.agents import CALL, FOLD, from_function, load
-from holdem_env.agents.matchups import HOLDINGS
 from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.hand_names import mask_of
 from holdem_env.core.moves import CHECK
 from holdem_env.encoding import Actions, get_encoder
-from holdem_env.envs.game import Game
 from holdem_env.evaluation import Interrupted
-from holdem_env.evaluation.exact import exact_exploitability
-from holdem_env.evaluation.lbr import local_best_response
-from holdem_env.evaluation.lbr_hands import play_hand
-from holdem_env.evaluation.lbr_kernels import shares_against_all
-from holdem_env.evaluation.lbr_player import Exploiter, holding_of
-from holdem_env.evaluation.lbr_strategies import Strategies
-from holdem_env.evaluation.targets import load_target
+from holdem_env.evaluation.exploiters.lbr.hands import play_hand
+from holdem_env.evaluation.exploiters.lbr.kernels import shares_against_all
+from holdem_env.evaluation.exploiters.lbr.player import Exploiter, holding_of
+from holdem_env.evaluation.exploiters.lbr.run import local_best_response
+from holdem_env.evaluation.exploiters.lbr.strategies import Strategies
+from holdem_env.evaluation.exploiters.push_fold import exact_exploitability
+from holdem_env.evaluation.exploiters.targets import load_target
 from holdem_env.history import replay
+from holdem_env.ranges.matchups import HOLDINGS
+from holdem_env.sim.game import Game
 from tests.evaluation.players import ctrl_c_in_numba
 
 

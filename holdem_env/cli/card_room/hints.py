@@ -11,7 +11,7 @@ from holdem_env.cli.card_room.wording import cards_text, packed
 from holdem_env.cli.output import counted
 from holdem_env.core.hand import Hand
 from holdem_env.core.hand_names import best_hand
-from holdem_env.core.odds import outs
+from holdem_env.ranges.odds import outs
 
 _RARE = 0.005  # A move less likely than this would show as 0%.
 

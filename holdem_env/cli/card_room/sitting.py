@@ -13,12 +13,12 @@ from holdem_env.cli.card_room.hints import hint
 from holdem_env.cli.card_room.screens import Frame, Screen
 from holdem_env.cli.card_room.seating import PERSON
 from holdem_env.cli.card_room.typed_moves import looks_like_a_move, not_understood, read_move, tidy
-from holdem_env.core.errors import IllegalMoveError
 from holdem_env.core.hand import Hand
 from holdem_env.core.match import Match
 from holdem_env.display.scene import printable_names, scene_of
 from holdem_env.display.text import table_lines
 from holdem_env.history import HandWriter
+from holdem_env.support.errors import IllegalMoveError
 
 _QUIT = ("quit", "q", "exit")
 _CASH_OUT = ("cash out", "cashout", "cash-out", "cash", "leave")

@@ -5,8 +5,8 @@ import math
 import re
 from fractions import Fraction
 
-from holdem_env.core.errors import IllegalMoveError, quote
 from holdem_env.core.hand import Hand
+from holdem_env.support.errors import IllegalMoveError, quote
 
 # No single letter goes all-in or mucks: its key is too easy to hit by mistake.
 _WORDS = {

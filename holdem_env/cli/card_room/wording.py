@@ -7,10 +7,10 @@ from rich.text import Text
 
 from holdem_env.cli.card_room.typed_moves import raise_verb
 from holdem_env.core.hand import Hand
-from holdem_env.core.odds import pot_odds
 from holdem_env.core.table import BOARD_SIZES, STREETS
 from holdem_env.display.scene import STREET_NAMES, split_cards
 from holdem_env.display.text import WIDTH, card_text, shortened
+from holdem_env.ranges.odds import pot_odds
 
 
 def paragraph(text: str, style: str = "") -> list[Text]:

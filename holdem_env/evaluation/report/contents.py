@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.errors import InputError, quote
 from holdem_env.core.hand import Hand
 from holdem_env.encoding.views import Views
-from holdem_env.envs.game import Game
-from holdem_env.evaluation.charts import Spots
-from holdem_env.evaluation.exact import ExactValue
-from holdem_env.evaluation.lbr import LbrResult
-from holdem_env.evaluation.league import RoundRobin
-from holdem_env.evaluation.plan import plain_settings
+from holdem_env.evaluation.arena.plan import plain_settings
+from holdem_env.evaluation.arena.results import LOWER_BOUND, Evaluation, Example
+from holdem_env.evaluation.arena.round_robin import RoundRobin
+from holdem_env.evaluation.exploiters.lbr.run import LbrResult
+from holdem_env.evaluation.exploiters.push_fold import ExactValue
+from holdem_env.evaluation.exploiters.targets import load_target
 from holdem_env.evaluation.report.recorded import RecordedHands
 from holdem_env.evaluation.report.replayer import shortened, storyboard
-from holdem_env.evaluation.results import LOWER_BOUND, Evaluation, Example
-from holdem_env.evaluation.targets import load_target
-from holdem_env.evaluation.tracking import STARTING_HANDS, Charts, Statistics
+from holdem_env.evaluation.stats.player_stats import STARTING_HANDS, Charts, Statistics
+from holdem_env.evaluation.stats.preflop_charts import Spots
 from holdem_env.history import Replay, replay_text
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import InputError, quote
 
 _CHART_BYTES = 1_300_000  # for all agents together
 _MOST_PLAYERS = 24  # of recorded hands, the most active

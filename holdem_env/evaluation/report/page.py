@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import holdem_env
-from holdem_env.core.files import write_atomically
 from holdem_env.evaluation.report.contents import Data, describe
-from holdem_env.evaluation.tracking import STARTING_HANDS
+from holdem_env.evaluation.stats.player_stats import STARTING_HANDS
+from holdem_env.support.files import write_atomically
 
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("dom.js", "figures.js", "ranges.js", "replayer.js", "main.js")

@@ -4,11 +4,11 @@ import collections
 import random
 from collections.abc import Iterable
 
-from holdem_env.core.errors import InputError, quote
-from holdem_env.evaluation.examples import keep_highest
-from holdem_env.evaluation.real_hands import RealHands
 from holdem_env.evaluation.report.replayer import MOST_ACTIONS
+from holdem_env.evaluation.stats.example_hands import keep_highest
+from holdem_env.evaluation.stats.recorded_hands import RealHands
 from holdem_env.history import Replay
+from holdem_env.support.errors import InputError, quote
 
 _KEPT = 12  # of each kind
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from holdem_env.core.hand import Hand
-from holdem_env.evaluation.counting import POSITIONS
-from holdem_env.evaluation.tracking import positions_in
+from holdem_env.evaluation.stats.hand_counts import POSITIONS
+from holdem_env.evaluation.stats.player_stats import positions_in
 from holdem_env.history import Replay, Step
 from holdem_env.history.script import UNKNOWN_STACK
 

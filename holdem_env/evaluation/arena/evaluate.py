@@ -1,0 +1,233 @@
+"""`evaluate`: plays block after block of hands, until there are enough."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from holdem_env.core.deck import checked_seed
+from holdem_env.evaluation.arena.curve import Curve
+from holdem_env.evaluation.arena.duplicate import Arena
+from holdem_env.evaluation.arena.intervals import MIN_GROUPS, Rate, rounded, share_ci95
+from holdem_env.evaluation.arena.plan import Plan, make_plan, open_record, plain_settings
+from holdem_env.evaluation.arena.players import Player, listed, load_players
+from holdem_env.evaluation.arena.results import AgentResult, Evaluation, Interrupted, is_ctrl_c
+from holdem_env.evaluation.luck.estimators import Scores, best_estimator
+from holdem_env.evaluation.stats.details import Details
+from holdem_env.history import HandWriter
+from holdem_env.support.progress import progress_bar
+
+# The first few groups often lack a large pot, and so look more precise than they are.
+_TRUSTED_GROUPS = 1000
+_TRUSTED_MATCH_GROUPS = 100
+
+
+def evaluate(
+    agents: Iterable[Any],
+    *,
+    hands: int | None = None,
+    matches: int | None = None,
+    until: float | None = None,
+    seed: int | None = None,
+    estimator: str = "auto",
+    duplicate: bool | None = None,
+    details: bool = False,
+    record: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Evaluation:
+    """Each agent's win rate at one table, with a 95% interval.
+
+    `agents` holds anything that `agents.load` takes; the last fills any seats that are left. The run lasts
+    for `hands` (10,000), or for whole `matches`, or `until` every interval is that narrow. `details` keeps
+    statistics and all else that a report shows. `record` names a PHH file for the hands. Other keywords
+    are those of the environments. Ctrl-C raises `Interrupted`, which holds the result so far.
+
+    >>> pusher, folder = evaluate(["all-in", "always-fold"], hands=1000, seed=0).agents
+    >>> pusher.bb_per_100, pusher.ci95
+    (75.0, 0.0)
+    """
+    sources = listed(agents)
+    plan = make_plan(len(sources), hands, matches, until, seed, estimator, duplicate, settings)
+    players = load_players(sources, plan.game)
+    run = Run(plan, players, Details(len(players)) if details else None, range(len(players)))
+    with progress_bar("Playing", progress) as report:
+        run.play(report, open_record(record))
+    if run.interrupted:
+        raise Interrupted(run.result() if run.groups >= MIN_GROUPS else None)
+    return run.result()
+
+
+@dataclasses.dataclass(frozen=True)
+class _Totals:
+    """Of whole blocks. A run replaces them in one step, so that Ctrl-C never finds them half changed."""
+
+    estimated: Rate
+    raw: Rate
+    hands: int
+    wins: Rate | None = None  # of matches
+    cut_off: int = 0
+
+    def __add__(self, other: "_Totals") -> "_Totals":
+        return _Totals(
+            self.estimated + other.estimated,
+            self.raw + other.raw,
+            self.hands + other.hands,
+            self.wins + other.wins if self.wins and other.wins else None,
+            self.cut_off + other.cut_off,
+        )
+
+
+class Run:
+    """`numbers` gives each player's number in `details`."""
+
+    def __init__(
+        self, plan: Plan, players: list[Player], details: Details | None, numbers: Sequence[int]
+    ) -> None:
+        self.plan, self.players, self.details, self.numbers = plan, players, details, numbers
+        self.arena = Arena(plan.game, players, checked_seed(plan.seed), plan.duplicates_for(players))
+        self._estimator, effort = plan.estimator, 1.0
+        if plan.estimator == "auto":
+            hands = plan.groups * self.arena.seats if plan.groups and not plan.until else None
+            self._estimator, effort = best_estimator(players, hands, plan.plays_matches)
+        self._scores = Scores(self.arena, (self._estimator, "raw"), effort)
+        self._totals: _Totals | None = None
+        self._curve = Curve()
+        self.interrupted = False
+        if details:
+            details.follow(self.arena, list(numbers))
+
+    @property
+    def groups(self) -> int:
+        return self._totals.raw.groups if self._totals else 0
+
+    def play(self, report: Callable[..., None], writer: HandWriter | None = None) -> None:
+        # Blocks start small, so that even a slow agent soon has a result to show.
+        size, growth = MIN_GROUPS + 2, 64 if self.plan.plays_matches else 4
+        try:
+            while self._share_done() < 1:
+                size = min(size, self.arena.max_groups)
+                block = self._play_block(self._groups_wanted(size), writer)
+                self._totals = totals = self._totals + block if self._totals else block
+                size *= growth
+                rate = self._best(totals)
+                report(
+                    self._share_done(), f"{totals.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}"
+                )
+        except BaseException as error:
+            if not is_ctrl_c(error):
+                raise
+            self.interrupted = True
+
+    def _groups_wanted(self, most: int) -> int:
+        if self.plan.groups:
+            most = min(most, self.plan.groups - self.groups)
+        if self.plan.until and (share := self._share_done()):  # About as many as still seem needed.
+            most = min(most, int(self.groups * max(1 / share - 1, 0.05)) + 1)
+        return most
+
+    def _share_done(self) -> float:
+        plan, totals = self.plan, self._totals
+        share = self.groups / plan.groups if plan.groups else 0.0
+        if plan.until and totals:
+            # Only the width decides when to stop, never the mean, so stopping favours no result.
+            widths = share_ci95(totals.wins) if totals.wins else self._best(totals).ci95
+            fewest = _TRUSTED_MATCH_GROUPS if plan.plays_matches else _TRUSTED_GROUPS
+            share = max(share, min((plan.until / max(widths.max(), 1e-9)) ** 2, self.groups / fewest))
+        return share
+
+    def _play_block(self, groups: int, writer: HandWriter | None) -> _Totals:
+        arena, details, big_blind = self.arena, self.details, self.plan.game.rules.big_blind
+        won, raw, dealt = np.zeros((3, groups, len(self.players)))
+        hands = np.zeros(groups)
+        watchers = list(self._scores.watchers)
+        if details:
+            details.start_block(groups)
+            watchers.append(details)
+        for rows in arena.play(groups, watchers):
+            chips = self._scores.chips(rows)
+            won += arena.by_group(rows, chips[self._estimator]) / big_blind
+            raw += arena.by_group(rows, chips["raw"]) / big_blind
+            dealt += arena.by_group(rows, arena.records["starting_stack"][rows, : arena.seats] > 0)
+            hands += np.bincount(rows // arena.seats, minlength=groups)
+            if details:
+                details.hand_over(rows, chips[self._estimator] / big_blind, chips["raw"] / big_blind)
+            if writer:
+                for row in rows.tolist():
+                    writer.write(arena.batch.hand(row), players=arena.names_at(row))
+
+        wins, cut_off = self._match_results(groups) if self.plan.plays_matches else (None, 0)
+        block = _Totals(Rate.of(100 * won, dealt), Rate.of(100 * raw, dealt), int(hands.sum()), wins, cut_off)
+        if details:
+            details.end_block()
+            self._curve.add(np.column_stack([hands, won / self._seats, raw / self._seats]))
+        return block
+
+    def _match_results(self, groups: int) -> tuple[Rate, int]:
+        """The shares of wins, and how many matches were cut off and so went to their chip leaders."""
+        arena = self.arena
+        rows = np.arange(groups * arena.seats)
+        stacks = arena.records["stack"][rows, : arena.seats]
+        leaders = stacks == stacks.max(axis=1, keepdims=True)
+        wins = arena.by_group(rows, leaders / leaders.sum(axis=1, keepdims=True))
+        cut_off = np.count_nonzero(stacks, axis=1) > 1
+        return Rate.of(wins, np.full(wins.shape, arena.seats)), int(cut_off.sum())
+
+    @property
+    def _seats(self) -> np.ndarray:
+        """How many each player has."""
+        return np.bincount(self.arena.seating[0])
+
+    def _best(self, totals: _Totals) -> Rate:
+        """The rate to report. Where play hardly depends on the cards, the raw one is the more precise."""
+        estimated, raw = totals.estimated.deviation.max(), totals.raw.deviation.max()
+        raw_is_better = raw < 1e-9 or (raw < estimated and self.groups >= _TRUSTED_GROUPS)
+        return totals.raw if self.plan.estimator == "auto" and raw_is_better else totals.estimated
+
+    def result(self, with_details: bool = True) -> Evaluation:
+        totals, details = self._totals, self.details if with_details else None
+        assert totals is not None
+        best = self._best(totals)
+        is_raw = best is totals.raw
+        estimator = "raw" if is_raw else self._estimator
+        if estimator == "aivat" and not any(player.known for player in self.players):
+            estimator = "aivat-light"
+        agents = [
+            AgentResult(
+                name=player.name,
+                bb_per_100=rounded(best.mean[index]),
+                ci95=rounded(best.ci95[index]),
+                raw_bb_per_100=rounded(totals.raw.mean[index]),
+                raw_ci95=rounded(totals.raw.ci95[index]),
+                estimator=estimator,
+                seats=int(self._seats[index]),
+                decisions=player.decisions,
+                illegal_moves=player.illegal_moves,
+                win_share=rounded(totals.wins.mean[index]) if totals.wins else None,
+                win_share_ci95=rounded(share_ci95(totals.wins)[index]) if totals.wins else None,
+                statistics=details.statistics(self.numbers[index], is_raw) if details else None,
+            )
+            for index, player in enumerate(self.players)
+        ]
+        return Evaluation(
+            hands=totals.hands,
+            agents=agents,
+            estimator=estimator,
+            duplicate=self.arena.duplicate,
+            groups=self.groups,
+            seed=self.plan.seed,
+            settings=plain_settings(self.plan.game),
+            matches=self.groups * self.arena.seats if totals.wins else None,
+            matches_cut_off=totals.cut_off if totals.wins else None,
+            interrupted=self.interrupted,
+            winnings=self._winnings(is_raw) if details else None,
+            cross_table=details.cross_table() if details else None,
+            examples=details.examples.chosen() if details else [],
+        )
+
+    def _winnings(self, is_raw: bool) -> dict[str, list[Any]]:
+        hands, *curves = self._curve.points().round(2).T.tolist()
+        estimate, raw = curves[: len(self.players)], curves[len(self.players) :]
+        return {"hands": [*map(int, hands)], "estimate": raw if is_raw else estimate, "raw": raw}

@@ -1,0 +1,105 @@
+"""The arguments of a run, checked against each other before a card is dealt."""
+
+import dataclasses
+import os
+import secrets
+from typing import Any
+
+from holdem_env.core.table import MAX_SEATS
+from holdem_env.evaluation.arena.intervals import MIN_GROUPS
+from holdem_env.evaluation.arena.players import Player
+from holdem_env.evaluation.luck.estimators import ESTIMATORS
+from holdem_env.history import HandWriter
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import InputError, one_of, quote, real_number, whole_number
+
+DEFAULT_HANDS = 10_000
+DEFAULT_MATCHES = 300
+_MOST = 10**13
+_KEYWORDS = ("hands", "matches", "until", "seed", "estimator", "duplicate", "details", "record", "progress")
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    game: Game
+    groups: int | None  # None: as many as `until` takes
+    until: float | None
+    seed: int
+    estimator: str
+    duplicate: bool | None
+
+    @property
+    def plays_matches(self) -> bool:
+        return self.game.episode == "match"
+
+    def duplicates_for(self, players: list[Player]) -> bool:
+        """Whether each deal is played in every rotation."""
+        remembering = [player.name for player in players if player.remembers_deals]
+        if self.duplicate and remembering:
+            raise InputError(
+                f"Duplicate deals would show {quote(remembering[0])}, which has memory, the same cards "
+                "twice. Leave out duplicate."
+            )
+        return not remembering if self.duplicate is None else bool(self.duplicate)
+
+
+def make_plan(
+    agents: int,
+    hands: int | None,
+    matches: int | None,
+    until: float | None,
+    seed: int | None,
+    estimator: str,
+    duplicate: bool | None,
+    settings: dict[str, Any],
+) -> Plan:
+    game = _game(agents, settings if matches is None else {"episode": "match", **settings})
+    plays_matches = game.episode == "match"
+    if (hands if plays_matches else matches) is not None:
+        raise InputError(
+            "Give hands for single hands, or matches for episode='match', and not a mix of them."
+        )
+    unit, count = ("matches", matches) if plays_matches else ("hands", hands)
+    if until is not None:
+        until = real_number("until", until, 1e-6)
+    elif count is None:
+        count = DEFAULT_MATCHES if plays_matches else DEFAULT_HANDS
+    groups = None
+    if count is not None:
+        groups = -(-whole_number(unit, count, 0, _MOST) // game.num_players)
+        if count < MIN_GROUPS * game.num_players:
+            raise InputError(
+                f"{count:,} {unit} are too few for an interval, which needs {MIN_GROUPS} groups of "
+                f"{game.num_players}. Play at least {MIN_GROUPS * game.num_players}."
+            )
+    if duplicate not in (None, True, False):
+        raise InputError(f"duplicate must be True, False or None, not {quote(duplicate)}.")
+    seed = secrets.randbelow(10**9) if seed is None else whole_number("seed", seed, 0)
+    return Plan(game, groups, until, seed, one_of("estimator", estimator, ("auto", *ESTIMATORS)), duplicate)
+
+
+def _game(agents: int, settings: dict[str, Any]) -> Game:
+    if settings.get("rules") is None and "num_players" not in settings:
+        stack = settings.get("stack")
+        seats = len(stack) if isinstance(stack, list | tuple) else min(agents, MAX_SEATS)
+        settings = {**settings, "num_players": seats}
+    game = Game(_KEYWORDS, **settings)
+    if agents > game.num_players:
+        raise InputError(
+            f"{agents} agents do not fit in {game.num_players} seats. A table can have up to {MAX_SEATS}, "
+            "and a round robin, which plays agents in pairs, takes any number."
+        )
+    return game
+
+
+def open_record(record: str | os.PathLike[str] | None) -> HandWriter | None:
+    if record is None:
+        return None
+    if not isinstance(record, str | os.PathLike):
+        raise InputError(f"record must name a file, such as 'hands.phhs', not {quote(record)}.")
+    return HandWriter(record)
+
+
+def plain_settings(game: Game) -> dict[str, Any]:
+    """The game's settings as JSON can hold them."""
+    return game.settings() | {"observation": str(game.encoder.name)}

@@ -1,0 +1,126 @@
+"""The agents of a run: loading them, naming them, and holding their answers against the game."""
+
+import collections
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from holdem_env.agents.base import Agent
+from holdem_env.agents.loading import load
+from holdem_env.agents.turns import Answer, ask, or_default, sample_columns
+from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
+from holdem_env.encoding.actions import Actions
+from holdem_env.encoding.encoders import ENCODINGS
+from holdem_env.encoding.views import Views
+from holdem_env.sim.game import Game
+from holdem_env.support.errors import AgentError, InputError, quote
+
+
+class Player(Agent):
+    """An agent in one run, with the count of its decisions and of its illegal moves."""
+
+    def __init__(self, agent: Agent, name: str, game: Game) -> None:
+        self.agent, self.name, self.game = agent, name, game
+        self.stateful = bool(agent.stateful)
+        # An agent whose memory is wiped at each deal cannot carry cards from one table to another.
+        self.remembers_deals = self.stateful and not getattr(agent, "forgets_each_hand", False)
+        self.known = not self.stateful  # Whether it may be asked about cards that it does not hold.
+        self.decisions = self.illegal_moves = 0
+        # Views to ask about in one call. With "exact" actions, an answer has a column for every chip.
+        actions = getattr(agent, "actions", None)
+        columns = actions.count if isinstance(actions, Actions) else 1
+        self.batch_size = min(2_000_000 // columns, 8192)
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
+        moves, probabilities = self.agent.policy(views)
+        self.known &= probabilities is not None
+        return moves, probabilities
+
+    def imagine(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        """The moves as they would be made, and their probabilities. Nothing is counted."""
+        answer = ask(self, views)
+        return self._made_legal(views, answer), answer.probabilities
+
+    def decide(self, views: Views, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """What `imagine` gives, and the move drawn for each view."""
+        answer = ask(self, views)
+        if self.game.actions.kind == "push-fold":
+            self._check_push_fold(views, answer)
+        picks = np.arange(len(views)), sample_columns(answer.probabilities, rng.random(len(views)))
+        illegal = np.flatnonzero(answer.moves[picks] == NO_MOVE)
+        if len(illegal) and self.game.on_illegal == "error":
+            given = int(answer.given[picks][illegal[0]])
+            move = "a masked action" if given == NO_MOVE else repr(format_move(given))
+            spot = views.text(illegal[0])
+            raise AgentError(f"The agent {quote(self.name)} chose {move}, which is not legal here:\n{spot}")
+        self.decisions += len(views)
+        self.illegal_moves += len(illegal)
+        moves = self._made_legal(views, answer)
+        return moves, answer.probabilities, moves[picks]
+
+    def _made_legal(self, views: Views, answer: Answer) -> np.ndarray:
+        moves = answer.moves
+        if self.game.on_illegal == "nearest":
+            low, high = views.min_raise_to[:, None], views.max_raise_to[:, None]
+            call = np.where(views.to_call > 0, CALL, CHECK)[:, None]
+            nearest = np.where((answer.given > 0) & (high > 0), np.clip(answer.given, low, high), call)
+            meant_to_stay = (answer.given > 0) | np.isin(answer.given, (CHECK, ALL_IN))
+            moves = np.where((moves == NO_MOVE) & meant_to_stay, nearest, moves)
+        return or_default(views, moves)
+
+    def _check_push_fold(self, views: Views, answer: Answer) -> None:
+        push = self.game.actions.moves(views)[:, 1:]
+        fits = (answer.moves == push) | np.isin(answer.moves, (FOLD, CHECK, NO_MOVE))
+        strays = answer.moves[~fits & (answer.probabilities > 0) & ~views.at_showdown[:, None]]
+        if len(strays):
+            raise AgentError(
+                f"The agent {quote(self.name)} does not fit a push/fold game: it plays "
+                f"{format_move(int(strays[0]))!r} short of all-in. Leave out actions='push-fold', "
+                "or use an agent that only folds or goes all-in."
+            )
+
+
+def listed(agents: Any) -> list[Any]:
+    """The agents that a user gave, if they are at least two."""
+    # Only a dict's keys would be read, so the agents that it names would never play.
+    names_agents = isinstance(agents, Mapping) and any(agent is not None for agent in agents.values())
+    if names_agents or isinstance(agents, str | os.PathLike) or not isinstance(agents, Iterable):
+        raise InputError(f"agents must be a list such as ['heads-up', 'random'], not {quote(agents)}.")
+    agents = list(agents)
+    if len(agents) < 2:
+        raise InputError(
+            f"An evaluation needs at least two agents, not {len(agents)}. Add an opponent such as "
+            "'tight-aggressive', or name an agent twice to have it play itself."
+        )
+    return agents
+
+
+def _load(source: Any, game: Game) -> Agent:
+    """A policy file gets the game's own encoder only if it was not trained on a built-in one."""
+    try:
+        return load(source, actions=game.actions)
+    except InputError:
+        if game.encoder.name in ENCODINGS:
+            raise
+        return load(source, actions=game.actions, observation=game.encoder)
+
+
+def load_agents(sources: list[Any], game: Game) -> tuple[list[Agent], list[str]]:
+    """The agents, and a name for each that no other has."""
+    agents = [_load(source, game) for source in sources]
+    names: list[str] = []
+    seen = collections.Counter[str]()
+    for agent in agents:
+        name = str(agent.name)
+        while name in names:
+            seen[agent.name] += 1
+            name = f"{agent.name} ({seen[agent.name] + 1})"
+        names.append(name)
+    return agents, names
+
+
+def load_players(sources: list[Any], game: Game) -> list[Player]:
+    agents, names = load_agents(sources, game)
+    return [Player(agent, name, game) for agent, name in zip(agents, names, strict=True)]

@@ -1,0 +1,106 @@
+"""What an evaluation found."""
+
+import csv
+import dataclasses
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from holdem_env.evaluation.stats.player_stats import Statistics
+from holdem_env.support.errors import AgentError
+from holdem_env.support.files import csv_text
+
+LOWER_BOUND = "This is a lower bound on how much the agent can be beaten by. A loss proves nothing."
+
+
+@dataclasses.dataclass(frozen=True)
+class AgentResult:
+    """Rates are big blinds per 100 hands and per seat. Each `ci95` is the half-width of a 95% interval."""
+
+    name: str
+    bb_per_100: float
+    ci95: float
+    raw_bb_per_100: float  # the chips really won
+    raw_ci95: float
+    estimator: str
+    seats: int
+    decisions: int
+    illegal_moves: int
+    win_share: float | None = None  # of whole matches, by all its seats together
+    win_share_ci95: float | None = None
+    statistics: Statistics | None = dataclasses.field(default=None, repr=False)
+
+
+@dataclasses.dataclass(frozen=True)
+class Example:
+    """A hand from a run, with the probabilities behind each of its moves."""
+
+    kind: str  # "largest" or "typical"
+    phh: str
+    strategies: list[dict[str, float]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Evaluation:
+    """`winnings`, `cross_table` and `examples`, and each agent's `statistics`, come with `details=True`."""
+
+    hands: int
+    agents: list[AgentResult]
+    estimator: str
+    duplicate: bool
+    groups: int  # independent groups of deals or matches, from which the intervals come
+    seed: int
+    settings: dict[str, Any]
+    matches: int | None = None
+    matches_cut_off: int | None = None
+    interrupted: bool = False
+    # Big blinds won so far for each seat: "hands", then by agent "estimate" and "raw".
+    winnings: dict[str, list[Any]] | None = dataclasses.field(default=None, repr=False)
+    # "bb_per_100" and "ci95", by the agent that wins and the one that pays.
+    cross_table: dict[str, list[list[float]]] | None = dataclasses.field(default=None, repr=False)
+    examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `holdem eval --json` prints it."""
+        return dataclasses.asdict(self)
+
+    def to_csv(self) -> str:
+        """A line for each agent."""
+        lines = self.to_dict()["agents"]
+        for line in lines:
+            line |= {"hands": self.hands, "seed": self.seed}
+            for name, figure in (line.pop("statistics") or {}).items():
+                if not isinstance(figure, dict):
+                    line.setdefault(name, figure)
+        return as_csv([lines[0], *(line.values() for line in lines)])
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a run. `result` has the hands so far, or is None if they give no interval."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result
+
+
+def is_ctrl_c(error: BaseException | None) -> bool:
+    """Numba wraps a Ctrl-C that lands in its dispatcher, and inside an agent that is wrapped once more."""
+    while isinstance(error, SystemError | AgentError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
+
+
+def as_csv(lines: Iterable[Iterable[Any]]) -> str:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front.
+
+    >>> as_csv([["=1+1", -2.5]])
+    '"\\'=1+1",-2.5\\r\\n'
+    """
+    text = io.StringIO()
+    # Quoted, a name stays in one cell even for a reader that splits at semicolons.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_defused, line) for line in lines)
+    return text.getvalue()
+
+
+def _defused(cell: Any) -> Any:
+    return csv_text(cell) if isinstance(cell, str) else cell

@@ -1,0 +1,201 @@
+"""A round robin: every pair of agents, a cross table, and a ranking that admits cycles."""
+
+import dataclasses
+import functools
+import itertools
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from holdem_env.evaluation.arena.evaluate import Run
+from holdem_env.evaluation.arena.intervals import MIN_GROUPS, rounded
+from holdem_env.evaluation.arena.plan import make_plan, open_record, plain_settings
+from holdem_env.evaluation.arena.players import Player, listed, load_players
+from holdem_env.evaluation.arena.results import AgentResult, Evaluation, Example, Interrupted, as_csv
+from holdem_env.evaluation.stats.details import Details
+from holdem_env.evaluation.stats.player_stats import Statistics
+from holdem_env.support.errors import InputError
+from holdem_env.support.progress import progress_bar
+
+_Meetings = dict[tuple[int, ...], AgentResult]  # By agent and opponent: the agent's result.
+
+
+@dataclasses.dataclass(frozen=True)
+class Standing:
+    """Rates are means over the agent's opponents, and None if Ctrl-C came before it had met one."""
+
+    name: str
+    rank: int  # From 1. Agents in a cycle share a rank, as may those that the hands cannot tell apart.
+    bb_per_100: float | None
+    ci95: float | None
+    raw_bb_per_100: float | None
+    raw_ci95: float | None
+    beats: list[str]  # by more than the interval
+    decisions: int
+    illegal_moves: int
+    statistics: Statistics | None = dataclasses.field(default=None, repr=False)
+
+
+@dataclasses.dataclass(frozen=True)
+class RoundRobin:
+    hands: int
+    agents: list[Standing]  # in the order given
+    # "bb_per_100", "ci95" and "estimator", by agent and opponent; None where the two did not meet.
+    cross_table: dict[str, list[list[Any]]]
+    cycles: list[list[str]]  # Within each, every agent beats every other, directly or through the rest.
+    seed: int
+    settings: dict[str, Any]
+    interrupted: bool = False
+    examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
+
+    @property
+    def ranking(self) -> list[Standing]:
+        """By rank, then by mean."""
+        return sorted(self.agents, key=lambda agent: (agent.rank, -(agent.bb_per_100 or 0)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `holdem eval --round-robin --json` prints it."""
+        return dataclasses.asdict(self)
+
+    def to_csv(self) -> str:
+        """A line for each agent and opponent."""
+        lines: list[Any] = [("name", "rank", "opponent", *self.cross_table)]
+        for (i, agent), (j, opponent) in itertools.permutations(enumerate(self.agents), 2):
+            lines.append(
+                (agent.name, agent.rank, opponent.name, *(t[i][j] for t in self.cross_table.values()))
+            )
+        return as_csv(lines)
+
+
+def round_robin(
+    agents: Iterable[Any],
+    *,
+    hands: int | None = None,
+    until: float | None = None,
+    seed: int | None = None,
+    estimator: str = "auto",
+    duplicate: bool | None = None,
+    details: bool = False,
+    record: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> RoundRobin:
+    """Plays every pair of agents, with the arguments of `evaluate`; `hands` is for each pair.
+
+    At a larger table than two, each agent of a pair plays alone against a table full of the other.
+
+    >>> result = round_robin(["always-fold", "all-in", "tight-aggressive"], hands=2000, seed=0)
+    >>> result.ranking[-1].name, result.cross_table["bb_per_100"][1][0]
+    ('always-fold', 75.0)
+    """
+    sources = listed(agents)
+    if "matches" in settings or settings.get("episode") == "match":
+        raise InputError(
+            "A round robin plays single hands. For whole matches, evaluate the agents at one table."
+        )
+    plan = make_plan(2, hands, None, until, seed, estimator, duplicate, settings)
+    players = load_players(sources, plan.game)
+    plan.duplicates_for(players)  # Refuses an agent with memory now, and not when its first pair comes up.
+    heads_up = plan.game.num_players == 2
+    pairing = itertools.combinations if heads_up else itertools.permutations
+    pairs = list(pairing(range(len(players)), 2))
+    kept = Details(len(players)) if details else None
+    writer = open_record(record)
+    results: dict[tuple[int, ...], Evaluation] = {}
+    with progress_bar("Round robin", progress) as report:
+        try:
+            for number, pair in enumerate(pairs):
+                # Each pair has deals of its own, so that the errors of an agent's results are independent.
+                own_seed = int(np.random.SeedSequence([plan.seed, *pair]).generate_state(1, np.uint64)[0])
+                run = Run(dataclasses.replace(plan, seed=own_seed), [players[i] for i in pair], kept, pair)
+                run.play(functools.partial(_report_pair, report, number, len(pairs)), writer)
+                if run.groups >= MIN_GROUPS:
+                    results[pair] = run.result(with_details=False)
+                if interrupted := run.interrupted:
+                    break
+        except KeyboardInterrupt:
+            interrupted = True
+    if not results:
+        raise Interrupted(None)
+    met = {pair: result.agents[0] for pair, result in results.items()}
+    if heads_up:
+        met |= {pair[::-1]: result.agents[1] for pair, result in results.items()}
+    cross_table = _cross_table(met, len(players))
+    beats = _who_beats_whom(cross_table, heads_up)
+    ranks, cycles = rank(beats)
+    result = RoundRobin(
+        hands=sum(result.hands for result in results.values()),
+        agents=[_standing(players, i, met, ranks[i], beats[i], kept) for i in range(len(players))],
+        cross_table=cross_table,
+        cycles=[[players[i].name for i in cycle] for cycle in cycles],
+        seed=plan.seed,
+        settings=plain_settings(plan.game),
+        interrupted=interrupted,
+        examples=kept.examples.chosen() if kept else [],
+    )
+    if interrupted:
+        raise Interrupted(result)
+    return result
+
+
+def _report_pair(report: Callable[..., None], number: int, pairs: int, share: float, _: str) -> None:
+    report((number + min(share, 1)) / pairs, f"pair {number + 1} of {pairs}")
+
+
+def _cross_table(met: _Meetings, agents: int) -> dict[str, list[list[Any]]]:
+    return {
+        name: [[getattr(met.get((i, j)), name, None) for j in range(agents)] for i in range(agents)]
+        for name in ("bb_per_100", "ci95", "raw_bb_per_100", "raw_ci95", "estimator")
+    }
+
+
+def _who_beats_whom(cross_table: dict[str, list[list[Any]]], heads_up: bool) -> np.ndarray:
+    # None becomes NaN, which neither beats nor is beaten.
+    rates, widths = (np.array(cross_table[name], np.float64) for name in ("bb_per_100", "ci95"))
+    return rates > widths if heads_up else rates - rates.T > np.hypot(widths, widths.T)
+
+
+def _standing(
+    players: list[Player], index: int, met: _Meetings, place: int, beats: np.ndarray, details: Details | None
+) -> Standing:
+    own = [met[pair] for pair in sorted(met) if pair[0] == index]
+    return Standing(
+        name=players[index].name,
+        rank=place,
+        bb_per_100=_mean([result.bb_per_100 for result in own]),
+        ci95=_ci95_of_mean([result.ci95 for result in own]),
+        raw_bb_per_100=_mean([result.raw_bb_per_100 for result in own]),
+        raw_ci95=_ci95_of_mean([result.raw_ci95 for result in own]),
+        beats=[players[other].name for other in np.flatnonzero(beats)],
+        decisions=players[index].decisions,
+        illegal_moves=players[index].illegal_moves,
+        statistics=details.statistics(index) if details else None,
+    )
+
+
+def _mean(rates: list[float]) -> float | None:
+    return rounded(np.mean(rates)) if rates else None
+
+
+def _ci95_of_mean(widths: list[float]) -> float | None:
+    return rounded(np.linalg.norm(widths) / len(widths)) if widths else None
+
+
+def rank(beats: np.ndarray) -> tuple[list[int], list[list[int]]]:
+    """Each agent's rank, and the cycles. One ranks below all that beat it, unless it beats them in a cycle.
+
+    >>> rock_paper_scissors_and_a_loser = [[0, 0, 1, 1], [1, 0, 0, 1], [0, 1, 0, 1], [0, 0, 0, 0]]
+    >>> rank(np.array(rock_paper_scissors_and_a_loser, bool))
+    ([1, 1, 1, 2], [[0, 1, 2]])
+    """
+    reaches = beats.copy()
+    for middle in range(len(beats)):
+        reaches |= reaches[:, middle, None] & reaches[middle]
+    above = reaches & ~reaches.T
+    ranks = np.ones(len(beats), np.int64)
+    for agent in np.argsort(above.sum(axis=0)):  # Those above an agent have fewer above them, so come first.
+        ranks[agent] += ranks[above[:, agent]].max(initial=0)
+    cycles = {tuple(np.flatnonzero(row).tolist()) for row in reaches & reaches.T if row.any()}
+    return ranks.tolist(), sorted(map(list, cycles))

@@ -1,0 +1,1 @@
+"""Estimators that take luck out of a win rate and leave its mean as it is."""

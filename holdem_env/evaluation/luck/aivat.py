@@ -1,0 +1,122 @@
+"""AIVAT (Burch, Schmid, Moravčík, Morrill and Bowling, 2018), with the value function of `checkdown`.
+
+Imaginary observations are sampled. A seat's real cards are put among holdings drawn at random, and each is
+weighted by the chance of the moves that the seat made. Nothing but those moves tells the real cards from
+the rest, so the weighted mean is unbiased however few the holdings are. There are more in larger pots,
+where the luck is.
+"""
+
+import numpy as np
+
+from holdem_env.core.moves import FOLD
+from holdem_env.core.table import ACTIVE, RIVER
+from holdem_env.evaluation.arena.duplicate import Arena, Decisions, Watcher
+from holdem_env.evaluation.luck.checkdown import (
+    HOLDING,
+    SCRATCH,
+    correct_deal,
+    correct_turns,
+    imagine_holdings,
+)
+
+_HOLDINGS_PER_BIG_BLIND = 1.5  # in the pot
+_LARGEST_POT = 64  # In big blinds. A larger one gets no more holdings.
+_SAMPLES_PER_HOLDING = 16
+_MOST_BOARDS = 32  # for a turn without imagined cards
+_MOVES_IMAGINED = 32  # A hand's later turns go without, so that memory is bounded.
+_NO_HOLDINGS = np.zeros(0, HOLDING)
+
+
+class Corrections(Watcher):
+    """Chips to add to each hand's result: for the luck of the cards, and with `actions`, of the choices.
+
+    `imagine`, from 0 to 1, scales the number of holdings that are imagined.
+    """
+
+    def __init__(self, arena: Arena, actions: bool, imagine: float) -> None:
+        self.arena, self.actions, self.imagine = arena, actions, imagine
+        self._chips = np.zeros((len(arena.records), arena.seats))
+        self._scratch = np.zeros(1, SCRATCH)
+        self._waiting: list[Decisions] = []
+        self._first = np.full(self._chips.shape, -1)
+
+    def dealt(self, rows: np.ndarray) -> None:
+        correct_deal(self.arena.records, rows, self._scratch, self._chips)
+
+    def watch(self, decisions: Decisions) -> None:
+        if self.imagine and decisions.number < _MOVES_IMAGINED:
+            self._waiting.append(decisions)
+        else:
+            self._correct(decisions, np.ones(len(decisions.rows), np.int64), _NO_HOLDINGS)
+
+    def chips(self, rows: np.ndarray) -> np.ndarray:
+        if self._waiting:
+            self._correct_with_imagined_cards()
+        return self._chips[rows]
+
+    def _correct(self, decisions: Decisions, choices: np.ndarray, holdings: np.ndarray) -> None:
+        spots, folded = decisions.views.seen.tables, decisions.chosen == FOLD
+        folds = _chance_of(FOLD, decisions.moves, decisions.probabilities) if self.actions else folded * 1.0
+        boards = np.minimum(spots["pot"] // spots["big_blind"] + (8 if self.imagine else 1), _MOST_BOARDS)
+        boards[spots["street"] == RIVER] = 1
+        samples = np.where(choices > 1, choices * _SAMPLES_PER_HOLDING, boards) * (spots["to_call"] > 0)
+        turns = spots, self.arena.records, decisions.rows, self.arena.deals, folded, folds, samples, choices
+        correct_turns(*turns, self._first, holdings, self._scratch, self._chips)
+
+    def _correct_with_imagined_cards(self) -> None:
+        arena, waiting, self._waiting = self.arena, self._waiting, []
+        known = np.array([player.known for player in arena.players])[arena.seating]
+        choices = [_choices(decisions, self.imagine) for decisions in waiting]
+        # By turn, the most holdings of its actor that this turn or a later one will use.
+        counts, needed = np.zeros(known.shape, np.int64), []
+        for decisions, wanted in zip(waiting[::-1], choices[::-1], strict=True):
+            rows, in_hand = decisions.rows, decisions.views.status >= ACTIVE
+            imagined = in_hand & known[rows] & (wanted > 1)[:, None]
+            counts[rows] = np.maximum(counts[rows], wanted[:, None] * imagined)
+            needed.append(counts[rows, decisions.views.seat])
+        self._first = np.where(counts > 0, counts.cumsum().reshape(counts.shape) - counts, -1)
+        holdings = np.zeros(counts.sum(), HOLDING)
+        imagine_holdings(arena.records, arena.deals, self._first, counts, holdings)
+
+        for decisions, wanted, count in zip(waiting, choices, needed[::-1], strict=True):
+            asked, chances = self._ask(decisions, count, holdings)
+            self._correct(decisions, wanted, holdings)
+            holdings["reach"][asked] *= chances
+
+    def _ask(self, decisions: Decisions, counts: np.ndarray, holdings: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Notes each holding's chance of a fold. Returns the holdings, and their chances of the real move."""
+        # An entry for each holding: its turn, and its place among that turn's, where 0 is the real one.
+        views, turns = decisions.views, np.repeat(np.arange(len(counts)), counts)
+        places = np.arange(len(turns)) - (counts.cumsum() - counts)[turns]
+        indices = self._first[decisions.rows, views.seat][turns] + places
+        board = views.board
+        # The board as a mask, laid out as by `card_bit`.
+        face_up = np.where(board >= 0, 1 << (16 * (board & 3) + (board >> 2) % 13), 0).sum(axis=1)
+        possible = (holdings["cards"][indices] & face_up[turns] == 0) & (holdings["reach"][indices] > 0)
+
+        chances, folds = np.zeros((2, len(turns)))
+        real, imagined = np.flatnonzero(places == 0), np.flatnonzero(possible & (places > 0))
+
+        def note(part: np.ndarray, moves: np.ndarray, probabilities: np.ndarray) -> None:
+            chances[part] = _chance_of(decisions.chosen[turns[part], None], moves, probabilities)
+            folds[part] = _chance_of(FOLD, moves, probabilities)
+
+        note(real, decisions.moves[turns[real]], decisions.probabilities[turns[real]])
+        player = decisions.player
+        for start in range(0, len(imagined), player.batch_size):
+            part = imagined[start : start + player.batch_size]
+            note(part, *player.imagine(views[turns[part]].with_hole(holdings["hole"][indices[part]])))
+        holdings["folds"][indices] = folds
+        return indices, chances
+
+
+def _choices(decisions: Decisions, effort: float) -> np.ndarray:
+    """How many holdings each turn's correction uses. It depends on the betting before that turn alone."""
+    spots = decisions.views.seen.tables
+    pot = spots["pot"] / spots["big_blind"]
+    wanted = np.ceil(np.minimum(pot, _LARGEST_POT) * _HOLDINGS_PER_BIG_BLIND * effort).astype(np.int64)
+    return np.where(spots["to_call"] > 0, wanted, 1)
+
+
+def _chance_of(move: np.ndarray | int, moves: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", moves == move, probabilities)

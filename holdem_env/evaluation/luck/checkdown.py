@@ -1,0 +1,225 @@
+"""AIVAT's value function, and the corrections that come from it.
+
+A state's value is what each seat would get if nobody bet again: the chips paid so far, in layers by who has
+matched them, each going to the best of those hands. Nothing in it is fitted. It changes only when a seat
+that owes chips folds or pays, so a hand's result is the value after the blinds plus one change for each
+such turn. A correction takes one of those out, and puts in its mean over all that was left to chance: the
+board to come, the seat's choice, and any imagined hole cards. Each correction therefore has the mean 0.
+"""
+
+import numpy as np
+
+from holdem_env.core.deck import CARDS, draw, draw_card, new_stream
+from holdem_env.core.pots import board_cards, hole_cards
+from holdem_env.core.ranking import card_bit, hand_value
+from holdem_env.core.table import MAX_SEATS, MUCKED, OUT, Record, Table, board_size, record_type
+from holdem_env.ranges.runouts import FULL_DECK, random_runout
+from holdem_env.support.jit import inline_kernel, kernel
+
+MAX_HOLDINGS = 1024  # imagined for one seat
+_MAX_LAYERS = 3 * MAX_SEATS
+_NOT_THE_DEAL = np.uint64(0xA1_7A7_5A17)  # Changes the seed, so that samples share nothing with any deal.
+
+HOLDING = record_type(
+    [
+        ("cards", "i8"),  # as a mask
+        ("reach", "f8"),  # the chance of the seat's moves so far, had it held these, up to a common factor
+        ("folds", "f8"),  # the chance of a fold at its latest turn
+        ("hole", "i1", (2,)),
+    ]
+)
+
+SCRATCH = record_type(
+    [
+        ("layers", "i8"),
+        ("claimants", "i8", (_MAX_LAYERS,)),  # a bit for each seat
+        ("if_paid", "f8", (_MAX_LAYERS,)),  # the chips that the layer gains if the actor calls or raises
+        ("if_folded", "f8", (_MAX_LAYERS,)),
+        ("cards", "i8", (MAX_SEATS,)),
+        ("values", "i8", (MAX_SEATS,)),
+        ("choices", "i8", (MAX_SEATS,)),  # how many holdings a seat is drawn from
+        ("reach", "f8", (MAX_SEATS, MAX_HOLDINGS)),  # running totals
+    ]
+)
+
+
+@inline_kernel
+def _sample_stream(table: Table, deal: int, purpose: int) -> np.uint64:
+    """The same in all hands of a duplicate group, so that sampling errors cancel where the play is alike."""
+    return new_stream(table.seed ^ _NOT_THE_DEAL, deal, table.hand_number << 16 | purpose, CARDS)
+
+
+@inline_kernel
+def _seats_in(table: Table) -> int:
+    seats = 0
+    for seat in range(table.num_players):
+        seats |= (1 if table.status[seat] >= MUCKED else 0) << seat
+    return seats
+
+
+@kernel
+def _add_layers(table: Table, seats: int, call: int, if_paid: float, if_folded: float, work: Record) -> None:
+    """Adds the layers that `seats` contest once the actor has paid `call`, with two weights."""
+    awarded = 0
+    while seats:
+        cap, above = 1 << 62, 0
+        for seat in range(table.num_players):
+            if seats >> seat & 1:
+                cap = min(cap, table.paid[seat] + (call if seat == table.actor else 0))
+        chips = table.dead_money
+        for seat in range(table.num_players):
+            paid = table.paid[seat] + (call if seat == table.actor else 0)
+            chips += min(paid, cap)
+            above |= (1 if paid > cap else 0) << seat
+        chips = chips if seats & above else table.pot + call
+        layer = 0
+        while layer < work.layers and work.claimants[layer] != seats:
+            layer += 1
+        if layer == work.layers:
+            work.layers += 1
+            work.claimants[layer], work.if_paid[layer], work.if_folded[layer] = seats, 0.0, 0.0
+        work.if_paid[layer] += if_paid * (chips - awarded)
+        work.if_folded[layer] += if_folded * (chips - awarded)
+        seats, awarded = seats & above, chips
+
+
+@inline_kernel
+def _rank_hands(table: Table, seats: int, board: int, work: Record) -> None:
+    for seat in range(table.num_players):
+        if seats >> seat & 1:
+            work.values[seat] = hand_value(board | work.cards[seat])
+
+
+@inline_kernel
+def _pay_layer(table: Table, layer: int, folds: float, weight: float, work: Record, out: np.ndarray) -> None:
+    best, count = -1, 0
+    for seat in range(table.num_players):
+        best = max(best, work.values[seat] if work.claimants[layer] >> seat & 1 else -1)
+    for seat in range(table.num_players):
+        count += work.claimants[layer] >> seat & (1 if work.values[seat] == best else 0)
+    chips = weight * (folds * work.if_folded[layer] + (1 - folds) * work.if_paid[layer]) / count
+    for seat in range(table.num_players):
+        out[seat] += chips * (work.claimants[layer] >> seat & (1 if work.values[seat] == best else 0))
+
+
+@kernel
+def _pay_layers(table: Table, folds: float, weight: float, work: Record, out: np.ndarray) -> None:
+    for layer in range(work.layers):
+        _pay_layer(table, layer, folds, weight, work, out)
+
+
+@inline_kernel
+def _take_real_cards(table: Table, work: Record) -> int:
+    """Returns all the hole cards."""
+    dealt = 0
+    for seat in range(table.num_players):
+        work.cards[seat] = 0 if table.status[seat] == OUT else hole_cards(table, seat)
+        dealt |= work.cards[seat]
+    return dealt
+
+
+@kernel
+def correct_deal(tables: np.ndarray, rows: np.ndarray, scratch: np.ndarray, out: np.ndarray) -> None:
+    """Overwrites `out[row]` with the correction for the blinds, which on average are shared evenly."""
+    work = scratch[0]
+    for row in rows:
+        table, seats = tables[row], _seats_in(tables[row])
+        work.layers = 0
+        _add_layers(table, seats, 0, 1.0, 0.0, work)
+        for seat in range(table.num_players):
+            out[row, seat], work.values[seat] = 0.0, 0
+        _pay_layers(table, 0.0, 1.0, work, out[row])
+        _take_real_cards(table, work)
+        _rank_hands(table, seats, board_cards(table, 5), work)
+        _pay_layers(table, 0.0, -1.0, work, out[row])
+
+
+@inline_kernel
+def _pick(totals: np.ndarray, count: int, share: float) -> int:
+    low, high, target = 0, count - 1, share * totals[count - 1]
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if totals[middle] <= target else (low, middle)
+    return low
+
+
+@kernel
+def correct_turns(
+    spots: np.ndarray,  # the public state at each turn
+    tables: np.ndarray,  # all the cards
+    rows: np.ndarray,
+    deals: np.ndarray,
+    folded: np.ndarray,  # by turn: whether the actor did fold
+    folds: np.ndarray,  # by turn: the chance that it would
+    samples: np.ndarray,  # by turn: how many boards and holdings to average over; 0 to pass over it
+    choices: np.ndarray,  # by turn: how many of each seat's holdings count; the first is the real one
+    first: np.ndarray,  # by row and seat: where its holdings start, or -1 if it has only the real one
+    holdings: np.ndarray,
+    scratch: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Adds to `out[row]` the correction for each turn. `samples` and `choices` must not depend on cards."""
+    work = scratch[0]
+    for turn in range(len(rows)):
+        if samples[turn] == 0:
+            continue
+        row, spot = rows[turn], spots[turn]
+        table, actor, seats = tables[row], spot.actor, _seats_in(spot)
+        work.layers = 0
+        _add_layers(spot, seats, 0, -1.0, -1.0, work)
+        _add_layers(spot, seats, spot.to_call, 1.0, 0.0, work)
+        _add_layers(spot, seats ^ 1 << actor, 0, 0.0, 1.0, work)
+
+        board = board_cards(table, board_size(spot))
+        used = board | _take_real_cards(table, work)
+        _rank_hands(spot, seats, board_cards(table, 5), work)
+        _pay_layers(spot, 1.0 if folded[turn] else 0.0, -1.0, work, out[row])
+        out[row, actor] += 0 if folded[turn] else spot.to_call
+
+        for seat in range(spot.num_players):
+            imagined = choices[turn] > 1 and seats >> seat & 1 == 1 and first[row, seat] >= 0
+            work.choices[seat], total = choices[turn] if imagined else 0, 0.0
+            for index in range(work.choices[seat]):
+                total += holdings[first[row, seat] + index].reach
+                work.reach[seat, index] = total
+
+        stream, fold_chance = _sample_stream(table, deals[row], MAX_SEATS + spot.move_count), folds[turn]
+        weight, mean_folds = 1 / samples[turn], 0.0
+        for _ in range(samples[turn]):
+            # A Metropolis chain, which starts at the real cards and so is in balance from its first step.
+            for seat in range(spot.num_players):
+                if work.choices[seat]:
+                    stream, bits = draw(stream, 1 << 52)
+                    index = _pick(work.reach[seat], work.choices[seat], bits * 2.0**-52)
+                    holding, others = holdings[first[row, seat] + index], used ^ work.cards[seat]
+                    if holding.cards & others == 0:
+                        work.cards[seat], used = holding.cards, others | holding.cards
+                        fold_chance = holding.folds if seat == actor else fold_chance
+            stream, runout = random_runout(stream, FULL_DECK ^ used, 5 - board_size(spot))
+            _rank_hands(spot, seats, board | runout, work)
+            mean_folds += weight * fold_chance
+            for layer in range(work.layers):
+                if work.claimants[layer] & (work.claimants[layer] - 1):
+                    _pay_layer(spot, layer, fold_chance, weight, work, out[row])
+        for layer in range(work.layers):  # A layer with one claimant does not depend on the cards.
+            if work.claimants[layer] & (work.claimants[layer] - 1) == 0:
+                _pay_layer(spot, layer, mean_folds, 1.0, work, out[row])
+        out[row, actor] -= (1 - mean_folds) * spot.to_call
+
+
+@kernel
+def imagine_holdings(
+    tables: np.ndarray, deals: np.ndarray, first: np.ndarray, counts: np.ndarray, holdings: np.ndarray
+) -> None:
+    """Gives each seat its real cards and then others, each drawn from the whole deck."""
+    for row in range(len(first)):
+        table = tables[row]
+        for seat in range(first.shape[1]):
+            stream = _sample_stream(table, deals[row], seat)
+            one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
+            for index in range(counts[row, seat]):
+                holding = holdings[first[row, seat] + index]
+                holding.hole[0], holding.hole[1] = one, other
+                holding.cards, holding.reach, holding.folds = card_bit(one) | card_bit(other), 1.0, 0.0
+                stream, used, one = draw_card(stream, 0)
+                stream, used, other = draw_card(stream, used)

@@ -1,0 +1,1 @@
+"""How each player plays: tracker statistics, pre-flop charts and hands worth a look."""

@@ -1,0 +1,79 @@
+"""The few hands of a run that a report shows: the largest pots, and some typical ones."""
+
+import heapq
+from typing import Any
+
+import numpy as np
+
+from holdem_env.core.moves import format_move
+from holdem_env.core.table import KEPT_MOVES, PREFLOP
+from holdem_env.evaluation.arena.duplicate import Arena, Decisions
+from holdem_env.evaluation.arena.intervals import rounded
+from holdem_env.evaluation.arena.results import Example
+from holdem_env.history import to_phh
+
+EXAMPLES = 8  # of each kind
+_MOVES_SHOWN = 12  # at each decision
+
+
+class ArenaExamples:
+    def __init__(self) -> None:
+        self._turns: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []  # rows, moves and probabilities
+        self._largest: list[tuple[int, Example]] = []  # with their pots, the largest first
+        self._typical: list[Example] = []
+
+    def new_hand(self) -> None:
+        self._turns.clear()
+
+    def watch(self, decisions: Decisions) -> None:
+        if decisions.number >= KEPT_MOVES:
+            return
+        moves, probabilities = decisions.moves, decisions.probabilities
+        if moves.shape[1] > _MOVES_SHOWN:
+            likeliest = np.argsort(-probabilities, axis=1)[:, :_MOVES_SHOWN]
+            moves = np.take_along_axis(moves, likeliest, 1)
+            probabilities = np.take_along_axis(probabilities, likeliest, 1)
+        self._turns.append((decisions.rows, moves, probabilities))
+
+    def choose_from(self, arena: Arena, rows: np.ndarray) -> None:
+        """Takes the hands that have just ended, of at most `KEPT_MOVES` moves."""
+        if room := EXAMPLES - len(self._typical):
+            # The very first hand, so that there always is one, and then hands that see a flop.
+            candidates = rows[arena.records["street"][rows] > PREFLOP] if self._typical else rows[:1]
+            _, first_of_each_deal = np.unique(candidates // arena.seats, return_index=True)
+            for row in candidates[first_of_each_deal][:room]:
+                self._typical.append(self._example("typical", arena, row))
+        pots = arena.records["pot"][rows]
+        for index in np.argsort(-pots, kind="stable")[:EXAMPLES]:
+            if len(self._largest) < EXAMPLES or pots[index] > self._largest[-1][0]:
+                self._largest.append((int(pots[index]), self._example("largest", arena, rows[index])))
+                self._largest = sorted(self._largest, key=lambda pair: -pair[0])[:EXAMPLES]
+
+    def _example(self, kind: str, arena: Arena, row: int) -> Example:
+        strategies = [
+            in_words(moves[index], chances[index])
+            for rows, moves, chances in self._turns
+            for index in np.flatnonzero(rows == row)
+        ]
+        return Example(kind, to_phh(arena.batch.hand(row), players=arena.names_at(row)), strategies)
+
+    def chosen(self) -> list[Example]:
+        return [example for _, example in self._largest] + self._typical
+
+
+def keep_highest(heap: list[Any], entry: Any, most: int) -> None:
+    """Adds `entry` to `heap`, and drops the lowest if there are then more than `most`."""
+    if len(heap) < most:
+        heapq.heappush(heap, entry)
+    else:
+        heapq.heappushpop(heap, entry)
+
+
+def in_words(moves: np.ndarray, chances: np.ndarray) -> dict[str, float]:
+    """The likeliest moves of one decision, as `Agent.strategy` gives them."""
+    strategy: dict[str, float] = {}
+    for column in np.argsort(-chances)[:_MOVES_SHOWN]:
+        if chances[column] > 0:
+            move = format_move(int(moves[column]))
+            strategy[move] = rounded(strategy.get(move, 0) + chances[column])
+    return strategy

@@ -1,0 +1,60 @@
+"""Pre-flop charts of an agent that can be asked: all 169 hands, in spots that it really met."""
+
+import dataclasses
+
+import numpy as np
+
+from holdem_env.core.moves import CALL, FOLD, RAISE
+from holdem_env.core.table import MAX_SEATS, PREFLOP
+from holdem_env.encoding.views import Views
+from holdem_env.evaluation.arena.players import Player
+from holdem_env.evaluation.stats.hand_counts import FACED, POSITIONS
+from holdem_env.evaluation.stats.player_stats import Charts, Statistics, chart, positions_at
+
+_SPOTS = 12  # behind each chart; they go through the twelve pairs of suits
+
+
+class Spots:
+    """The first few of one agent's turns for each position and action faced."""
+
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        self._kept: dict[tuple[int, int], list[Views]] = {}
+
+    def keep(self, views: Views) -> None:
+        views = views[views.street == PREFLOP]
+        tables, rows, seats = views.seen
+        kinds = views.history["kind"]
+        raises = (kinds == RAISE).sum(axis=1)
+        faced = np.where(raises > 0, np.minimum(raises, 2) + 1, (kinds == CALL).any(axis=1))
+        places = positions_at(tables, rows, MAX_SEATS)[np.arange(len(rows)), seats] * len(FACED) + faced
+        for place in np.unique(places).tolist():
+            kept = self._kept.setdefault(divmod(place, len(FACED)), [])
+            for index in np.flatnonzero(places == place)[: _SPOTS - len(kept)]:
+                kept.append(Views.from_records(tables, rows[index : index + 1], seats[index : index + 1]))
+
+    def charts(self) -> Charts:
+        if not self._player.known:
+            return {}
+        charts: Charts = {}
+        for (position, faced), spots in sorted(self._kept.items()):
+            charts.setdefault(POSITIONS[position], {})[FACED[faced]] = self._chart(spots)
+        return charts
+
+    def fill_in(self, statistics: Statistics) -> Statistics:
+        """`statistics`, with these charts in place of those that were only observed."""
+        asked = self.charts()
+        charts = {position: seen | asked.get(position, {}) for position, seen in statistics.preflop.items()}
+        return dataclasses.replace(statistics, preflop=charts)
+
+    def _chart(self, spots: list[Views]) -> dict[str, dict[str, float]]:
+        rows, columns = np.divmod(np.arange(169), 13)
+        shares = np.zeros((169, 3))
+        for number in range(_SPOTS):
+            suit = number % 4
+            other = np.where(rows < columns, suit, (suit + 1 + number // 4) % 4)
+            hole = np.stack([4 * (12 - rows) + suit, 4 * (12 - columns) + other], axis=1)
+            moves, chances = self._player.imagine(spots[number % len(spots)].with_hole(hole))
+            choices = np.where(moves > 0, 2, moves != FOLD)  # as in `CHOICES`
+            np.add.at(shares, (np.arange(169)[:, None], choices), chances)
+        return chart(shares)

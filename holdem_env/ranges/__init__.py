@@ -1,0 +1,1 @@
+"""Holdings and their weights: ranges, their notation, and equity."""

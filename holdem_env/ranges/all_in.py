@@ -1,0 +1,128 @@
+"""Payoffs with the luck of an all-in's run-out removed.
+
+Where the betting ended before the river, each pot is paid as it would be on average over the boards that
+could have come, with every dealt hole card dead. The mean payoff is unchanged, and its variance is less.
+
+A player who may choose to muck has seen the board by then, so keeping the real payoff only where somebody
+mucked would be biased. Instead the payoff moves by the average showdown less the real one, both with
+every hand shown. Mucking a loser then changes nothing, and mucking a winner costs what it really cost.
+"""
+
+import numpy as np
+
+from holdem_env.core.deck import CARDS, new_stream
+from holdem_env.core.pots import BELOW_ALL_POTS, board_cards, chips_up_to, hole_cards, next_cap
+from holdem_env.core.ranking import card_bit, hand_value
+from holdem_env.core.table import MUCKED, OUT, OVER, PREFLOP, RIVER, TABLE, Table, next_seat, payoff
+from holdem_env.ranges.runouts import FULL_DECK, count_runouts, first_runout, next_runout, random_runout
+from holdem_env.support.errors import InputError, whole_number
+from holdem_env.support.jit import inline_kernel, kernel
+
+_NOT_THE_DEAL = np.uint64(0xA11_1B_5A17)  # Changes the seed, so that samples share nothing with any deal.
+
+
+def expected_payoffs(tables: np.ndarray, out: np.ndarray, samples: int) -> None:
+    """Overwrites `out[i, seat]` with `expected_payoff` of each table, in chips."""
+    samples = whole_number("samples", samples, 1, 2**62)
+    if tables.dtype != TABLE or tables.ndim != 1:
+        raise InputError(f"tables must be a row of table records, not an array of shape {tables.shape}.")
+    seats = tables["num_players"].max(initial=0)
+    if out.dtype != np.float64 or out.ndim != 2 or len(out) != len(tables) or out.shape[1] < seats:
+        raise InputError(
+            f"out must be float64 of shape ({len(tables)}, {seats}), not {out.dtype} of shape {out.shape}."
+        )
+    _expected_payoffs(tables, out, samples)
+
+
+@kernel
+def _expected_payoffs(tables: np.ndarray, out: np.ndarray, samples: int) -> None:
+    for row in range(len(tables)):
+        expected_payoff(tables[row], out[row], samples)
+
+
+@kernel
+def expected_payoff(table: Table, out: np.ndarray, samples: int) -> None:
+    """Overwrites `out[seat]` with the chips won, less the luck of the run-out; 0 until the hand is over.
+
+    It takes every run-out if there are no more than `samples`, and otherwise that many at random.
+    """
+    for seat in range(table.num_players):
+        out[seat] = payoff(table, seat) if table.phase == OVER else 0
+    if not _was_run_out(table):
+        return
+
+    face_up = 0 if table.last_betting_street == PREFLOP else table.last_betting_street + 2
+    board = board_cards(table, face_up)
+    deck, deck_size = FULL_DECK ^ board, 52 - face_up
+    for seat in range(table.num_players):
+        for slot in range(2):
+            if table.status[seat] != OUT and table.hole[seat, slot] >= 0:
+                deck ^= card_bit(table.hole[seat, slot])
+                deck_size -= 1
+    possible = count_runouts(deck_size, 5 - face_up)
+    boards = min(possible, samples)
+
+    cap, awarded = BELOW_ALL_POTS, 0
+    while awarded < table.pot:
+        cap = next_cap(table, cap)
+        chips = chips_up_to(table, cap) - awarded
+        awarded += chips
+        claimants, count = _claimants(table, cap)
+        if count < 2:
+            continue
+        _pay(table, claimants, board_cards(table, 5), chips, -1.0, out)
+        stream = new_stream(table.seed ^ _NOT_THE_DEAL, table.table_id, table.hand_number, CARDS)
+        runout = first_runout(deck, 5 - face_up)
+        for number in range(boards):
+            if boards < possible:
+                stream, runout = random_runout(stream, deck, 5 - face_up)
+            elif number > 0:
+                runout = next_runout(deck, runout)
+            _pay(table, claimants, board | runout, chips, 1 / boards, out)
+
+
+@inline_kernel
+def _was_run_out(table: Table) -> bool:
+    """Whether board cards came after the last bet, and the cards that decide the hand are known."""
+    if table.phase != OVER or table.street != RIVER or table.last_betting_street == RIVER:
+        return False
+    known = True
+    for slot in range(5):
+        known &= table.board[slot] >= 0
+    for seat in range(table.num_players):
+        known &= table.status[seat] < MUCKED or min(table.hole[seat, 0], table.hole[seat, 1]) >= 0
+    return known
+
+
+@inline_kernel
+def _claimants(table: Table, cap: int) -> tuple[int, int]:
+    """Who reached the showdown for a pot, and how many.
+
+    Each is `seat + 1` in four bits. The highest are the first left of the button.
+    """
+    claimants, count, seat = 0, 0, int(table.button)
+    for _ in range(table.num_players):
+        seat = int(next_seat(table, seat))
+        if table.status[seat] >= MUCKED and table.paid[seat] >= cap:
+            claimants = claimants << 4 | seat + 1
+            count += 1
+    return claimants, count
+
+
+@kernel
+def _pay(table: Table, claimants: int, board: int, chips: int, weight: float, out: np.ndarray) -> None:
+    """Adds to `out` what one board pays from a pot, times `weight`."""
+    best, winners, count = -1, 0, 0
+    while claimants:
+        value = hand_value(board | hole_cards(table, (claimants & 15) - 1))
+        if value > best:
+            best, winners, count = value, 0, 0
+        if value == best:
+            winners = winners << 4 | claimants & 15
+            count += 1
+        claimants >>= 4
+    # The order has been reversed, so the winners now come off from the button's left, as odd chips go.
+    share = chips if count == 1 else chips // count
+    for place in range(count):
+        out[(winners & 15) - 1] += weight * (share + (1 if place < chips - share * count else 0))
+        winners >>= 4

@@ -1,0 +1,1 @@
+"""Episodes on one table or many: the one step, and the one loop that seats agents."""
