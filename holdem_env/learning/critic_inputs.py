@@ -66,25 +66,29 @@ def _write_cards(table: Table, seat: int, out: np.ndarray) -> None:
 
 @kernel
 def write_critic_inputs(
-    tables: np.ndarray, against_opponent: bool, scratch: np.ndarray, secrets: np.ndarray, guesses: np.ndarray
+    tables: np.ndarray,
+    against_opponent: bool,
+    scratch: np.ndarray,
+    privileged: np.ndarray,
+    baselines: np.ndarray,
 ) -> None:
     """Fills two arrays of zeros, whose seats are counted from the actor.
 
-    `secrets` is (tables, seats, SEAT_WIDTH). `guesses` is (tables, 2, seats): the big blinds that each seat
-    wins if the actor folds, or calls, and then nobody bets again. The critic learns what that leaves out.
+    `privileged` is (tables, seats, SEAT_WIDTH). `baselines` is (tables, 2, seats): the big blinds that each
+    seat wins if the actor folds, or calls, and then nobody bets again. The critic learns the rest.
     """
     for row in range(len(tables)):
         table = tables[row]
         if table.actor < 0:
             continue
-        _write_equities(table, scratch, secrets[row])
+        _write_equities(table, scratch, privileged[row])
         for seat in range(table.num_players):
             place = seats_after(table, table.actor, seat)
-            own = secrets[row, place]
+            own = privileged[row, place]
             own[_FROZEN] = against_opponent and seat > 0
             if in_hand(table, seat):
                 _write_cards(table, seat, own)
             paid = table.starting_stack[seat] - table.stack[seat]
             called = own[_EQUITY] * (table.pot + table.to_call) - (table.to_call if place == 0 else 0)
-            guesses[row, 0, place] = (own[_WITHOUT_ACTOR] * table.pot - paid) / table.big_blind
-            guesses[row, 1, place] = (called - paid) / table.big_blind
+            baselines[row, 0, place] = (own[_WITHOUT_ACTOR] * table.pot - paid) / table.big_blind
+            baselines[row, 1, place] = (called - paid) / table.big_blind

@@ -15,6 +15,7 @@ import torch
 from holdem_env.agents.network import Network
 from holdem_env.learning.critic_inputs import SEAT_WIDTH
 from holdem_env.learning.mix import checked_mix
+from holdem_env.learning.mixed_tables import MixedTables, Observed, Played
 from holdem_env.learning.networks import (
     Arrays,
     Perceptron,
@@ -29,7 +30,6 @@ from holdem_env.learning.networks import (
 from holdem_env.learning.pool import Pool
 from holdem_env.learning.ranks import ALONE, Ranks
 from holdem_env.learning.returns import trace_returns
-from holdem_env.learning.room import Play, Room, Sight
 from holdem_env.learning.settings import SelfPlaySettings, scheduled
 
 _MASKED = -1e9  # The logit of an action that is not legal.
@@ -38,21 +38,21 @@ _BLOCK = 128
 _POOL_SIZE, _POOL_INTERVAL = 16, 10
 
 
-class Batch(NamedTuple):
+class Rollout(NamedTuple):
     """A row for each decision. Values are big blinds, and seats are counted from the actor."""
 
     observations: torch.Tensor
-    secrets: torch.Tensor  # what only the critic sees
+    privileged: torch.Tensor  # what only the critic sees
     legal: torch.Tensor
     own: torch.Tensor  # whether the decision was the learner's, and not an opponent's
     actions: torch.Tensor
     chances: torch.Tensor  # of the action taken, under the policy that played
     advantages: torch.Tensor  # of every action, by the critic, scaled by the pot
-    surprises: torch.Tensor  # what the actor's return says that the critic missed, scaled alike
+    td_errors: torch.Tensor  # what the actor's return says that the critic missed, scaled alike
     targets: torch.Tensor  # for the critic's outputs at the action taken
 
-    def pick(self, rows: torch.Tensor) -> "Batch":
-        return Batch(*(part.index_select(0, rows) for part in self))
+    def pick(self, rows: torch.Tensor) -> "Rollout":
+        return Rollout(*(part.index_select(0, rows) for part in self))
 
 
 class SelfPlayLearner:
@@ -66,11 +66,11 @@ class SelfPlayLearner:
     ) -> None:
         self.settings, self.seed, self.ranks = settings, seed, ranks
         shares = checked_mix(game, settings.mix)
-        self.room = Room(shares, settings.tables, ranks.rank * settings.tables, settings.off_menu)
+        self.tables = MixedTables(shares, settings.tables, ranks.rank * settings.tables, settings.off_menu)
         self.device = pick_device(settings.device, ranks.local_rank)
         self.precision = pick_precision(settings.precision, self.device)
-        inputs = int(np.prod(self.room.games[0].encoder.space.shape))
-        actions, seats = self.room.games[0].actions.count, self.room.max_players
+        inputs = int(np.prod(self.tables.games[0].encoder.space.shape))
+        actions, seats = self.tables.games[0].actions.count, self.tables.max_players
 
         generator = torch.Generator().manual_seed(seed)
         critic_widths = [inputs + seats * SEAT_WIDTH, *settings.critic_hidden, actions * seats]
@@ -92,7 +92,7 @@ class SelfPlayLearner:
         settings = self.settings
         shared_rng = np.random.default_rng([self.seed, number])
         rng = np.random.default_rng([self.seed, number, self.ranks.rank + 1])
-        self.room.reset(int(shared_rng.integers(2**63)), self._past_self(number, shared_rng))
+        self.tables.reset(int(shared_rng.integers(2**63)), self._past_self(number, shared_rng))
         rollout, measured = self._collect(scheduled(settings.exploration, progress), rng)
 
         rates = settings.learning_rate, settings.critic_learning_rate
@@ -118,65 +118,65 @@ class SelfPlayLearner:
         return measured | {"weight_norm": weight_norm(self.policy, self.critic)}
 
     def _past_self(self, number: int, rng: np.random.Generator) -> Network | None:
-        if not self.room.plays_past:
+        if not self.tables.plays_past:
             return None
         if number % _POOL_INTERVAL == 0 or not self.pool.members:
             self.pool.offer(self.average.layers(), rng)
-        return as_agent(self.pool.draw(rng), self.room.games)
+        return as_agent(self.pool.draw(rng), self.tables.games)
 
     @torch.no_grad()
-    def _collect(self, exploration: float, rng: np.random.Generator) -> tuple[Batch, dict[str, float]]:
+    def _collect(self, exploration: float, rng: np.random.Generator) -> tuple[Rollout, dict[str, float]]:
         """Plays one step more than it learns from: the last one values the hands that are cut off."""
-        sights, plays, outputs = [], [], []
+        observed_steps, played_steps, outputs = [], [], []
         for _ in range(self.settings.steps + 1):
-            sight = self.room.look()
-            observations, secrets = (
-                self._tensor(part, self.precision) for part in (sight.observations, sight.secrets)
+            observed = self.tables.observe()
+            observations, privileged = (
+                self._tensor(part, self.precision) for part in (observed.observations, observed.privileged)
             )
-            policy = to_numpy(_log_policy(self.policy, observations, self._tensor(sight.moves != 0)).exp())
+            policy = to_numpy(_log_policy(self.policy, observations, self._tensor(observed.moves != 0)).exp())
             if np.isnan(policy.sum()):
                 raise FloatingPointError
-            plays.append(self.room.play(sight, policy, exploration, rng))
-            sights.append(sight._replace(observations=observations, secrets=secrets))
-            outputs.append(self._critic_outputs(observations, secrets))
-        seen, played = Sight(*self._stack(sights)), Play(*self._stack(plays))
+            played_steps.append(self.tables.play(observed, policy, exploration, rng))
+            observed_steps.append(observed._replace(observations=observations, privileged=privileged))
+            outputs.append(self._critic_outputs(observations, privileged))
+        seen, played = Observed(*self._stack(observed_steps)), Played(*self._stack(played_steps))
 
-        # The critic's outputs correct a guess, in units that grow with the pot.
-        guesses = seen.guesses[:, :, torch.arange(seen.pots.shape[-1], device=self.device).clamp(max=1)]
+        # The critic's outputs correct a baseline, in units that grow with the pot.
+        baselines = seen.baselines[:, :, torch.arange(seen.pots.shape[-1], device=self.device).clamp(max=1)]
         units = 2 + seen.pots[..., None] / 4
-        values = guesses + units * torch.stack(outputs)  # (steps, tables, actions, seats)
+        values = baselines + units * torch.stack(outputs)  # (steps, tables, actions, seats)
         expected = (played.policy[..., None] * values).sum(2)
-        guessed, taken = _at(guesses, played.actions), _at(values, played.actions)
+        baseline, taken = _at(baselines, played.actions), _at(values, played.actions)
         traces = self.settings.trace * played.importance
         timeline = seen.seats, seen.streets, played.hand_over, played.rewards
-        estimates = guesses[:, :, 1].contiguous(), guessed, expected, taken, traces
+        estimates = baselines[:, :, 1].contiguous(), baseline, expected, taken, traces
         traced = to_numpy(taken).copy()
-        arrays = [self.room.players, *map(to_numpy, timeline + estimates), traced]
+        arrays = [self.tables.players, *map(to_numpy, timeline + estimates), traced]
         trace_returns(*arrays)
         returns = self._tensor(traced)
 
         scale = seen.pots[..., 1] ** -self.settings.pot_power
-        rollout = Batch(
+        rollout = Rollout(
             seen.observations,
-            seen.secrets,
+            seen.privileged,
             seen.moves != 0,
             seen.own,
             played.actions,
             chances=_at(played.policy[..., None], played.actions)[..., 0].clamp(min=1e-12),
             advantages=scale[..., None] * (values[..., 0] - expected[..., :1]),
-            surprises=scale * traces * (returns - taken)[..., 0],
-            targets=(returns - guessed) / _at(units, played.actions),
+            td_errors=scale * traces * (returns - taken)[..., 0],
+            targets=(returns - baseline) / _at(units, played.actions),
         )
         counted = seen.own, played.hand_over, played.rewards[..., 0]
         decisions, hands, won = self.ranks.total(*(part[:-1].sum().item() for part in counted))
         measured = {"decisions": decisions, "hands": hands, "seat_0_bb_per_100": 100 * won / max(hands, 1)}
-        return Batch(*(part[:-1].flatten(0, 1) for part in rollout)), measured
+        return Rollout(*(part[:-1].flatten(0, 1) for part in rollout)), measured
 
-    def _critic_loss(self, batch: Batch) -> torch.Tensor:
-        outputs = self._critic_outputs(batch.observations, batch.secrets)
+    def _critic_loss(self, batch: Rollout) -> torch.Tensor:
+        outputs = self._critic_outputs(batch.observations, batch.privileged)
         return (_at(outputs, batch.actions) - batch.targets).square().sum(1).mean()
 
-    def _policy_loss(self, batch: Batch, entropy_weight: float) -> tuple[torch.Tensor, ...]:
+    def _policy_loss(self, batch: Rollout, entropy_weight: float) -> tuple[torch.Tensor, ...]:
         """The loss, and for the logs the policy's entropy and its distance from the average."""
         settings = self.settings
         # Opponents' rows are dropped in blocks, as PyTorch keeps a kernel for each size of batch.
@@ -189,7 +189,7 @@ class SelfPlayLearner:
         # The critic speaks for every action. The one that was taken adds what it missed, clipped as in PPO.
         ratio = policy.gather(1, batch.actions[:, None])[:, 0] / batch.chances
         clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-        missed = torch.minimum(ratio * batch.surprises, clipped * batch.surprises)
+        missed = torch.minimum(ratio * batch.td_errors, clipped * batch.td_errors)
         gain = (policy * batch.advantages).sum(1) + missed
 
         # Entropy alone lets an action die, since the gradient of a softmax vanishes with its probability.
@@ -203,8 +203,10 @@ class SelfPlayLearner:
         loss = settings.anchor * drift - entropy_weight * mixing - gain
         return tuple((each * batch.own).sum() / max(count, 1) for each in (loss, entropy, drift))
 
-    def _critic_outputs(self, observations: torch.Tensor, secrets: torch.Tensor) -> torch.Tensor:
-        return self.critic(torch.cat([observations, secrets], 1)).unflatten(1, (-1, self.room.max_players))
+    def _critic_outputs(self, observations: torch.Tensor, privileged: torch.Tensor) -> torch.Tensor:
+        return self.critic(torch.cat([observations, privileged], 1)).unflatten(
+            1, (-1, self.tables.max_players)
+        )
 
     def _tensor(self, array: np.ndarray, dtype: torch.dtype | None = None) -> torch.Tensor:
         """With `dtype`, always a copy, since the tables reuse their buffers."""
@@ -218,7 +220,7 @@ class SelfPlayLearner:
         ]
 
     def agent(self) -> Network:
-        return as_agent(self.average.layers(), self.room.games)
+        return as_agent(self.average.layers(), self.tables.games)
 
     def state(self) -> Arrays:
         return export_state(self._parts()) | self.pool.state() | {"warm_up": np.array([self.warm_up])}

@@ -48,16 +48,16 @@ def train(
     recipe = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
     check_train_extra()
     from holdem_env.learning.ranks import joined_ranks
-    from holdem_env.learning.run import Run
+    from holdem_env.learning.trainer import Trainer
 
     folder = Path(out).expanduser()
     with joined_ranks() as ranks, contextlib.ExitStack() as cleanup:
-        run = Run(recipe, folder, resume, ranks, cleanup)
+        trainer = Trainer(recipe, folder, resume, ranks, cleanup)
         try:
-            finished = run.carry_on(progress)
+            finished = trainer.carry_on(progress)
         except FloatingPointError:
             raise TrainingError(
-                f"The loss became NaN in update {run.counters.updates + 1}. The checkpoints in "
+                f"The loss became NaN in update {trainer.counters.updates + 1}. The checkpoints in "
                 f"{str(folder)!r} are intact: resume with a lower learning_rate."
             ) from None
         except OSError as error:
@@ -65,7 +65,7 @@ def train(
                 f"Cannot write the run: {error}. The checkpoints in {str(folder)!r} are intact: "
                 "make room, then add --resume."
             ) from None
-    counters = run.counters
+    counters = trainer.counters
     return Outcome(
-        folder, folder / POLICY_FILE, counters.decisions, counters.seconds, run.recipe.seed, finished
+        folder, folder / POLICY_FILE, counters.decisions, counters.seconds, trainer.recipe.seed, finished
     )

@@ -120,9 +120,9 @@ def test_each_seat_gets_its_own_return_counted_from_the_actor():
 
 
 def critic_sees(hand):
-    secrets, guesses = np.zeros((1, 3, SEAT_WIDTH), np.float32), np.zeros((1, 2, 3), np.float32)
-    write_critic_inputs(hand.record, False, np.zeros((3, 10), np.int64), secrets, guesses)
-    return secrets[0], guesses[0]
+    privileged, baselines = np.zeros((1, 3, SEAT_WIDTH), np.float32), np.zeros((1, 2, 3), np.float32)
+    write_critic_inputs(hand.record, False, np.zeros((3, 10), np.int64), privileged, baselines)
+    return privileged[0], baselines[0]
 
 
 def test_the_critic_sees_all_hole_cards_and_no_card_to_come():
@@ -132,11 +132,11 @@ def test_the_critic_sees_all_hole_cards_and_no_card_to_come():
             hand.play(move)
         return critic_sees(hand)
 
-    secrets, guesses = on_the_flop("AcAd9h3s4s")
-    assert (secrets == on_the_flop("AcAd9hKcKd")[0]).all()
-    assert (secrets != on_the_flop("AcAd9h3s4s", ("QsJh", "KsKh", "7d2c"))[0]).any()
+    privileged, baselines = on_the_flop("AcAd9h3s4s")
+    assert (privileged == on_the_flop("AcAd9hKcKd")[0]).all()
+    assert (privileged != on_the_flop("AcAd9h3s4s", ("QsJh", "KsKh", "7d2c"))[0]).any()
     # Seat 2 is due, and seat 0, next to it, has four aces. The pot is six big blinds, and a call three.
-    assert guesses.tolist() == [[-1, 5, -4], [-4, 8, -4]]
+    assert baselines.tolist() == [[-1, 5, -4], [-4, 8, -4]]
 
 
 def test_the_pool_keeps_old_and_new_selves_alike():

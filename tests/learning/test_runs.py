@@ -16,8 +16,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from holdem_env import InputError, agents
 from holdem_env.learning import TrainingError, train
-from holdem_env.learning.run import Run
 from holdem_env.learning.run_folder import RunFolder, stored_recipe
+from holdem_env.learning.trainer import Trainer
 
 ALGORITHMS = ("selfplay", "sb3")
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -41,7 +41,7 @@ def checkpoints(folder):
 
 
 def train_until_ctrl_c(recipe, folder, monkeypatch, updates=3):
-    save = Run._save
+    save = Trainer._save
 
     def save_then_interrupt(run):
         save(run)
@@ -49,7 +49,7 @@ def train_until_ctrl_c(recipe, folder, monkeypatch, updates=3):
             signal.raise_signal(signal.SIGINT)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Run, "_save", save_then_interrupt)
+        patch.setattr(Trainer, "_save", save_then_interrupt)
         return train(recipe, folder)
 
 

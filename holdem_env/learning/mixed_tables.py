@@ -31,20 +31,20 @@ class _Group:
     turn: Turn
 
 
-class Sight(NamedTuple):
-    """The spot at every table. Seats in `secrets` and `guesses` are counted from the actor."""
+class Observed(NamedTuple):
+    """The spot at every table. Seats in `privileged` and `baselines` are counted from the actor."""
 
     observations: Array
     moves: Array  # of each action; 0 where it is masked
     seats: Array
     streets: Array
     own: Array  # whether the decision is the learner's
-    secrets: Array
-    guesses: Array
+    privileged: Array
+    baselines: Array
     pots: Array  # (tables, actions): the pot in big blinds, were the action made and called
 
 
-class Play(NamedTuple):
+class Played(NamedTuple):
     """What happened at every table. An opponent's moves count as the nearest actions."""
 
     policy: Array  # the actor's, without exploration
@@ -54,7 +54,7 @@ class Play(NamedTuple):
     hand_over: Array
 
 
-class Room:
+class MixedTables:
     def __init__(self, shares: Sequence[Share], size: int, first_table: int, off_menu: float) -> None:
         ends = np.rint(np.cumsum([share for share, _, _ in shares]) * size).astype(int).tolist()
         self._groups = []
@@ -87,43 +87,45 @@ class Room:
             if group.plays_past:
                 group.opponent = past_self
 
-    def look(self) -> Sight:
-        parts = [self._look_at(group) for group in self._groups]
-        return parts[0] if len(parts) == 1 else Sight(*map(np.concatenate, zip(*parts, strict=True)))
+    def observe(self) -> Observed:
+        parts = [self._observe_group(group) for group in self._groups]
+        return parts[0] if len(parts) == 1 else Observed(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _look_at(self, group: _Group) -> Sight:
+    def _observe_group(self, group: _Group) -> Observed:
         tables, turn, count = group.tables, group.turn, len(group.tables)
         records, has_opponent = tables.records, group.opponent is not None
-        secrets = np.zeros((count, self.max_players, SEAT_WIDTH), np.float32)
-        guesses = np.zeros((count, 2, self.max_players), np.float32)
-        write_critic_inputs(records, has_opponent, self._scratch, secrets, guesses)
+        privileged = np.zeros((count, self.max_players, SEAT_WIDTH), np.float32)
+        baselines = np.zeros((count, 2, self.max_players), np.float32)
+        write_critic_inputs(records, has_opponent, self._scratch, privileged, baselines)
         moves = tables.game.actions.moves(Seen(records, np.arange(count), turn.seat.copy()))
         moves[turn.forced, 1] = CALL
         added = 2 * np.maximum(moves - records["current_bet"][:, None], 0)
         pots = ((records["pot"] + records["to_call"])[:, None] + added) / tables.game.rules.big_blind
         own = ~turn.forced & ((turn.seat == 0) | (not has_opponent))
         observations = turn.observation.reshape(count, -1)  # The next move overwrites it.
-        streets, flat = records["street"].copy(), secrets.reshape(count, -1)
-        return Sight(
-            observations, moves, turn.seat.copy(), streets, own, flat, guesses, pots.astype(np.float32)
+        streets, flat = records["street"].copy(), privileged.reshape(count, -1)
+        return Observed(
+            observations, moves, turn.seat.copy(), streets, own, flat, baselines, pots.astype(np.float32)
         )
 
-    def play(self, sight: Sight, policy: np.ndarray, exploration: float, rng: np.random.Generator) -> Play:
+    def play(
+        self, observed: Observed, policy: np.ndarray, exploration: float, rng: np.random.Generator
+    ) -> Played:
         """Samples and makes a move at each table: by `policy`, or else an opponent's, or one at random."""
-        count = len(sight.seats)
-        uniforms, legal = rng.random(count), sight.moves != 0
+        count = len(observed.seats)
+        uniforms, legal = rng.random(count), observed.moves != 0
         policy = policy.copy(order="C")
         chances = (1 - exploration) * policy + legal * (
             exploration / np.count_nonzero(legal, axis=1, keepdims=True)
         )
         actions = sample_columns(chances, uniforms)
-        moves = sight.moves[np.arange(count), actions]
+        moves = observed.moves[np.arange(count), actions]
         rewards, hand_over = np.zeros((count, self.max_players), np.float32), np.zeros(count, bool)
         for group in self._groups:
             tables, rows = group.tables, group.rows
             if self._off_menu:
                 self._move_off_menu(tables, moves[rows], rng)
-            local = np.flatnonzero(~sight.own[rows] & ~group.turn.forced)
+            local = np.flatnonzero(~observed.own[rows] & ~group.turn.forced)
             if group.opponent is not None and len(local):
                 theirs = rows.start + local
                 moves[theirs], actions[theirs], policy[theirs] = _ask(group, local, uniforms[theirs])
@@ -135,7 +137,9 @@ class Room:
             rewards[rows.start + ended, : tables.num_players] = payoffs / tables.game.rules.big_blind
             hand_over[rows] = group.turn.hand_over
         taken = np.arange(count), actions
-        return Play(policy, actions, (policy[taken] / chances[taken]).astype(np.float32), rewards, hand_over)
+        return Played(
+            policy, actions, (policy[taken] / chances[taken]).astype(np.float32), rewards, hand_over
+        )
 
     def _move_off_menu(self, tables: Tables, moves: np.ndarray, rng: np.random.Generator) -> None:
         """Resizes some raises, so that the policy learns to answer sizes that it never picks."""

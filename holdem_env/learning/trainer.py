@@ -50,7 +50,7 @@ def _new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> 
     return SB3Learner(recipe.game, recipe.sb3, recipe.seed, start)
 
 
-class Run:
+class Trainer:
     """Rank 0 alone reads and writes the folder, so the machines need share no disk."""
 
     def __init__(
