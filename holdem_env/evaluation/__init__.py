@@ -1,13 +1,13 @@
 """Win rates that can be believed: the arena, less luck, statistics, exploiters and the report."""
 
-from holdem_env.evaluation.arena.evaluate import evaluate
-from holdem_env.evaluation.arena.results import AgentResult, Evaluation, Interrupted
-from holdem_env.evaluation.arena.round_robin import RoundRobin, Standing, round_robin
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult, local_best_response
 from holdem_env.evaluation.exploiters.push_fold import ExactValue, exact_exploitability, exact_value
+from holdem_env.evaluation.league import RoundRobin, Standing, round_robin
 from holdem_env.evaluation.report import write_report
+from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.evaluation.stats.recorded_hands import statistics
+from holdem_env.evaluation.win_rates import evaluate
 from holdem_env.support.moved import moved_modules
 
 __all__ = [

@@ -7,7 +7,7 @@ import pytest
 from holdem_env import InputError
 from holdem_env.agents import CALL, Agent
 from holdem_env.evaluation import Interrupted, evaluate
-from holdem_env.evaluation.arena.intervals import Rate
+from holdem_env.evaluation.stats.intervals import Rate
 from holdem_env.history import replay
 from holdem_env.support.errors import AgentError
 from tests.evaluation.players import Bettor, Diarist, Fixed, Secretive, ctrl_c_in_numba, overbettor, tiring

@@ -4,7 +4,7 @@ import pytest
 from holdem_env import InputError
 from holdem_env.agents import CALL, FOLD, Agent
 from holdem_env.evaluation import Interrupted, round_robin
-from holdem_env.evaluation.arena.round_robin import rank
+from holdem_env.evaluation.league import rank
 from tests.evaluation.players import Diarist, Fixed, tiring
 
 

@@ -1,1 +1,1 @@
-"""Agents against each other: duplicate deals, win rates with intervals, and round robins."""
+"""The tables at which agents meet: who sits where, and the same deal in every rotation."""

@@ -9,14 +9,14 @@ import numpy as np
 
 from holdem_env.core.hand import Hand
 from holdem_env.encoding.views import Views
-from holdem_env.evaluation.arena.plan import plain_settings
-from holdem_env.evaluation.arena.results import LOWER_BOUND, Evaluation, Example
-from holdem_env.evaluation.arena.round_robin import RoundRobin
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult
 from holdem_env.evaluation.exploiters.push_fold import ExactValue
 from holdem_env.evaluation.exploiters.targets import load_target
+from holdem_env.evaluation.league import RoundRobin
+from holdem_env.evaluation.plan import plain_settings
 from holdem_env.evaluation.report.recorded import RecordedHands
 from holdem_env.evaluation.report.replayer import shortened, storyboard
+from holdem_env.evaluation.results import LOWER_BOUND, Evaluation, Example
 from holdem_env.evaluation.stats.player_stats import STARTING_HANDS, Charts, Statistics
 from holdem_env.evaluation.stats.preflop_charts import Spots
 from holdem_env.history import Replay, replay_text

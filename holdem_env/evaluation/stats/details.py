@@ -4,8 +4,8 @@ import numpy as np
 
 from holdem_env.core.table import KEPT_MOVES
 from holdem_env.evaluation.arena.duplicate import Arena, Decisions, Watcher
-from holdem_env.evaluation.arena.intervals import Rate
 from holdem_env.evaluation.stats.example_hands import ArenaExamples
+from holdem_env.evaluation.stats.intervals import Rate
 from holdem_env.evaluation.stats.player_stats import EVERYWHERE, Ledger, Statistics, positions_at
 from holdem_env.evaluation.stats.preflop_charts import Spots
 

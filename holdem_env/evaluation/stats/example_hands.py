@@ -1,5 +1,6 @@
 """The few hands of a run that a report shows: the largest pots, and some typical ones."""
 
+import dataclasses
 import heapq
 from typing import Any
 
@@ -8,12 +9,20 @@ import numpy as np
 from holdem_env.core.moves import format_move
 from holdem_env.core.table import KEPT_MOVES, PREFLOP
 from holdem_env.evaluation.arena.duplicate import Arena, Decisions
-from holdem_env.evaluation.arena.intervals import rounded
-from holdem_env.evaluation.arena.results import Example
+from holdem_env.evaluation.stats.intervals import rounded
 from holdem_env.history import to_phh
 
 EXAMPLES = 8  # of each kind
 _MOVES_SHOWN = 12  # at each decision
+
+
+@dataclasses.dataclass(frozen=True)
+class Example:
+    """A hand from a run, with the probabilities behind each of its moves."""
+
+    kind: str  # "largest" or "typical"
+    phh: str
+    strategies: list[dict[str, float]]
 
 
 class ArenaExamples:

@@ -11,7 +11,6 @@ from holdem_env.core.cards import RANKS
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NAMES, RAISE
 from holdem_env.core.table import MOVE, STREETS
-from holdem_env.evaluation.arena.intervals import MIN_GROUPS, rounded, t_quantile
 from holdem_env.evaluation.stats import hand_counts as counting
 from holdem_env.evaluation.stats.hand_counts import (
     CHART_SHAPE,
@@ -21,6 +20,7 @@ from holdem_env.evaluation.stats.hand_counts import (
     count_hands,
     find_positions,
 )
+from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded, t_quantile
 
 EVERYWHERE = len(POSITIONS)  # Stands for all positions together.
 _KINDS = {name: kind for kind, name in NAMES.items()} | {"raise": RAISE}

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.evaluation.arena.evaluate import Run
-from holdem_env.evaluation.arena.intervals import MIN_GROUPS, rounded
-from holdem_env.evaluation.arena.plan import make_plan, open_record, plain_settings
 from holdem_env.evaluation.arena.players import Player, listed, load_players
-from holdem_env.evaluation.arena.results import AgentResult, Evaluation, Example, Interrupted, as_csv
+from holdem_env.evaluation.plan import make_plan, open_record, plain_settings
+from holdem_env.evaluation.results import AgentResult, Evaluation, Example, Interrupted, as_csv
 from holdem_env.evaluation.stats.details import Details
+from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
 from holdem_env.evaluation.stats.player_stats import Statistics
+from holdem_env.evaluation.win_rates import Run
 from holdem_env.support.errors import InputError
 from holdem_env.support.progress import progress_bar
 

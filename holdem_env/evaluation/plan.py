@@ -6,9 +6,9 @@ import secrets
 from typing import Any
 
 from holdem_env.core.table import MAX_SEATS
-from holdem_env.evaluation.arena.intervals import MIN_GROUPS
 from holdem_env.evaluation.arena.players import Player
 from holdem_env.evaluation.luck.estimators import ESTIMATORS
+from holdem_env.evaluation.stats.intervals import MIN_GROUPS
 from holdem_env.history import HandWriter
 from holdem_env.sim.game import Game
 from holdem_env.support.errors import InputError, one_of, quote, real_number, whole_number

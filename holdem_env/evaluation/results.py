@@ -6,6 +6,7 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
+from holdem_env.evaluation.stats.example_hands import Example
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.support.errors import AgentError
 from holdem_env.support.files import csv_text
@@ -29,15 +30,6 @@ class AgentResult:
     win_share: float | None = None  # of whole matches, by all its seats together
     win_share_ci95: float | None = None
     statistics: Statistics | None = dataclasses.field(default=None, repr=False)
-
-
-@dataclasses.dataclass(frozen=True)
-class Example:
-    """A hand from a run, with the probabilities behind each of its moves."""
-
-    kind: str  # "largest" or "typical"
-    phh: str
-    strategies: list[dict[str, float]]
 
 
 @dataclasses.dataclass(frozen=True)

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.deck import checked_seed
-from holdem_env.evaluation.arena.curve import Curve
 from holdem_env.evaluation.arena.duplicate import Arena
-from holdem_env.evaluation.arena.intervals import MIN_GROUPS, Rate, rounded, share_ci95
-from holdem_env.evaluation.arena.plan import Plan, make_plan, open_record, plain_settings
 from holdem_env.evaluation.arena.players import Player, listed, load_players
-from holdem_env.evaluation.arena.results import AgentResult, Evaluation, Interrupted, is_ctrl_c
 from holdem_env.evaluation.luck.estimators import Scores, best_estimator
+from holdem_env.evaluation.plan import Plan, make_plan, open_record, plain_settings
+from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted, is_ctrl_c
+from holdem_env.evaluation.stats.curve import Curve
 from holdem_env.evaluation.stats.details import Details
+from holdem_env.evaluation.stats.intervals import MIN_GROUPS, Rate, rounded, share_ci95
 from holdem_env.history import HandWriter
 from holdem_env.support.progress import progress_bar
 
