@@ -164,7 +164,9 @@ def _compile(
 ) -> Function:
     if _CONFIG.DISABLE_JIT:
         return function
-    options |= dict(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+    options = (
+        dict(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False) | options
+    )
     dispatcher: Any = kind(function, locals={}, targetoptions=options, pipeline_class=pipeline)
     # With no source file or no writable folder, the function compiles anew in each process.
     with contextlib.suppress(RuntimeError, OSError):
@@ -175,6 +177,11 @@ def _compile(
 def kernel(function: Function) -> Function:
     """Compiles a function that allocates nothing, so that passing arrays costs no reference counting."""
     return _compile(function, _Dispatcher, _Compiler)
+
+
+def atomic_kernel(function: Function) -> Function:
+    """A brief kernel that keeps the interpreter's lock, so that no other thread finds it half done."""
+    return _compile(function, _Dispatcher, _Compiler, nogil=False)
 
 
 def vector_kernel(function: Function) -> Function:
