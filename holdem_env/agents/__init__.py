@@ -1,9 +1,10 @@
 """Agents: the protocol, the built-in ones, and ways to load or make your own."""
 
-from holdem_env.agents.adapters import from_function, from_sb3
 from holdem_env.agents.base import Agent
+from holdem_env.agents.functions import from_function
 from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
+from holdem_env.agents.sb3 import from_sb3
 from holdem_env.agents.turns import choose_move
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, SHOW
 from holdem_env.support.moved import moved_modules

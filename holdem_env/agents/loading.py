@@ -8,12 +8,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from holdem_env.agents.adapters import from_function
 from holdem_env.agents.base import Agent, Borrowed
+from holdem_env.agents.functions import FunctionAgent
+from holdem_env.agents.menus import checked_menu
 from holdem_env.agents.network import Network
 from holdem_env.agents.simple import Random
 from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.encoders import Encoder
+from holdem_env.encoding.encoders import ENCODINGS, Encoder
 from holdem_env.support.errors import InputError, quote, unknown
 
 POLICY_FILE = "policy.safetensors"  # in a run folder
@@ -29,20 +30,32 @@ _CLASSES = {
     "push-fold-nash": "push_fold:PushFoldNash",
 }
 BASELINES = ("random", "always-call", "always-fold", "all-in", "tight-aggressive", "loose-passive")
+PUSH_FOLD_BASELINES = ("random", "always-fold", "all-in", "push-fold-nash")  # The others limp or bet less.
 TRAINED = ("heads-up", "six-max")
 BUILT_IN = (*BASELINES, "push-fold-nash", *TRAINED)
 
 _MODULE_AND_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
-def load(source: Any, *, actions: Actions | None = None, observation: str | Encoder | None = None) -> Agent:
-    """An agent from a built-in name, a run folder, a policy file, "module:name", or an object with `policy`.
-
-    `actions` is the menu that `random` picks from. `observation` is the encoder for a policy file that was
-    trained on one of your own.
+def load(
+    source: Any, *, actions: Actions | str | None = None, observation: str | Encoder | None = None
+) -> Agent:
+    """Finds or makes an agent.
 
     >>> load("always-call")
     <Agent 'always-call'>
+
+    Args:
+        source: A built-in name, a run folder, a policy file, "module:name", or an object with `policy`.
+        actions: The actions that `random` picks from.
+        observation: The encoding of a bare function that "module:name" names, or the encoder for a policy
+            file that was trained on one of your own.
+
+    Returns:
+        The agent. One that is found by a text is named by that text, unless its module gave it a name.
+
+    Raises:
+        InputError: `source` names nothing that can be loaded as an agent.
     """
     if not isinstance(source, str | os.PathLike):
         return _as_agent(source)
@@ -58,7 +71,7 @@ def load(source: Any, *, actions: Actions | None = None, observation: str | Enco
     elif os.path.exists(path):
         agent = Network.load(path, observation)
     elif _MODULE_AND_NAME.fullmatch(name):
-        return _from_module(name)
+        return _from_module(name, None, observation)
     elif re.search(r"[/\\.]", name):
         raise InputError(f"There is no run folder or policy file at {name!r}. Check the path.")
     else:
@@ -69,7 +82,19 @@ def load(source: Any, *, actions: Actions | None = None, observation: str | Enco
     return agent
 
 
-def _built_in(name: str, actions: Actions | None) -> Agent:
+def load_for(source: Any, game: Any) -> Agent:
+    """`load`, with the `actions` and `encoder` of a game for an agent that brings none of its own."""
+    if isinstance(source, str) and _MODULE_AND_NAME.fullmatch(source) and not os.path.exists(source):
+        return _from_module(source, game.actions, game.encoder)
+    try:
+        return load(source, actions=game.actions)
+    except InputError:
+        if game.encoder.name in ENCODINGS:
+            raise
+        return load(source, observation=game.encoder)  # A policy file cannot hold a user's encoder.
+
+
+def _built_in(name: str, actions: Actions | str | None) -> Agent:
     if name in TRAINED:
         return Network.load(SHIPPED / f"{name}.safetensors")
     if name == "random":
@@ -91,7 +116,7 @@ def _as_agent(source: Any) -> Agent:
     return Borrowed(source)
 
 
-def _from_module(name: str) -> Agent:
+def _from_module(name: str, actions: Actions | str | None, observation: str | Encoder | None) -> Agent:
     """An agent, a class or a function of no arguments that makes one, or a function for `from_function`."""
     module, attributes = name.split(":")
     if os.getcwd() not in sys.path and "" not in sys.path:
@@ -104,12 +129,12 @@ def _from_module(name: str) -> Agent:
             found = found()
         elif callable(found) and not hasattr(found, "policy"):
             if _is_policy_function(found):
-                return from_function(found, name=name)
+                return FunctionAgent(found, observation or "vector", checked_menu(actions), name)
             found = found()
     except Exception as error:
         raise InputError(f"Cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
     agent = _as_agent(found)
-    if agent.name == type(found).__name__:
+    if agent.name == getattr(found, "default_name", type(found).__name__):
         agent.name = name
     return agent
 

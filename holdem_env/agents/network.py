@@ -11,8 +11,8 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from holdem_env.agents.adapters import checked_menu, masked_softmax, open_actions
 from holdem_env.agents.base import Agent, check_views
+from holdem_env.agents.menus import checked_menu, masked_softmax, open_actions
 from holdem_env.core.moves import SHOW
 from holdem_env.core.table import OUT
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
@@ -32,10 +32,22 @@ Layers = Sequence[tuple[np.ndarray, np.ndarray]]
 class Network(Agent):
     """A multilayer perceptron from a flattened observation to a logit for each action.
 
-    `layers` holds a weight of shape (outputs, inputs) and a bias for each layer, as PyTorch keeps them.
-    `trained_for` may give the ranges `players` and `stack_bb`, outside which the agent warns once, and
-    `mucks`, without which it always shows its cards.
+    Args:
+        layers: For each layer, a weight of shape (outputs, inputs) and a bias, as PyTorch keeps them.
+        activation: "relu" or "tanh", between the layers.
+        observation: The encoding that the first layer takes, by name or as an encoder.
+        actions: What the last layer gives logits for: an `Actions`, or a kind such as "push-fold". The
+            default is the default menu.
+        trained_for: May give the ranges `players` and `stack_bb`, outside which the agent warns once, and
+            `mucks`, without which it always shows its cards.
+        name: The agent's name in results.
+
+    Raises:
+        InputError: The layers do not lead from the observation to the actions, a weight is not finite, or
+            the actions are continuous.
     """
+
+    default_name = "network"
 
     def __init__(
         self,
@@ -43,9 +55,9 @@ class Network(Agent):
         *,
         activation: str = "relu",
         observation: str | Encoder = "vector",
-        actions: Actions | None = None,
+        actions: Actions | str | None = None,
         trained_for: dict[str, Any] | None = None,
-        name: str = "network",
+        name: str = default_name,
     ) -> None:
         try:
             self.trained_for = dict(trained_for or {})
@@ -81,6 +93,17 @@ class Network(Agent):
                 )
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
+        """Runs the network.
+
+        Args:
+            observations: A batch in the agent's encoding.
+
+        Returns:
+            A float32 array of shape (observations, actions). No mask is applied.
+
+        Raises:
+            InputError: The observations have another size.
+        """
         inputs = self.layers[0][0].shape[1]
         batch = np.asarray(observations)
         if batch.ndim == 0 or batch.dtype.kind not in "biuf" or batch.size != len(batch) * inputs:
@@ -102,6 +125,17 @@ class Network(Agent):
         return logits
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        """The softmax of the logits over the legal actions.
+
+        Args:
+            views: The spots to answer.
+
+        Returns:
+            The move of each action, or 0 where it is masked, and its probability. Both are (views, actions).
+
+        Raises:
+            InputError: `views` is not a `Views`.
+        """
         check_views(views)
         if not self._warned and len(views):
             self._warn_if_untrained(views[:64])
@@ -132,11 +166,23 @@ class Network(Agent):
                 return
 
     def save(self, path: str | Path) -> None:
-        """Writes a policy file, which `holdem_env.agents.load` reads."""
+        """Writes a policy file, which `holdem_env.agents.load` reads.
+
+        Args:
+            path: The file. One that exists is replaced whole.
+
+        Raises:
+            InputError: `path` names no file, or `trained_for` holds something that JSON cannot.
+            OSError: The file cannot be written.
+        """
         write_atomically(file_path(path, "policy.safetensors"), safetensors.numpy.save(*self.file_contents()))
 
     def file_contents(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
-        """The tensors and the metadata of a policy file. A reader ignores any that are added to them."""
+        """What `save` writes.
+
+        Returns:
+            The tensors and the metadata of a policy file. A reader ignores any that are added to them.
+        """
         tensors = {}
         for index, (weight, bias) in enumerate(self.layers):
             tensors[f"layers.{index}.weight"] = np.ascontiguousarray(weight)
@@ -153,7 +199,18 @@ class Network(Agent):
 
     @classmethod
     def load(cls, path: str | Path, observation: str | Encoder | None = None) -> "Network":
-        """Reads a policy file. One trained on your own encoder needs that encoder as `observation`."""
+        """Reads a policy file.
+
+        Args:
+            path: The file. Its weights may be of 16, 32 or 64 bits, or bfloat16.
+            observation: The encoder that it was trained on, if that is one of your own.
+
+        Returns:
+            The agent, named after the path.
+
+        Raises:
+            InputError: The file is damaged, is of a newer format, or needs another encoder.
+        """
         file_path(path, "policy.safetensors")
         try:
             with safetensors.safe_open(str(path), "numpy") as file:
@@ -165,14 +222,14 @@ class Network(Agent):
                     json.loads(text[key]) for key in ("architecture", "encoding", "menu", "trained_for")
                 )
                 one_of("architecture", architecture["kind"], ["mlp"])
-                layers = [
-                    (file.get_tensor(f"layers.{index}.weight"), file.get_tensor(f"layers.{index}.bias"))
+                layers: Any = [
+                    [_tensor(file, path, f"layers.{index}.{part}") for part in ("weight", "bias")]
                     for index in range(architecture["layers"])
                 ]
             return cls(
                 layers,
                 activation=architecture["activation"],
-                observation=_matching_encoder(encoding["name"], encoding["version"], observation),
+                observation=matching_encoder(encoding["name"], encoding["version"], observation),
                 actions=menu_from_fields(menu),
                 trained_for=trained_for,
                 name=str(path),
@@ -185,6 +242,16 @@ class Network(Agent):
                 f"{error}). Copy it again, or use the policy.safetensors of a run folder. "
                 "Pickled models are never opened."
             ) from None
+
+
+def _tensor(file: Any, path: str | Path, name: str) -> np.ndarray:
+    kind = file.get_slice(name).get_dtype()
+    if kind == "BF16":  # NumPy lacks this type, which is the upper half of a float32.
+        stored = dict(safetensors.deserialize(Path(path).read_bytes()))[name]
+        return (np.frombuffer(stored["data"], "<u2").astype("u4") << 16).view("f4").reshape(stored["shape"])
+    if kind.startswith("F") and kind not in ("F16", "F32", "F64"):
+        raise InputError(f"Its weights are of the type {kind}. Save them as float32, float16 or bfloat16.")
+    return file.get_tensor(name)
 
 
 def _as_arrays(layers: Layers) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -202,12 +269,11 @@ def _as_json(value: object) -> object:
     raise InputError(f"A policy file cannot hold {quote(value)}. Give trained_for numbers, text and lists.")
 
 
-def _matching_encoder(name: str, version: int, observation: str | Encoder | None) -> Encoder:
+def matching_encoder(name: str, version: int, observation: str | Encoder | None) -> Encoder:
+    """The encoder that a saved policy names: `observation`, or else the built-in one."""
     wanted = f"It was trained on version {quote(version)} of the encoding {quote(name)}"
     if observation is None and name not in ENCODINGS:
-        raise InputError(
-            f"{wanted}, which is not built in. Pass that encoder: load(path, observation=encoder)."
-        )
+        raise InputError(f"{wanted}, which is not built in. Pass that encoder, as observation=encoder.")
     encoder = get_encoder(observation or name)
     if (encoder.name, encoder.version) != (name, version):
         raise InputError(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from holdem_env.agents.adapters import checked_menu, open_actions
 from holdem_env.agents.base import Agent, check_views
+from holdem_env.agents.menus import checked_menu, open_actions
 from holdem_env.core.moves import CALL, FOLD
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
@@ -16,7 +16,7 @@ def _surely(moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class Random(Agent):
     """Picks evenly among the legal actions of a menu."""
 
-    def __init__(self, actions: Actions | None = None) -> None:
+    def __init__(self, actions: Actions | str | None = None) -> None:
         menu = checked_menu(actions)
         self.actions = menu if menu.kind in ("menu", "push-fold") else Actions()
 

@@ -68,7 +68,9 @@ class Actions:
 
     def space(self) -> spaces.Space:
         """A new Gymnasium space, with a random stream of its own."""
-        return spaces.Discrete(self.count) if self.is_discrete else spaces.Box(-1, 1, (2,), np.float32)
+        space: Any = spaces.Discrete(self.count) if self.is_discrete else spaces.Box(-1, 1, (2,), np.float32)
+        space.holdem_menu = menu_fields(self)  # A saved model keeps its spaces, and `from_sb3` reads this.
+        return space
 
     def masks(self, views: Views | Seen) -> np.ndarray:
         """(views, count) int8: 1 for each legal action. All 0 for a seat that is not due."""

@@ -1,5 +1,6 @@
 """Encoders turn views into observations: the built-in ones, and a user's own behind a check."""
 
+import copy
 import importlib
 from typing import Any, Protocol
 
@@ -25,6 +26,13 @@ class Encoder(Protocol):
         ...
 
 
+def _labelled(space: spaces.Box, encoder: Any) -> spaces.Box:
+    """A copy of a space that names its encoding. A saved model keeps it, and `from_sb3` reads it."""
+    space = copy.copy(space)
+    vars(space)["holdem_encoding"] = {"name": encoder.name, "version": encoder.version}
+    return space
+
+
 class BuiltInEncoder:
     """An encoding written by a kernel. `slices` names the parts of its first axis; in "tokens", its last."""
 
@@ -33,7 +41,7 @@ class BuiltInEncoder:
         self.name = name
         self.version: int = module.VERSION
         self.slices: dict[str, slice] = dict(module.SLICES)
-        self.space: spaces.Box = spaces.Box(np.zeros_like(module.HIGH), module.HIGH, dtype=np.float32)
+        self.space: spaces.Box = _labelled(spaces.Box(np.zeros_like(module.HIGH), module.HIGH), self)
         self.kernel = module.write  # (tables, rows, seats, hole, out), with a flat row of `out` per observer
         self._size = module.HIGH.size
 
@@ -73,8 +81,9 @@ class CheckedEncoder:
             raise InputError(
                 f"An encoder cannot be named {quote(encoder.name)}. Give it a text that is not built in."
             )
-        self.name, self.space = encoder.name, encoder.space
+        self.name = encoder.name
         self.version = whole_number("An encoder's version", encoder.version, 0)
+        self.space = _labelled(encoder.space, self)
         self._encoder = encoder
 
     def encode(self, views: Views) -> np.ndarray:

@@ -209,6 +209,5 @@ def test_a_policy_is_for_views(source):
         load(source).policy(Hand())
 
 
-def test_the_menu_of_random_is_an_object():
-    with pytest.raises(InputError, match=r"actions must be an Actions, .* not 'push-fold'"):
-        load("random", actions="push-fold")
+def test_random_takes_its_actions_by_name():
+    assert load("random", actions="push-fold").strategy(Hand()) == {"fold": 0.5, "raise 1000": 0.5}

@@ -164,14 +164,38 @@ def test_a_file_that_cannot_be_used(tmp_path, changes, reason):
     assert "odd.safetensors" in str(error.value)
 
 
+@pytest.mark.parametrize("kind", ["bfloat16", "float16", "float64"])
+def test_weights_of_another_precision_are_read(tmp_path, kind):
+    import torch
+    from safetensors.torch import save_file
+
+    arrays, metadata = network().file_contents()
+    tensors = {name: torch.tensor(array).to(getattr(torch, kind)) for name, array in arrays.items()}
+    save_file(tensors, tmp_path / "policy.safetensors", metadata)
+    read = load(tmp_path).file_contents()[0]
+    assert all((read[name] == tensor.float().numpy()).all() for name, tensor in tensors.items())
+
+    save_file({name: t.to(torch.float8_e5m2) for name, t in tensors.items()}, tmp_path / "small", metadata)
+    with pytest.raises(InputError, match=r"of the type F8_E5M2\. Save them as float32"):
+        load(tmp_path / "small")
+
+
+def test_a_network_takes_its_actions_by_name():
+    layers = [(np.zeros((2, 320)), np.log([1, 3]))]
+    strategy = Network(layers, actions="push-fold").strategy(Hand())
+    assert strategy == pytest.approx({"fold": 0.25, "raise 1000": 0.75})
+    with pytest.raises(InputError, match="Did you mean 'push-fold'"):
+        Network(layers, actions="pushfold")
+    with pytest.raises(InputError, match="actions"):
+        Network(layers, actions=2)
+
+
 def test_a_folder_without_a_policy(tmp_path):
     with pytest.raises(InputError, match=r"holds no policy\.safetensors"):
         load(tmp_path)
 
 
-@pytest.mark.parametrize(
-    "wrong", [dict(layers=None), dict(layers=[np.zeros((9, 320))]), dict(actions="menu"), dict(trained_for=6)]
-)
+@pytest.mark.parametrize("wrong", [dict(layers=None), dict(layers=[np.zeros((9, 320))]), dict(trained_for=6)])
 def test_a_network_names_an_argument_of_the_wrong_type(wrong):
     [name] = wrong
     with pytest.raises(InputError, match=f"{name} must"):

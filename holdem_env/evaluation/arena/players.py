@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import Agent
-from holdem_env.agents.loading import load
+from holdem_env.agents.loading import load_for
 from holdem_env.agents.turns import Answer, ask, or_default, sample_columns
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
 from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.encoders import ENCODINGS
 from holdem_env.encoding.views import Views
 from holdem_env.sim.game import Game
 from holdem_env.support.errors import AgentError, InputError, quote
@@ -97,19 +96,9 @@ def listed(agents: Any) -> list[Any]:
     return agents
 
 
-def _load(source: Any, game: Game) -> Agent:
-    """A policy file gets the game's own encoder only if it was not trained on a built-in one."""
-    try:
-        return load(source, actions=game.actions)
-    except InputError:
-        if game.encoder.name in ENCODINGS:
-            raise
-        return load(source, actions=game.actions, observation=game.encoder)
-
-
 def load_agents(sources: list[Any], game: Game) -> tuple[list[Agent], list[str]]:
     """The agents, and a name for each that no other has."""
-    agents = [_load(source, game) for source in sources]
+    agents = [load_for(source, game) for source in sources]
     names: list[str] = []
     seen = collections.Counter[str]()
     for agent in agents:

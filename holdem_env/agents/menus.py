@@ -1,0 +1,26 @@
+"""What the agents that pick from a menu of actions share."""
+
+import numpy as np
+
+from holdem_env.core.moves import NO_MOVE
+from holdem_env.encoding.actions import Actions
+
+
+def checked_menu(actions: Actions | str | None) -> Actions:
+    """`actions`, or the actions of that kind, or for None the default menu."""
+    return actions if isinstance(actions, Actions) else Actions("menu" if actions is None else actions)
+
+
+def open_actions(moves: np.ndarray) -> np.ndarray:
+    """The mask of a menu. Action 1 is open even at a forced step, where it makes no move."""
+    legal = moves != NO_MOVE
+    legal[:, 1] = True
+    return legal
+
+
+def masked_softmax(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    # Rows are short, and NumPy reduces far faster across them than along them.
+    weights = np.where(masks.T, logits.T, -np.inf).copy(order="C")
+    weights -= weights.max(axis=0)
+    np.exp(weights, out=weights)
+    return (weights / weights.sum(axis=0)).T

@@ -1,0 +1,192 @@
+"""Agents made from Stable-Baselines3 models."""
+
+import warnings
+from typing import Any
+
+import cloudpickle
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Discrete
+
+from holdem_env.agents.base import Agent
+from holdem_env.agents.functions import FunctionAgent
+from holdem_env.agents.menus import masked_softmax
+from holdem_env.agents.network import matching_encoder
+from holdem_env.encoding.actions import Actions, BetSizes, menu_from_fields
+from holdem_env.encoding.encoders import Encoder, get_encoder
+from holdem_env.encoding.views import Views
+from holdem_env.support.errors import InputError, quote
+
+
+def from_sb3(
+    model: Any,
+    *,
+    observation: str | Encoder | None = None,
+    actions: str | None = None,
+    bet_sizes: BetSizes | None = None,
+    name: str | None = None,
+    normalizer: Any = None,
+) -> Agent:
+    """An agent that plays a Stable-Baselines3 model as it is at each call, and leaves it unchanged.
+
+    An on-policy model is sampled over the legal actions, a value learner plays its best legal action, and
+    a continuous model plays its mean. A recurrent model gives a stateful agent.
+
+    The encoding and the menu are read from the model's environment, or from the spaces that were saved with
+    the model. Where neither tells, the defaults are used, with a warning.
+
+    Args:
+        model: A model of Stable-Baselines3 or sb3-contrib.
+        observation: The encoding that it was trained on. An encoder of your own is not saved with a model.
+        actions: The kind of actions that it was trained on.
+        bet_sizes: The menu that it was trained on.
+        name: The agent's name in results. The default is the algorithm's.
+        normalizer: The `VecNormalize` or `NormalizeObservation` that it was trained under. The default is
+            the `VecNormalize` of the model's environment.
+
+    Returns:
+        The agent. A deep copy of it keeps the weights of that moment.
+
+    Raises:
+        InputError: `model` is not such a model, or its spaces do not fit the encoding and the actions.
+    """
+    if not all(hasattr(model, part) for part in ("policy", "predict", "observation_space", "action_space")):
+        raise InputError(f"from_sb3 takes a Stable-Baselines3 model, not {quote(model)}.")
+    if normalizer is not None and not hasattr(normalizer, "epsilon"):
+        raise InputError(f"normalizer is a VecNormalize or a NormalizeObservation, not {quote(normalizer)}.")
+    game, doubts = _game_of(model.get_env()), list[str]()
+    encoder = get_encoder(observation) if observation else _encoder_of(model, game, doubts)
+    menu = _menu_of(model.action_space, game, actions, bet_sizes, doubts)
+    if model.observation_space.shape != encoder.space.shape or model.action_space != menu.space():
+        raise InputError(
+            f"The model observes {model.observation_space.shape} and acts in {model.action_space}, but "
+            f"{encoder.name!r} is {encoder.space.shape} and {menu} is {menu.space()}. Give from_sb3 the "
+            "observation, actions and bet_sizes that it was trained with."
+        )
+    if normalizer is None and _has_unknown_scaling(model, game, encoder):
+        doubts.append(
+            "It was trained under a wrapper that may change observations, and will get them unchanged: give "
+            "the VecNormalize or NormalizeObservation as normalizer=, or an encoder as observation=."
+        )
+    if doubts:
+        warnings.warn(f"from_sb3 cannot be sure how to play this model. {' '.join(doubts)}", stacklevel=2)
+    return SB3Agent(model, encoder, menu, name, normalizer or model.get_vec_normalize_env())
+
+
+def _game_of(venv: Any) -> Any:
+    """The settings of a model's environment, which may lie within wrappers and workers, or else None."""
+    if venv is None or getattr(venv.unwrapped, "closed", False) or not venv.has_attr("game"):
+        return None
+    game = venv.get_attr("game", [0])[0]
+    return game if isinstance(getattr(game, "actions", None), Actions) else None
+
+
+def _encoder_of(model: Any, game: Any, doubts: list[str]) -> Encoder:
+    if game:
+        return game.encoder
+    if saved := getattr(model.observation_space, "holdem_encoding", None):
+        return matching_encoder(saved["name"], saved["version"], None)
+    doubts.append("Its encoding is not recorded, so 'vector' is used: give observation=.")
+    return get_encoder("vector")
+
+
+def _menu_of(space: Any, game: Any, kind: str | None, sizes: BetSizes | None, doubts: list[str]) -> Actions:
+    saved = menu_from_fields(space.holdem_menu) if hasattr(space, "holdem_menu") else None
+    known = game.actions if game else saved
+    if known and kind in (None, known.kind) and sizes is None:
+        if saved and saved != known:
+            doubts.append(f"It was made for {saved}, and plays its environment's {known}: give bet_sizes=.")
+        return known
+    if not isinstance(space, Discrete):
+        return Actions(kind or "continuous", sizes)
+    menu = Actions(kind or ("push-fold" if space.n == 2 else "menu"), sizes, max(int(space.n) - 3, 1))
+    if menu.kind == "menu" and sizes is None:
+        doubts.append(f"Its menu is not recorded, so {menu} is used: give bet_sizes=.")
+    return menu
+
+
+def _has_unknown_scaling(model: Any, game: Any, encoder: Encoder) -> bool:
+    """Whether anything but a `VecNormalize` that is still at hand came between the encoder and the model."""
+    if model.observation_space != encoder.space:
+        return True
+    if game and any(model.get_env().env_is_wrapped(gymnasium.ObservationWrapper)):
+        return True
+    if model.get_vec_normalize_env() is not None:
+        return False
+    # A saved model keeps its last observations, and under VecNormalize their originals too.
+    last, original = getattr(model, "_last_obs", None), getattr(model, "_last_original_obs", None)
+    return original is not None or (last is not None and last[0] not in encoder.space)
+
+
+class SB3Agent(FunctionAgent):
+    """Plays a model's policy. `from_sb3` makes one."""
+
+    def __init__(self, model: Any, encoder: Encoder, menu: Actions, name: str | None, scaler: Any) -> None:
+        super().__init__(model.policy, encoder, menu, name or type(model).__name__)
+        self.default_name = type(model).__name__
+        self.stateful = hasattr(model.policy, "lstm_actor")
+        self._memories: dict[tuple[int, int], np.ndarray] = {}  # the LSTM's states, by table_id and seat
+        self._scaling = None  # The wrapper itself holds an environment, and cannot be copied freely.
+        if scaler is not None and getattr(scaler, "norm_obs", True):
+            self._scaling = scaler.obs_rms, scaler.epsilon, getattr(scaler, "clip_obs", np.inf)
+
+    def __deepcopy__(self, memo: dict) -> "SB3Agent":
+        # Training leaves tensors with gradients in a policy, which PyTorch pickles but will not deep-copy.
+        return cloudpickle.loads(cloudpickle.dumps(self))
+
+    def _call(self, views: Views, masks: np.ndarray) -> np.ndarray:
+        import torch
+
+        policy: Any = self.function
+        observations = self.encoder.encode(views)
+        if self._scaling:
+            moments, epsilon, clip = self._scaling
+            scaled = (observations - moments.mean) / np.sqrt(moments.var + epsilon)
+            observations = scaled.clip(-clip, clip).astype(np.float32)
+        in_training = [module for module in policy.modules() if module.training]
+        try:
+            if in_training:
+                policy.eval()
+            with torch.no_grad():
+                if self.stateful:
+                    return self._call_recurrent(policy, views, observations, masks)
+                return _call_feedforward(policy, observations, masks)
+        finally:
+            for module in in_training:
+                module.training = True
+
+    def _call_recurrent(self, policy: Any, views: Views, observations: np.ndarray, masks: np.ndarray) -> Any:
+        keys = list(zip(views.table_id.tolist(), views.seat.tolist(), strict=True))
+        layers, _, width = policy.lstm_hidden_state_shape
+        states = np.zeros((2, layers, len(views), width), np.float32)
+        for row in np.flatnonzero(~views.new_episode):
+            states[:, :, row] = self._memories.get(keys[row], 0)
+        if self.actions.is_discrete:
+            tensor = policy.obs_to_tensor(observations)[0]
+            before, restarts = tuple(tensor.float().new_tensor(states)), tensor.new_zeros(len(views))
+            distribution, after = policy.get_distribution(tensor, before, restarts)
+            answer, after = _legal_shares(distribution, masks), [state.cpu().numpy() for state in after]
+        else:
+            answer, after = policy.predict(observations, tuple(states), deterministic=True)
+        self._memories.update(zip(keys, map(np.copy, np.moveaxis(np.stack(after), 2, 0)), strict=True))
+        return answer
+
+
+def _call_feedforward(policy: Any, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    if not isinstance(policy.action_space, Discrete):
+        return policy.predict(observations, deterministic=True)[0]
+    tensor = policy.obs_to_tensor(observations)[0]
+    if hasattr(policy, "get_distribution"):
+        return _legal_shares(policy.get_distribution(tensor), masks)
+    if hasattr(policy, "q_net"):  # DQN
+        values = policy.q_net(tensor)
+    elif hasattr(policy, "quantile_net"):  # QRDQN
+        values = policy.quantile_net(tensor).mean(1)
+    else:  # ARS
+        values = policy.action_net(policy.extract_features(tensor, policy.features_extractor))
+    best = np.where(masks, values.cpu().numpy(), -np.inf).argmax(axis=1)
+    return np.arange(masks.shape[1]) == best[:, None]
+
+
+def _legal_shares(distribution: Any, masks: np.ndarray) -> np.ndarray:
+    return masked_softmax(distribution.distribution.logits.cpu().numpy(), masks)
