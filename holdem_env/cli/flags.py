@@ -1,4 +1,4 @@
-"""The flags that several subcommands share."""
+"""The flags that several subcommands share. Those of a game follow from its declared settings."""
 
 import functools
 import inspect
@@ -6,73 +6,72 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from msgspec import inspect as schema
 
+from holdem_env.core.rules import Rules
+from holdem_env.sim.keywords import Keywords
 from holdem_env.support.errors import InputError, quote
+from holdem_env.support.settings import Setting, declared
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
-# By setting: the flag's type and its help.
-_RULES = {
-    "num_players": (int, "Seats at the table, 2 to 10."),
-    "stack": (str, "Chips for each player, or one number per seat: 1000,130,1000.  [default: 1000]"),
-    "small_blind": (int, "[default: 10]"),
-    "big_blind": (int, "[default: 20]"),
-    "ante": (int, "Paid by all."),
-    "big_blind_ante": (int, "Paid by the big blind, after its blind."),
-    "straddle": (int, "A third blind, of at least twice the big blind."),
-    "min_raise": (str, "previous (the default) or big_blind."),
-    "max_raises": (int, "A cap on full bets and raises per round."),
-    "showdown": (str, "show, muck_losers or choose."),
-}
-_ENVIRONMENT = {
-    "episode": (str, "hand (the default) or match."),
-    "max_hands": (int, "The hands after which a match is cut off.  [default: 10000]"),
-    "stack_range": (str, "Draw each stack from LOW,HIGH."),
-    "actions": (str, "menu (the default), exact, continuous or push-fold."),
-    "bet_sizes": (str, "The menu's raises, in pots.  [default: min,0.5,0.75,1,1.5,2]"),
-    "observation": (str, "vector (the default), strength, planes or tokens."),
-    "on_illegal": (str, "check-fold, nearest or error."),
-}
-_LISTS = ("stack", "stack_range", "bet_sizes")
-
 Command = Callable[..., None]
+
+_COMMANDS_CHOOSE = ("num_players", "showdown")  # Their defaults depend on the command.
+_FLAG_TYPES = {schema.IntType: int, schema.FloatType: float, schema.BoolType: bool}
 
 
 def number_list(name: str, text: str) -> list[Any]:
-    """The numbers in a flag such as `--bet-sizes min,0.5,1`. "min" stays text."""
-    numbers: list[Any] = []
-    for word in text.replace(",", " ").split():
-        try:
-            if word == "min":
-                numbers.append(word)
-            else:
-                numbers.append(int(word) if word.isdecimal() else float(word))
-        except ValueError:
-            flag = "--" + name.replace("_", "-")
-            raise InputError(f"{flag} takes numbers with commas between, not {quote(text)}.") from None
-    return numbers
+    """The numbers in the flag `name`. "min" stays text, and slashes join a list within the list.
+
+    >>> number_list("bet_sizes", "min,0.5,1"), number_list("levels", "10/20, 20/40")
+    (['min', 0.5, 1], [[10, 20], [20, 40]])
+    """
+
+    def entry(word: str) -> Any:
+        if "/" in word:
+            return [entry(part) for part in word.split("/")]
+        if word == "min":
+            return word
+        return int(word) if word.isdecimal() else float(word)
+
+    try:
+        return [entry(word) for word in text.replace(",", " ").split()]
+    except ValueError:
+        flag = "--" + name.replace("_", "-")
+        raise InputError(f"{flag} takes numbers with commas between, not {quote(text)}.") from None
 
 
-def _setting(name: str, value: Any) -> Any:
-    if name not in _LISTS:
-        return value
-    numbers = number_list(name, value)
-    return numbers[0] if name == "stack" and len(numbers) == 1 else numbers
+def _is_list(form: schema.Type) -> bool:
+    return isinstance(getattr(form, "type", form), schema.CollectionType | schema.TupleType)
 
 
-def _with_flags(flags: dict[str, tuple[type, str]], command: Command) -> Command:
+def _value(setting: Setting, given: Any) -> Any:
+    if not any(map(_is_list, setting.forms)):
+        return given
+    numbers = number_list(setting.name, given)
+    return numbers[0] if len(numbers) == 1 and not all(map(_is_list, setting.forms)) else numbers
+
+
+def _flag(setting: Setting) -> inspect.Parameter:
+    """The flag is None unless given, so that a recipe or a command can supply the default."""
+    forms, text = setting.forms, setting.meaning
+    if setting.default is not None and setting.name not in _COMMANDS_CHOOSE:
+        text += f"  [default: {setting.default}]"
+    kind = _FLAG_TYPES.get(type(forms[0]), str) if len(forms) == 1 else str
+    metavar = "N,N,..." if any(map(_is_list, forms)) else "|".join(setting.choices)
+    option = Annotated[kind | None, typer.Option(help=text, metavar=metavar or None, show_default=False)]  # type: ignore[valid-type]
+    return inspect.Parameter(setting.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+
+
+def _with_flags(flags: dict[str, Setting], command: Command) -> Command:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in flags}
-        settings = {name: _setting(name, value) for name, value in given.items() if value is not None}
+        settings = {name: _value(flags[name], value) for name, value in given.items() if value is not None}
         command(**arguments, settings=settings)
 
     parameters = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
-    for name, (kind, text) in flags.items():
-        option = Annotated[kind | None, typer.Option(help=text, show_default=False)]  # type: ignore[valid-type]
-        parameters.append(
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
-        )
+    parameters += map(_flag, flags.values())
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
@@ -80,9 +79,9 @@ def _with_flags(flags: dict[str, tuple[type, str]], command: Command) -> Command
 
 def rules_flags(command: Command) -> Command:
     """Adds a flag for each setting of `Rules`. The command gets those given as its keyword `settings`."""
-    return _with_flags(_RULES, command)
+    return _with_flags(declared(Rules), command)
 
 
 def game_flags(command: Command) -> Command:
     """`rules_flags`, and the environments' keywords too."""
-    return _with_flags(_RULES | _ENVIRONMENT, command)
+    return _with_flags(declared(Rules) | declared(Keywords), command)

@@ -1,22 +1,22 @@
 """The settings of a table, fixed for as long as it plays."""
 
 import dataclasses
-import functools
-from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
 
-from holdem_env.support.errors import InputError, one_of, quote, unknown, whole_number
+from msgspec import Meta
+
+from holdem_env.support.errors import InputError, quote
+from holdem_env.support.settings import check_names, check_settings, declared, setting
 
 MAX_CHIPS = 10**12
-MIN_RAISES = ("previous", "big_blind")
-SHOWDOWNS = ("show", "muck_losers", "choose")
+Chips = Annotated[int, Meta(ge=1, le=MAX_CHIPS)]
+ChipsOrZero = Annotated[int, Meta(ge=0, le=MAX_CHIPS)]
 
 
 class _SuggestsSettings(type):
     def __call__(cls, *arguments: Any, **settings: Any) -> Any:
-        for name in settings:
-            if name not in SETTINGS:
-                raise unknown("setting", name, SETTINGS)
+        check_names("setting", settings, SETTINGS)
         return super().__call__(*arguments, **settings)
 
 
@@ -24,27 +24,37 @@ class _SuggestsSettings(type):
 class Rules(metaclass=_SuggestsSettings):
     """The table and its house rules. All amounts are whole chips, at most `MAX_CHIPS`.
 
+    Each field is also a keyword of every environment, a key of a recipe's `[game]` and a flag of the command.
+
     >>> Rules(num_players=3, stack=[1000, 130, 1000]).stacks
     (1000, 130, 1000)
+
+    Raises:
+        InputError: A setting is unknown or out of bounds, or contradicts another.
     """
 
-    num_players: int = 2
-    stack: int | Sequence[int] = 1000  # one number, or one per seat
-    small_blind: int = 10
-    big_blind: int = 20
-    ante: int = 0  # paid by all
-    big_blind_ante: int = 0  # paid by the big blind, after its blind
-    straddle: int = 0  # a third blind, skipped with two players
-    min_raise: str = "previous"  # or "big_blind"
-    max_raises: int | None = None  # full bets and raises per round
-    showdown: str = "show"  # or "muck_losers", "choose"
+    num_players: Annotated[int, Meta(ge=2, le=10)] = setting(2, "The seats at the table.")
+    stack: Chips | Sequence[Chips] = setting(1000, "The chips of every player, or a list with one per seat.")
+    small_blind: Chips = setting(10, "The first forced bet, of at most the big blind.")
+    big_blind: Chips = setting(20, "The second forced bet, which is also the smallest bet.")
+    ante: ChipsOrZero = setting(0, "Chips that every player pays before the blinds.")
+    big_blind_ante: ChipsOrZero = setting(0, "An ante that the big blind alone pays, after its blind.")
+    straddle: ChipsOrZero = setting(0, "A third blind of at least two big blinds, which is skipped heads-up.")
+    min_raise: Literal["previous", "big_blind"] = setting(
+        "previous", "Whether a full raise must match the previous one, or only the big blind."
+    )
+    max_raises: Chips | None = setting(None, "A cap on the full bets and raises of a round, blinds apart.")
+    showdown: Literal["show", "muck_losers", "choose"] = setting(
+        "show", "Whether all hands are shown, beaten hands are mucked, or each player chooses."
+    )
 
     def __post_init__(self) -> None:
-        settle = functools.partial(object.__setattr__, self)
-        settle("num_players", whole_number("num_players", self.num_players, 2, 10))
-        settle("stack", self._checked_stack())
-        for name, low in dict(small_blind=1, big_blind=1, ante=0, big_blind_ante=0, straddle=0).items():
-            settle(name, whole_number(name, getattr(self, name), low, MAX_CHIPS))
+        check_settings(self)
+        if len(self.stacks) != self.num_players:
+            raise InputError(
+                f"stack lists {len(self.stacks)} seats, {quote(list(self.stacks))}, but num_players is "
+                f"{self.num_players}. Give one number, or one for each player."
+            )
         if self.small_blind > self.big_blind:
             raise InputError(
                 f"small_blind ({self.small_blind}) must not be more than big_blind ({self.big_blind})."
@@ -54,22 +64,6 @@ class Rules(metaclass=_SuggestsSettings):
                 f"straddle must be 0 or at least twice the big blind ({2 * self.big_blind}), "
                 f"not {self.straddle}."
             )
-        if self.max_raises is not None:
-            settle("max_raises", whole_number("max_raises", self.max_raises, 1, MAX_CHIPS))
-        one_of("min_raise", self.min_raise, MIN_RAISES)
-        one_of("showdown", self.showdown, SHOWDOWNS)
-
-    def _checked_stack(self) -> int | tuple[int, ...]:
-        no_list = isinstance(self.stack, str | bytes | Mapping | Set) or getattr(self.stack, "ndim", 1) == 0
-        if no_list or not isinstance(self.stack, Iterable):
-            return whole_number("stack", self.stack, 1, MAX_CHIPS)
-        stacks = tuple(whole_number("stack", stack, 1, MAX_CHIPS) for stack in self.stack)
-        if len(stacks) != self.num_players:
-            raise InputError(
-                f"stack lists {len(stacks)} seats, {quote(list(stacks))}, but num_players is "
-                f"{self.num_players}. Give one number, or one for each player."
-            )
-        return stacks
 
     @property
     def stacks(self) -> tuple[int, ...]:
@@ -77,4 +71,6 @@ class Rules(metaclass=_SuggestsSettings):
         return (self.stack,) * self.num_players if isinstance(self.stack, int) else tuple(self.stack)
 
 
-SETTINGS = tuple(field.name for field in dataclasses.fields(Rules))
+SETTINGS = tuple(declared(Rules))
+MIN_RAISES = declared(Rules)["min_raise"].choices
+SHOWDOWNS = declared(Rules)["showdown"].choices

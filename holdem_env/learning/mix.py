@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 
 from holdem_env.core.rules import SETTINGS
 from holdem_env.sim.game import Game
-from holdem_env.support.errors import InputError, quote, real_number, unknown
+from holdem_env.sim.keywords import Keywords
+from holdem_env.support.errors import InputError, quote, real_number
+from holdem_env.support.settings import check_names, declared
 
 PAST = "past"  # The opponent that stands for the learner's earlier selves.
 _MIX_KEYS = ("share", "opponent", "stack_range", *SETTINGS)
+_STACKS = {"stack", "stack_range"}  # A game has one or the other.
 
 
 class Share(NamedTuple):
@@ -25,17 +28,12 @@ def checked_mix(game: Mapping[str, Any], mix: Sequence[Any]) -> list[Share]:
             raise InputError(
                 f"Each entry of selfplay.mix needs a share, as in {{share = 0.1}}, not {quote(entry)}."
             )
-        for key in entry:
-            if key not in _MIX_KEYS:
-                raise unknown("key of selfplay.mix", key, _MIX_KEYS)
+        check_names("key of selfplay.mix", entry, _MIX_KEYS)
         changes = {key: value for key, value in entry.items() if key not in ("share", "opponent")}
         settings = merge_games(game, changes)
         Game(**settings)
-        shares.append(
-            Share(
-                real_number("A share of selfplay.mix", entry["share"], 0, 1), settings, entry.get("opponent")
-            )
-        )
+        share = real_number("A share of selfplay.mix", entry["share"], 0, 1)
+        shares.append(Share(share, settings, entry.get("opponent")))
     rest = 1 - sum(share for share, _, _ in shares)
     if rest < -1e-9:
         raise InputError(f"The shares of selfplay.mix add up to {1 - rest:g}. They must add up to at most 1.")
@@ -44,11 +42,11 @@ def checked_mix(game: Mapping[str, Any], mix: Sequence[Any]) -> list[Share]:
 
 def merge_games(game: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """`game` with `changes`, less any of its own settings that those would contradict."""
-    displaced = {
-        "stack": "stack_range",
-        "stack_range": "stack",
-        "actions": "bet_sizes",
-        "episode": "max_hands",
+    dropped = {
+        name
+        for name, field in declared(Keywords).items()
+        if any(other in changes and changes[other] not in needed for other, needed in field.only_with.items())
     }
-    dropped = {displaced[key] for key in changes if key in displaced and changes[key] != game.get(key)}
+    if any(changes.get(name) is not None for name in _STACKS):
+        dropped |= _STACKS
     return {key: value for key, value in game.items() if key not in dropped} | dict(changes)

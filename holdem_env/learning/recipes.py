@@ -6,16 +6,19 @@ import secrets
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import rtoml
+from msgspec import Meta
 
 from holdem_env import agents
+from holdem_env.core.rules import SETTINGS
 from holdem_env.learning.mix import checked_mix, merge_games
-from holdem_env.learning.settings import SB3Settings, SelfPlaySettings, checked_settings, setting
-from holdem_env.sim.game import Game
+from holdem_env.learning.settings import SB3Settings, SelfPlaySettings, checked_settings
+from holdem_env.sim.game import KEYWORDS, Game
 from holdem_env.support.errors import InputError, quote, unknown, whole_number
 from holdem_env.support.files import check_version, read_text
+from holdem_env.support.settings import declared, setting
 
 FORMAT_VERSION = 1
 BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish", "push-fold")
@@ -30,26 +33,47 @@ _MAX_BYTES = 1 << 20
 class Recipe:
     """A run's settings. Make one with `load_recipe`, which checks them."""
 
-    algorithm: str = setting("selfplay", choices=tuple(_LEARNERS))
-    minutes: float = setting(1.0, 0, 10**7)  # the run ends at whichever limit comes first; 0 is no limit
-    decisions: int = setting(0, 0, 2**62)
-    seed: int = setting(-1, -1, 2**63 - 1)  # -1 draws one
-    start_from: str = setting("")  # a trained agent, whose layers, encoding and menu the run takes over
-    threads: int = setting(1, 1, 1024)  # PyTorch's, on each rank
-    checkpoint_seconds: float = setting(60.0)
-    evaluations: int = setting(10, 0, 10**4)  # spread evenly over the run
-    eval_opponents: tuple[Any, ...] = ("tight-aggressive", "always-call")
-    eval_hands: int = setting(10_000, 1000, 10**9)
-    game: dict[str, Any] = dataclasses.field(default_factory=dict)  # the keywords of any environment
-    selfplay: SelfPlaySettings = dataclasses.field(default_factory=SelfPlaySettings)
-    sb3: SB3Settings = dataclasses.field(default_factory=SB3Settings)
+    algorithm: Literal["selfplay", "sb3"] = setting("selfplay", "The learner.")
+    minutes: Annotated[float, Meta(ge=0, le=10**7)] = setting(
+        1.0, "The training time, without compiling and evaluating; 0 is no limit."
+    )
+    decisions: Annotated[int, Meta(ge=0, le=2**62)] = setting(
+        0, "The decisions to train on; 0 is no limit. Giving only this, or only `minutes`, clears the other."
+    )
+    seed: Annotated[int, Meta(ge=-1, le=2**63 - 1)] = setting(
+        -1, "-1 draws one, which the run folder records."
+    )
+    start_from: str = setting("", "A trained agent, whose layers, encoding and menu the run takes over.")
+    threads: Annotated[int, Meta(ge=1, le=1024)] = setting(1, "PyTorch's threads on each rank.")
+    checkpoint_seconds: Annotated[float, Meta(ge=0)] = setting(60.0, "The time between checkpoints.")
+    evaluations: Annotated[int, Meta(ge=0, le=10**4)] = setting(
+        10, "Evaluations, spread evenly over the run."
+    )
+    eval_opponents: tuple[Any, ...] = setting(
+        ("tight-aggressive", "always-call"), "The agents that each evaluation plays.", checked=False
+    )
+    eval_hands: Annotated[int, Meta(ge=1000, le=10**9)] = setting(10_000, "The hands against each of them.")
+    game: dict[str, Any] = setting(dict, "Any environment's keywords, with discrete actions.", checked=False)
+    selfplay: SelfPlaySettings = setting(SelfPlaySettings, "The self-play learner's settings.", checked=False)
+    sb3: SB3Settings = setting(SB3Settings, "The Stable-Baselines3 learner's settings.", checked=False)
 
     @property
     def learner_settings(self) -> Any:
+        """The section of the learner that `algorithm` names."""
         return getattr(self, self.algorithm)
 
     def changed(self, **changes: Any) -> "Recipe":
-        """The recipe with other values, checked. A section is given as a dict of the keys that change."""
+        """The recipe with other values.
+
+        Args:
+            **changes: Any keys of a recipe. A section is given as a dict of the keys that change.
+
+        Returns:
+            A new recipe, checked.
+
+        Raises:
+            InputError: A key is unknown, a value is out of bounds, or the run would have no end.
+        """
         if "decisions" in changes or "minutes" in changes:
             changes = {"minutes": 0, "decisions": 0} | changes
         values = vars(self) | changes
@@ -77,10 +101,22 @@ class Recipe:
         checked_mix(self.game, self.selfplay.mix)
 
     def with_seed(self) -> "Recipe":
+        """Settles the seed.
+
+        Returns:
+            The recipe with a seed drawn, unless it has one.
+        """
         return self if self.seed >= 0 else self.changed(seed=secrets.randbits(31))
 
     def fitted_to_start(self) -> tuple["Recipe", agents.Network | None]:
-        """The recipe with the layers, encoding and menu of `start_from`, and that agent."""
+        """Takes over the layers, encoding and menu of `start_from`.
+
+        Returns:
+            The recipe with those, and that agent. Without `start_from`, this recipe and None.
+
+        Raises:
+            InputError: The agent is no network of ReLU layers, or the recipe sets another encoding or menu.
+        """
         if not self.start_from:
             return self, None
         start = agents.load(self.start_from)
@@ -102,7 +138,17 @@ class Recipe:
         return self.changed(game=game, **{self.algorithm: {"hidden": hidden}}), start
 
     def resuming(self, stored: "Recipe") -> "Recipe":
-        """The recipe with what the run settled when it began. Refuses what its checkpoints would not fit."""
+        """Fits the recipe to a run that has already begun.
+
+        Args:
+            stored: The recipe in that run's folder.
+
+        Returns:
+            The recipe with what the run settled when it began, such as its seed.
+
+        Raises:
+            InputError: The run's checkpoints would not fit this recipe.
+        """
         recipe = self if self.seed >= 0 else self.changed(seed=stored.seed)
         if stored.start_from:
             taken_over: dict[str, Any] = {
@@ -120,11 +166,13 @@ class Recipe:
         return recipe
 
     def table(self) -> dict[str, Any]:
-        """The settings under which the agent is evaluated: its game, played as single hands."""
-        settings = Game(**self.game).settings()
-        return {
-            key: value for key, value in settings.items() if key not in ("episode", "max_hands", "on_illegal")
-        }
+        """The settings under which the agent is evaluated.
+
+        Returns:
+            The keywords of its game, played as single hands.
+        """
+        settings = merge_games(Game(**self.game).settings(), {"episode": "hand"})
+        return {key: value for key, value in settings.items() if key not in ("episode", "on_illegal")}
 
     def _identity(self) -> dict[str, Any]:
         layers = {key: value for key, value in vars(self.learner_settings).items() if key.endswith("hidden")}
@@ -133,7 +181,11 @@ class Recipe:
         return {"algorithm": self.algorithm, "seed": self.seed} | games[-1].settings() | layers | seats
 
     def to_toml(self) -> str:
-        """Every setting that the run uses, defaults included, so that a later release repeats it."""
+        """Writes the recipe out, defaults included, so that a later release repeats the run.
+
+        Returns:
+            The text of a TOML file.
+        """
         values = {"format_version": FORMAT_VERSION} | {
             k: v for k, v in vars(self).items() if k not in _LEARNERS
         }
@@ -161,11 +213,10 @@ def parse_recipe(text: str) -> Recipe:
         raise InputError("It holds no settings. Copy one of the recipes in training/ to start from.")
     version = whole_number("format_version", values.pop("format_version", FORMAT_VERSION), 1)
     check_version("recipe", version, FORMAT_VERSION)
-    for key in values:
-        homes = [name for name, kind in _LEARNERS.items() if hasattr(kind, key)]
-        homes += ["game"] * (key in Game().settings())
-        if homes:
-            raise InputError(f"The key {quote(key)} belongs under [{homes[0]}].")
+    sections = {name: declared(kind) for name, kind in _LEARNERS.items()} | {"game": SETTINGS + KEYWORDS}
+    for section, keys in sections.items():
+        if misplaced := [key for key in values if key in keys]:
+            raise InputError(f"The key {quote(misplaced[0])} belongs under [{section}].")
     return Recipe().changed(**values)
 
 
@@ -174,6 +225,16 @@ def load_recipe(source: str | os.PathLike = "quick", **changes: Any) -> Recipe:
 
     >>> load_recipe("push-fold", minutes=5, game={"stack": 300}).game["stack"]
     300
+
+    Args:
+        source: The name of a built-in recipe, or the path of a TOML file.
+        **changes: Keys to change, as `Recipe.changed` takes them.
+
+    Returns:
+        The recipe, checked.
+
+    Raises:
+        InputError: There is no such recipe, or it holds an unknown key or a bad value.
     """
     path = _FOLDER / f"{source}.toml" if source in BUILT_IN else Path(source).expanduser()
     if not path.is_file():

@@ -6,99 +6,83 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.dealer import rules_record
-from holdem_env.core.rules import MAX_CHIPS, SETTINGS, Rules
-from holdem_env.encoding.actions import Actions, BetSizes
-from holdem_env.encoding.encoders import ENCODINGS, Encoder, get_encoder
+from holdem_env.core.rules import SETTINGS, Rules
+from holdem_env.encoding.actions import Actions
+from holdem_env.encoding.encoders import ENCODINGS, get_encoder
 from holdem_env.encoding.menu import ON_ILLEGAL
 from holdem_env.sim.episodes import GAME
-from holdem_env.support.errors import InputError, one_of, quote, unknown, whole_number
+from holdem_env.sim.keywords import DEFAULT_MAX_HANDS, Keywords
+from holdem_env.support.errors import InputError, quote
+from holdem_env.support.settings import check_names, declared
 
-EPISODES = ("hand", "match")
-DEFAULT_MAX_HANDS = 10_000
-KEYWORDS = ("episode", "max_hands", "stack_range", "actions", "bet_sizes", "observation", "on_illegal")
+EPISODES = declared(Keywords)["episode"].choices
+KEYWORDS = tuple(declared(Keywords))
 
 
 class Game:
     """The `Rules`, what an episode is, and how seats observe and act. Not to be changed once made.
 
-    `others` names the caller's own keywords, so that a mistyped one gets the right suggestion.
+    Args:
+        others: The caller's own keywords, so that a mistyped one gets the right suggestion.
+        rules: The table's rules, in place of giving them as keywords.
+        **settings: Any fields of `Rules`, and the keywords that every environment takes.
+
+    Attributes:
+        rules: The table's `Rules`.
+        keywords: The other settings, checked.
+        actions: The `Actions` that number the moves.
+        encoder: What turns views into observations.
+
+    Raises:
+        InputError: A setting is unknown or out of bounds, or contradicts another.
     """
 
-    def __init__(
-        self,
-        others: Sequence[str] = (),
-        /,
-        *,
-        rules: Rules | None = None,
-        episode: str = "hand",
-        max_hands: int | None = None,
-        stack_range: Sequence[int] | None = None,
-        actions: str = "menu",
-        bet_sizes: BetSizes | None = None,
-        observation: str | Encoder = "vector",
-        on_illegal: str = "check-fold",
-        **settings: Any,
-    ) -> None:
-        for name in settings:
-            if name not in SETTINGS:
-                raise unknown("setting", name, (*SETTINGS, *KEYWORDS, *others))
+    def __init__(self, others: Sequence[str] = (), /, *, rules: Rules | None = None, **settings: Any) -> None:
+        keywords = {name: settings.pop(name) for name in KEYWORDS if name in settings}
+        check_names("setting", settings, (*SETTINGS, *KEYWORDS, *others))
         if rules is not None and (settings or not isinstance(rules, Rules)):
             raise InputError(
                 f"Give rules as a Rules or as keywords, not as {quote(rules)} with {quote(settings)}."
             )
-        if stack_range is not None and "stack" in settings:
+        if keywords.get("stack_range") is not None and "stack" in settings:
             raise InputError("stack and stack_range contradict each other. Give only one of the two.")
         self.rules = rules or Rules(**settings)
-        self.episode = one_of("episode", episode, EPISODES)
-        if max_hands is not None and episode != "match":
-            raise InputError(
-                f"max_hands={quote(max_hands)} belongs to episode='match'. Set that, or leave it out."
-            )
-        default_hands = DEFAULT_MAX_HANDS if episode == "match" else 1
-        self.max_hands = whole_number(
-            "max_hands", default_hands if max_hands is None else max_hands, 1, 2**62
-        )
-        self.stack_range = None if stack_range is None else _checked_range(stack_range)
-        self.on_illegal = one_of("on_illegal", on_illegal, ON_ILLEGAL)
-        self.encoder = get_encoder(observation)
+        self.keywords = given = Keywords(**keywords)
+        self.episode, self.stack_range, self.on_illegal = given.episode, given.stack_range, given.on_illegal
+        is_match = self.episode == "match"
+        self.max_hands = (given.max_hands or DEFAULT_MAX_HANDS) if is_match else 1
+        self.encoder = get_encoder(given.observation)
         stacks = [self.stack_range[1]] * self.num_players if self.stack_range else self.rules.stacks
-        self.actions = Actions(actions, bet_sizes, sum(stacks) if episode == "match" else max(stacks))
+        self.actions = Actions(given.actions, given.bet_sizes, sum(stacks) if is_match else max(stacks))
 
         self.record = np.zeros(1, GAME)  # the game as the kernels read it
         self.record["rules"] = rules_record(self.rules)
         self.record["actions"] = self.actions.record
-        self.record["match"] = episode == "match"
+        self.record["match"] = is_match
         self.record["max_hands"] = self.max_hands
         self.record["stack_low"], self.record["stack_high"] = self.stack_range or (0, 0)
-        self.record["on_illegal"] = ON_ILLEGAL.index(on_illegal)
+        self.record["on_illegal"] = ON_ILLEGAL.index(self.on_illegal)
 
     @property
     def num_players(self) -> int:
+        """The seats at the table."""
         return self.rules.num_players
 
     def settings(self) -> dict[str, Any]:
-        """Keywords that make the same game again. With a built-in encoding they are plain data."""
-        settings = {name: getattr(self.rules, name) for name in SETTINGS}
-        if self.stack_range:
-            del settings["stack"]
+        """Describes the game, defaults included.
+
+        Returns:
+            Keywords that make the same game again. With a built-in encoding they are plain data.
+        """
+        settings = {name: getattr(self.rules, name) for name in SETTINGS} | vars(self.keywords)
         settings |= {
-            "episode": self.episode,
+            "stack": None if self.stack_range else self.rules.stack,
             "max_hands": self.max_hands if self.episode == "match" else None,
-            "stack_range": self.stack_range,
-            "actions": self.actions.kind,
             "bet_sizes": self.actions.bet_sizes if self.actions.kind == "menu" else None,
             "observation": self.encoder.name if self.encoder.name in ENCODINGS else self.encoder,
-            "on_illegal": self.on_illegal,
         }
-        return {
-            name: list(value) if isinstance(value, tuple) else value
-            for name, value in settings.items()
-            if value is not None
-        }
+        return {name: _as_lists(value) for name, value in settings.items() if value is not None}
 
 
-def _checked_range(stack_range: Any) -> tuple[int, int]:
-    if not isinstance(stack_range, list | tuple | np.ndarray) or np.array(stack_range, object).shape != (2,):
-        raise InputError(f"stack_range must be (low, high) in chips, not {quote(stack_range)}.")
-    low = whole_number("The low end of stack_range", stack_range[0], 1, MAX_CHIPS)
-    return low, whole_number("The high end of stack_range", stack_range[1], low, MAX_CHIPS)
+def _as_lists(value: Any) -> Any:
+    return [_as_lists(entry) for entry in value] if isinstance(value, tuple) else value

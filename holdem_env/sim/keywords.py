@@ -1,0 +1,52 @@
+"""What every environment takes beside the `Rules`. `holdem --help` reads this, so it loads no Numba."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from holdem_env.core.rules import Chips
+from holdem_env.support.errors import InputError
+from holdem_env.support.settings import check_settings, setting
+
+DEFAULT_MAX_HANDS = 10_000
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Keywords:
+    """What an episode is, and how seats observe and act. Each field is also a flag and a key of `[game]`."""
+
+    episode: Literal["hand", "match"] = setting(
+        "hand", "One hand, or a match in which stacks carry over until one player has every chip."
+    )
+    max_hands: Annotated[int, Meta(ge=1, le=2**62)] | None = setting(
+        None,
+        f"The hands after which a match is truncated: {DEFAULT_MAX_HANDS:,} unless given.",
+        only_with={"episode": ("match",)},
+    )
+    stack_range: Annotated[tuple[Chips, Chips], Meta(title="(low, high)")] | None = setting(
+        None, "A lowest and a highest stack, between which each seat's is drawn for each episode."
+    )
+    actions: Literal["menu", "exact", "continuous", "push-fold"] = setting("menu", "The action space.")
+    bet_sizes: Sequence[Literal["min"] | float] | None = setting(
+        None,
+        "The menu's raises in pots, in rising order: min, 0.5, 0.75, 1, 1.5, 2 unless given.",
+        checked=False,
+        only_with={"actions": ("menu",)},
+    )
+    observation: Any = setting(
+        "vector",
+        "The encoding: vector, strength, planes or tokens, or in Python an encoder of your own.",
+        checked=False,
+    )
+    on_illegal: Literal["check-fold", "nearest", "error"] = setting(
+        "check-fold",
+        "Whether a masked action checks or folds, becomes the nearest legal one, or is an error.",
+    )
+
+    def __post_init__(self) -> None:
+        check_settings(self)
+        if self.stack_range and self.stack_range[0] > self.stack_range[1]:
+            low, high = self.stack_range
+            raise InputError(f"The high end of stack_range must be at least its low end, {low}, not {high}.")
