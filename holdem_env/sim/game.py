@@ -1,5 +1,6 @@
 """The settings that every environment takes, checked against each other."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -86,3 +87,9 @@ class Game:
 
 def _as_lists(value: Any) -> Any:
     return [_as_lists(entry) for entry in value] if isinstance(value, tuple) else value
+
+
+# `help(Game)` lists the keywords, as it would if they were written out.
+*_named, _rest = inspect.signature(Game.__init__).parameters.values()
+_named += inspect.signature(Keywords).parameters.values()
+Game.__init__.__signature__ = inspect.Signature([*_named, _rest])  # type: ignore[attr-defined]
