@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from holdem_env.ranges.equity import equity as equity
     from holdem_env.ranges.odds import outs as outs
     from holdem_env.ranges.odds import pot_odds as pot_odds
+    from holdem_env.ranges.range import Range as Range
     from holdem_env.support.errors import AgentError as AgentError
     from holdem_env.support.errors import HoldemError as HoldemError
     from holdem_env.support.errors import IllegalMoveError as IllegalMoveError
@@ -39,6 +40,7 @@ _HOMES = {
     "InputError": "support.errors",
     "Match": "core.match",
     "OutOfOrderError": "support.errors",
+    "Range": "ranges.range",
     "Rules": "core.rules",
     "Tables": "envs.tables",
     "Views": "encoding.views",

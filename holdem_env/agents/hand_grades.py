@@ -16,7 +16,8 @@ from holdem_env.core.ranking import (
     ranks_held,
 )
 from holdem_env.encoding.made_hands import MOST_CONNECTED, longest_suit, own_flush, ranks_above, straight_outs
-from holdem_env.ranges.notation import parse_range
+from holdem_env.ranges.holdings import HOLDING_OF
+from holdem_env.ranges.range import Range
 from holdem_env.support.jit import inline_kernel, kernel
 
 # Each tier is named for the share of all hands that it reaches, with those above it.
@@ -31,16 +32,9 @@ _TIERS = (
     "Q2s+,J2s+,T5s+,95s+,85s,74s+,64s,53s,K2o+,Q5o+,J7o+,T7o+,97o+,87o,76o",
 )
 
-
-def _tier_table() -> np.ndarray:
-    table = np.full((52, 52), TRASH, np.int8)
-    for tier, hands in reversed(list(enumerate(_TIERS))):
-        low, high = np.array(list(parse_range(hands))).T
-        table[low, high] = table[high, low] = tier
-    return table
-
-
-TIER = _tier_table()  # by the two hole cards
+_TIER_OF_HOLDING = np.select([Range(hands).weights > 0 for hands in _TIERS], range(TRASH), TRASH)
+TIER = _TIER_OF_HOLDING.astype(np.int8)[HOLDING_OF]  # by the two hole cards
+np.fill_diagonal(TIER, TRASH)  # Two unknown cards.
 
 AIR, WEAK, MEDIUM, STRONG, MONSTER = range(5)
 _GOOD_KICKER = 3  # At most this many better kickers are left.

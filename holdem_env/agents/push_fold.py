@@ -11,6 +11,7 @@ from holdem_env.core.moves import CALL, FOLD, SHOW
 from holdem_env.core.table import ACTIVE, NOT_ACTED, OUT, PREFLOP
 from holdem_env.encoding.views import Views
 from holdem_env.ranges import matchups
+from holdem_env.ranges.holdings import HOLDING_OF
 
 _TOLERANCE = 2e-5  # What best responses may gain in a hand, in big blinds, with stacks of up to 20.
 _MOST_ROUNDS = 5000
@@ -28,7 +29,7 @@ class PushFoldNash(Agent):
         check_views(views)
         goes = np.ones(len(views))
         solved, calling, stakes = _read_spots(views)
-        starting_hands = matchups.STARTING_HAND[matchups.HOLDING_OF[tuple(views.hole[solved].T)]]
+        starting_hands = matchups.STARTING_HAND[HOLDING_OF[tuple(views.hole[solved].T)]]
         if len(stakes):
             same = (stakes == stakes[0]).all()  # The usual case, which needs no sort.
             games, game = (stakes[:1], 0) if same else np.unique(stakes, axis=0, return_inverse=True)

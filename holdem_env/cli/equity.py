@@ -6,14 +6,14 @@ import typer
 
 from holdem_env.cli.flags import AsJson
 from holdem_env.cli.output import counted, print_json, print_table
-from holdem_env.core.cards import format_cards, parse_cards
-from holdem_env.ranges.notation import parse_range
+from holdem_env.core.cards import parse_cards
 from holdem_env.support.errors import InputError
 
 
 def command(
     hands: Annotated[
-        list[str], typer.Argument(help="2 to 10 hands or ranges: AsAh, QQ+,AKs,A5s-A2s,KQo:0.5 or random.")
+        list[str],
+        typer.Argument(help="2 to 10 hands or ranges: AsAh, QQ+,AKs,A5s-A2s,KQo:0.5, 15% or random."),
     ],
     board: Annotated[str, typer.Option(help="Up to five board cards.", show_default=False)] = "",
     dead: Annotated[str, typer.Option(help="Cards that are out of the deck.", show_default=False)] = "",
@@ -30,25 +30,26 @@ def command(
     """Work out each hand's or range's share of the pot."""
     from holdem_env.ranges.equity import equity
     from holdem_env.ranges.odds import pot_odds
+    from holdem_env.ranges.range import Range
 
     if (pot is None) != (to_call is None):
         raise InputError("Pot odds need both --pot and --to-call.")
     odds = None if pot is None or to_call is None else pot_odds(to_call=to_call, pot=pot)
-    shares = equity(hands, board, dead, exact=exact, samples=samples, seed=seed)
+    ranges = [Range(text) for text in hands]
+    shares = equity(ranges, board, dead, exact=exact, samples=samples, seed=seed)
     result = {"hands": hands, "equity": list(shares), **vars(shares), "pot_odds": odds}
-    result |= _describe(hands, board, dead)
+    result |= _describe([next(iter(one)) if len(one) == 1 else "" for one in ranges], board, dead)
     if as_json:
         print_json(result)
     else:
         _print(result)
 
 
-def _describe(hands: list[str], board: str, dead: str) -> dict[str, list[Any]]:
-    """What each known hand has made and, if all are known, its outs. None where that does not apply."""
+def _describe(known: list[str], board: str, dead: str) -> dict[str, list[Any]]:
+    """What each known hand has made and, if all are known, its outs. A range is "", and gets None."""
     from holdem_env.core.hand_names import best_hand
     from holdem_env.ranges.odds import outs
 
-    known = [format_cards(*combos) if len(combos) == 1 else "" for combos in map(parse_range, hands)]
     size = len(parse_cards(board))
     best = [best_hand(f"{hole} {board}") if hole and size >= 3 else None for hole in known]
     return {

@@ -10,7 +10,8 @@ from holdem_env.core.cards import check_distinct, parse_cards
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.hand_names import mask_of
 from holdem_env.ranges import showdowns as tallies
-from holdem_env.ranges.notation import parse_range
+from holdem_env.ranges.holdings import HOLDING_MASKS, HOLDINGS
+from holdem_env.ranges.range import Range
 from holdem_env.ranges.runouts import FULL_DECK
 from holdem_env.support.errors import InputError, quote, whole_number
 
@@ -20,8 +21,6 @@ _LONGEST = 10**10
 _CHUNK = 10**7  # between two chances for Ctrl-C
 _PREFLOP_WORK = 40_000  # of one player in `tally_preflop`
 _MOST_DEALS = 2_000_000  # held in memory at once
-
-_CARD_BITS = np.array([mask_of([card]) for card in range(52)])
 
 
 class Equity(list[float]):
@@ -38,14 +37,16 @@ class Equity(list[float]):
     ties: list[float]
 
 
-class _Range(NamedTuple):
+class _Live(NamedTuple):
+    """The holdings of a range that can be dealt."""
+
     cards: np.ndarray  # (hands, 2)
     masks: np.ndarray
     weights: np.ndarray
 
 
 def equity(
-    hands: Sequence[str],
+    hands: Sequence[str | Range],
     board: str | None = "",
     dead: str | None = "",
     *,
@@ -55,8 +56,20 @@ def equity(
 ) -> Equity:
     """The share of the pot of each of 2 to 10 hands or ranges, once the board is complete.
 
-    It counts every showdown if that is quick, and otherwise draws `samples` of them. `exact` insists on
-    one way or the other. `dead` cards are out of the deck.
+    Args:
+        hands: Each player's two cards or range, such as "AsKd" or "QQ+,AKs".
+        board: Up to five board cards.
+        dead: Cards that are out of the deck.
+        exact: True counts every showdown, and False samples. By default it counts if that is quick.
+        samples: How many showdowns to draw when sampling.
+        seed: Makes sampling repeatable.
+
+    Returns:
+        The shares, which sum to 1, as a list that also says how they were found.
+
+    Raises:
+        InputError: A hand or card cannot be read, the hands cannot all be dealt at once, or `exact` asks
+            for too much work.
 
     >>> shares = equity(["AsAh", "KdKc"])
     >>> [round(share, 4) for share in shares], shares.exact, shares.wins
@@ -97,32 +110,30 @@ def equity(
     return _summary(tally, order, None if counted else samples)
 
 
-def _checked_hands(hands: object) -> list[str]:
-    listed = list(hands) if isinstance(hands, Iterable) and not isinstance(hands, str | set) else []
+def _checked_hands(hands: object) -> list[str | Range]:
+    listed = list(hands) if isinstance(hands, Iterable) and not isinstance(hands, str | set | Range) else []
     if not 2 <= len(listed) <= 10:
         raise InputError(f"Give a list of 2 to 10 hands or ranges, such as AsAh and QQ+, not {quote(hands)}.")
     return listed
 
 
-def _live_ranges(hands: list[str], gone: list[int]) -> list[_Range]:
+def _live_ranges(hands: list[str | Range], gone: list[int]) -> list[_Live]:
     """Each range without the hands that hold a card which is known to be elsewhere."""
-    parsed = [parse_range(text) for text in hands]
-    known = [*gone, *(card for weights in parsed if len(weights) == 1 for card in next(iter(weights)))]
+    parsed = [Range(text) for text in hands]
+    known = [*gone, *(card for one in parsed if len(one) == 1 for card in HOLDINGS[one.holdings[0]].tolist())]
     check_distinct(known)
-    ranges, taken = [], set(known)
-    for text, weights in zip(hands, parsed, strict=True):
-        live = {cards: w for cards, w in weights.items() if len(weights) == 1 or taken.isdisjoint(cards)}
-        if not live:
+    ranges = []
+    for one in parsed:
+        live = one.holdings[(HOLDING_MASKS[one.holdings] & mask_of(known) == 0) | (len(one) == 1)]
+        if not len(live):
             raise InputError(
-                f"Every hand in {quote(text)} holds a card that is dead, on the board or in another hand."
+                f"Every hand in {quote(str(one))} holds a card that is dead, on the board or in another hand."
             )
-        cards, top = np.array(list(live)), max(live.values())
-        scaled = np.array([weight / top for weight in live.values()])
-        ranges.append(_Range(cards, _CARD_BITS[cards].sum(axis=1), scaled))
+        ranges.append(_Live(HOLDINGS[live], HOLDING_MASKS[live], one.weights[live] / one.weights[live].max()))
     return ranges
 
 
-def _count(ranges: list[_Range], board: int, deck: int, most_work: int) -> np.ndarray | None:
+def _count(ranges: list[_Live], board: int, deck: int, most_work: int) -> np.ndarray | None:
     """The tally of every showdown, as one row; None if that is too much work."""
     players = len(ranges)
     runouts = math.comb(deck.bit_count() - 2 * players, 5 - board.bit_count())
@@ -148,7 +159,7 @@ def _count(ranges: list[_Range], board: int, deck: int, most_work: int) -> np.nd
     return tally
 
 
-def _sample(ranges: list[_Range], board: int, deck: int, samples: int, seed: int) -> np.ndarray:
+def _sample(ranges: list[_Live], board: int, deck: int, samples: int, seed: int) -> np.ndarray:
     """The tally of random showdowns, over that of their squared weights."""
     players = len(ranges)
     records = np.zeros(players, tallies.RANGE)
@@ -157,7 +168,7 @@ def _sample(ranges: list[_Range], board: int, deck: int, samples: int, seed: int
         record["count"] = len(weights)
         record["cards"][: len(weights)] = hands.cards
         record["running_weight"][: len(weights)] = weights.cumsum()
-        low, high = hands.cards.T
+        high, low = hands.cards.T
         record["pair_weight"][low, high] = record["pair_weight"][high, low] = weights
         record["card_weight"] = record["pair_weight"].sum(axis=1)
 

@@ -11,12 +11,15 @@ from holdem_env.support.errors import InputError, one_of, quote, real_number
 
 
 class Outs(NamedTuple):
+    """The cards that improve a hand, and how often one of them comes."""
+
     cards: list[str]
     hits: int  # the run-outs to the river that bring at least one of them
     runouts: int
 
     @property
     def chance(self) -> float:
+        """The chance of at least one out by the river."""
         return self.hits / self.runouts
 
 
@@ -25,9 +28,20 @@ def outs(
 ) -> Outs:
     """The next cards that would improve a hand on the flop or turn.
 
-    An out lifts the hand to a better category, and not just by improving the board for everybody. With
-    `to`, it must newly reach that category or a better one. With `against`, a list of known hands, an out
-    is instead a card that gives the sole lead to a hand which lacks it.
+    An out lifts the hand to a better category, and not just by improving the board for everybody.
+
+    Args:
+        hole: Two cards.
+        board: Three or four cards.
+        to: A category such as "flush". An out must then newly reach it, or a better one.
+        against: Known hands. An out is then a card that gives the sole lead to a hand which lacks it.
+        dead: Cards that are out of the deck.
+
+    Returns:
+        The outs, and the chance that one of them comes by the river.
+
+    Raises:
+        InputError: The cards cannot be used, or both `to` and `against` are given.
 
     >>> draw = outs("AsKs", "2s7s9d", to="flush")
     >>> len(draw.cards), draw.hits, draw.runouts
@@ -81,7 +95,17 @@ def _improves(hole: list[int], board: list[int], card: int, goal: int) -> bool:
 
 
 def pot_odds(*, to_call: float, pot: float) -> float:
-    """The equity at which a call breaks even. `pot` is all chips paid so far, the bet included.
+    """The equity at which a call breaks even.
+
+    Args:
+        to_call: The price of the call.
+        pot: All chips paid so far, the bet included.
+
+    Returns:
+        A share from 0 to 1.
+
+    Raises:
+        InputError: An amount is negative, or not a number.
 
     >>> pot_odds(to_call=50, pot=150)
     0.25

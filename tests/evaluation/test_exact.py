@@ -9,6 +9,7 @@ from holdem_env.agents.turns import ask, sample_columns
 from holdem_env.core.cards import parse_cards
 from holdem_env.evaluation.exploiters.push_fold import exact_exploitability, exact_value
 from holdem_env.ranges import matchups
+from holdem_env.ranges.holdings import HOLDING_OF, HOLDINGS
 
 
 class PushesSpades(Agent):
@@ -33,7 +34,7 @@ class Remembers(PushesSpades):
 
 
 def holding(text):
-    return matchups.HOLDING_OF[tuple(parse_cards(text))]
+    return HOLDING_OF[tuple(parse_cards(text))]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +71,7 @@ def test_the_known_equilibria(stack, value, pushes, calls):
     tables = Tables(1, stack=20 * stack, actions="push-fold")
     tables.reset(seed=0)
     for share in (pushes, calls):
-        goes = load("push-fold-nash").policy(tables.views().with_hole(matchups.HOLDINGS))[1][:, 1]
+        goes = load("push-fold-nash").policy(tables.views().with_hole(HOLDINGS))[1][:, 1]
         assert 100 * goes.mean() == pytest.approx(share, abs=1.5)
         tables.step([1])
 

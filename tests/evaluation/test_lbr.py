@@ -20,7 +20,7 @@ from holdem_env.evaluation.exploiters.lbr.strategies import Strategies
 from holdem_env.evaluation.exploiters.push_fold import exact_exploitability
 from holdem_env.evaluation.exploiters.targets import load_target
 from holdem_env.history import replay
-from holdem_env.ranges.matchups import HOLDINGS
+from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.sim.game import Game
 from tests.evaluation.players import ctrl_c_in_numba
 

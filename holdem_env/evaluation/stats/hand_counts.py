@@ -14,6 +14,7 @@ from holdem_env.core.table import (
     left_of,
     payoff,
 )
+from holdem_env.ranges.holdings import CHART_CELL, HOLDING_OF
 from holdem_env.support.jit import inline_kernel, kernel
 
 POSITIONS = ("UTG", "UTG+1", "UTG+2", "UTG+3", "LJ", "HJ", "CO", "BTN", "SB", "BB")
@@ -45,13 +46,6 @@ CHART_SHAPE = (len(POSITIONS), len(FACED), 169, len(CHOICES))
     SETTLED_SHOWDOWNS,  # those whose result is known
     SHOWDOWNS_WON,
 ) = range(COUNTERS := 17)
-
-
-@inline_kernel
-def starting_hand(one: int, other: int) -> int:
-    """A cell of the 13 by 13 chart, row by row from aces. Suited hands lie above the diagonal."""
-    high, low = 12 - (max(one, other) >> 2), 12 - (min(one, other) >> 2)
-    return 13 * high + low if one & 3 == other & 3 else 13 * low + high
 
 
 @kernel
@@ -113,7 +107,8 @@ def _list_choices(
         one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
         if min(one, other) >= 0:
             spot = (players[seat] * CHART_SHAPE[0] + positions[seat]) * CHART_SHAPE[1] + faced
-            cells[written] = (spot * CHART_SHAPE[2] + starting_hand(one, other)) * CHART_SHAPE[3] + choice
+            cell = CHART_CELL[HOLDING_OF[one, other]]
+            cells[written] = (spot * CHART_SHAPE[2] + cell) * CHART_SHAPE[3] + choice
             written += 1
         if move.kind == RAISE:
             faced = _RE_RAISE if faced >= _ONE_RAISE else _ONE_RAISE

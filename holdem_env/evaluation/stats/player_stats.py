@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.cards import RANKS
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NAMES, RAISE
 from holdem_env.core.table import MOVE, STREETS
@@ -21,6 +20,7 @@ from holdem_env.evaluation.stats.hand_counts import (
     find_positions,
 )
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded, t_quantile
+from holdem_env.ranges.holdings import STARTING_HANDS
 
 EVERYWHERE = len(POSITIONS)  # Stands for all positions together.
 _KINDS = {name: kind for kind, name in NAMES.items()} | {"raise": RAISE}
@@ -36,16 +36,6 @@ _RATIOS = {
     "won_at_showdown": (counting.SHOWDOWNS_WON, counting.SETTLED_SHOWDOWNS),
 }
 
-
-def _hand_name(row: int, column: int) -> str:
-    """Names a cell of the chart, as `counting.starting_hand` lays it out."""
-    ranks = RANKS[12 - min(row, column)] + RANKS[12 - max(row, column)]
-    if row == column:
-        return ranks
-    return ranks + ("s" if row < column else "o")
-
-
-STARTING_HANDS = tuple(_hand_name(row, column) for row in range(13) for column in range(13))
 
 # By position, what is faced, and starting hand: the shares of "fold", "call" and "raise".
 Charts = dict[str, dict[str, dict[str, dict[str, float]]]]
