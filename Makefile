@@ -3,7 +3,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: train test test-long test-libraries test-install test-oldest test-newest test-load lint format bench
+.PHONY: train test test-long test-libraries test-install test-oldest test-newest test-load lint format docs bench
 
 train: .venv/has-train  ## A heads-up agent in a minute, and its win rate against each baseline
 	$(BIN)/holdem train $(ARGS)
@@ -35,10 +35,15 @@ lint: .venv/has-dev  ## ruff, mypy and the layers of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: .venv/has-dev  ## Format, then lint
+format: .venv/has-dev  ## Format, rewrite the manual's tables of settings, pin new public names, then lint
+	$(BIN)/python -m docs.settings_tables
+	$(BIN)/python -m tests.test_public_names
 	$(BIN)/ruff check --quiet --fix-only .
 	$(BIN)/ruff format .
 	$(MAKE) lint
+
+docs: .venv/has-docs  ## The manual and the API reference as one site, in build/site. A broken link fails it
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 bench: .venv/has-bench  ## Speed and memory beside the peers. ARGS="tables equity" picks topics
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -48,6 +53,7 @@ $(BIN)/python:
 
 EXTRAS_train := train
 EXTRAS_dev := train,render,dev
+EXTRAS_docs := train,docs
 EXTRAS_bench := train,render,bench
 
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python

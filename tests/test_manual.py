@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from docs.settings_tables import TABLE, with_tables
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -44,3 +46,10 @@ def test_the_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_tables_of_settings_follow_their_declarations():
+    texts = [page.read_text("utf-8") for page in PAGES]
+    tables = {found[2].rpartition(".")[2] for text in texts for found in TABLE.finditer(text)}
+    assert tables >= {"Rules", "Keywords", "Recipe", "SelfPlaySettings", "SB3Settings"}
+    assert [with_tables(text) for text in texts] == texts, "Run: python -m docs.settings_tables"

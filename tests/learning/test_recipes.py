@@ -1,13 +1,12 @@
-import dataclasses
 import re
 from pathlib import Path
 
 import pytest
 
 from holdem_env import InputError
-from holdem_env.learning import Recipe, load_recipe
+from holdem_env.learning import load_recipe
 from holdem_env.learning.recipes import BUILT_IN, parse_recipe
-from holdem_env.learning.settings import SB3Settings, SelfPlaySettings, scheduled
+from holdem_env.learning.settings import scheduled
 
 ROOT = Path(__file__).parents[2]
 
@@ -82,9 +81,3 @@ def test_a_recipe_reads_as_editors_save_it(tmp_path, encoding):
 def test_a_schedule_goes_by_ratios_unless_it_touches_zero():
     assert scheduled((0.1, 0.001), 0.5) == pytest.approx(0.01)
     assert scheduled((0.1, 0.0), 0.5) == pytest.approx(0.05)
-
-
-def test_the_manual_lists_every_key():
-    page = (ROOT / "docs" / "training.md").read_text("utf-8")
-    for kind in (Recipe, SelfPlaySettings, SB3Settings):
-        assert [field.name for field in dataclasses.fields(kind) if f"`{field.name}`" not in page] == []
