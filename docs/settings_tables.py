@@ -13,12 +13,15 @@ from holdem_env.support.settings import declared
 
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
 TABLE = re.compile(r"^(<!-- settings: ([\w.]+) -->)\n(?:\n(?:\|.*\n)+)?", re.MULTILINE)
+POWERS = {f"{10**9:,}": "10⁹", f"{10**12:,}": "10¹²", f"{2**62:,}": "2⁶²", f"{2**63 - 1:,}": "2⁶³ - 1"}
 
 
 def row(setting):
     default = "None" if setting.default is None else json.dumps(setting.default, default=str)
     default = "" if setting.default is dataclasses.MISSING else f"`{default}`"
-    allowed = re.sub(r"'([^']*)'", r'`"\1"`', setting.allowed).replace("1,000,000,000,000", "10¹²")
+    allowed = ", ".join(map(repr, setting.choices)) or setting.allowed
+    allowed = re.sub(r"'([^']*)'", r'`"\1"`', allowed)
+    allowed = re.sub(r"\d+(,\d{3}){3,}", lambda found: POWERS.get(found[0], found[0]), allowed)
     return f"| `{setting.name}` | {default} | {allowed} | {setting.meaning} |\n"
 
 

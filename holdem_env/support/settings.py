@@ -147,4 +147,5 @@ def _in_words(kind: schema.Type) -> str:
             return f"a list {title}, each {_in_words(entries[-1])}"
         case schema.CollectionType(entry):
             return "a list" if isinstance(entry, schema.AnyType) else f"a list, each {_in_words(entry)}"
-    return {schema.StrType: "text", schema.BoolType: "true or false"}.get(type(kind), "a table")
+    words = {schema.StrType: "text", schema.BoolType: "true or false", schema.AnyType: "a name or an object"}
+    return words.get(type(kind), "a table")
