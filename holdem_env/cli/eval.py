@@ -6,8 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from holdem_env.cli.flags import AsJson, game_flags
-from holdem_env.cli.output import INTERRUPTED, plain, print_json, print_table, say, win_rate
-from holdem_env.cli.saving import HTML, ReportFile, check_destination, command_line
+from holdem_env.cli.output import (
+    plain,
+    print_json,
+    print_table,
+    print_warnings,
+    say,
+    warn_of_illegal_moves,
+    win_rate,
+)
+from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_distinct, command_line
+from holdem_env.cli.stopping import result_so_far
 from holdem_env.support.files import write_atomically
 
 if TYPE_CHECKING:
@@ -57,47 +66,37 @@ def command(
 ) -> None:
     """Measure agents against each other, in bb/100 with a 95% interval.
 
-    The agents share one table. If --num-players leaves seats over, the last agent fills them. Ctrl-C prints
-    the result so far.
+    The agents share one table. If --num-players leaves seats over, the last agent fills them. Ctrl-C or
+    SIGTERM gives the result so far.
     """
     from holdem_env import evaluation
 
     check_destination("--csv", csv, (".csv",))
     check_destination("--report", report, HTML)
+    check_distinct(record=record, csv=csv, report=report)
     settings |= dict(hands=hands, until=until, seed=seed, estimator=estimator, duplicate=duplicate)
     settings |= dict(details=stats or report is not None, record=record, progress=True)
     if matches is not None:
         settings["matches"] = matches
-    try:
-        result = (evaluation.round_robin if round_robin else evaluation.evaluate)(agents, **settings)
-    except evaluation.Interrupted as stop:
-        result = stop.result
-        say("Stopped early. " + ("This is the result so far." if result else "There is no interval yet."))
-        if result is None:
-            raise typer.Exit(INTERRUPTED) from None
-
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        if isinstance(result, evaluation.RoundRobin):
-            _print_round_robin(result)
-        else:
-            _print_rates(result)
-        if stats:
-            _print_statistics(result.agents)
-    for agent in result.agents:
-        if agent.illegal_moves:
-            say(
-                f"Warning: {agent.illegal_moves:,} of the {agent.decisions:,} moves of {agent.name!r} were "
-                "illegal, and were replaced. --on-illegal error shows the first."
-            )
-    if csv:
-        write_atomically(csv, result.to_csv().encode(errors="replace"))
-    if report:
-        evaluation.write_report(result, report, command=command_line(context, seed=result.seed))
-        say(f"Wrote {report}")
-    if result.interrupted:
-        raise typer.Exit(INTERRUPTED)
+    measure = evaluation.round_robin if round_robin else evaluation.evaluate
+    with result_so_far(lambda: measure(agents, **settings)) as result:
+        # The files come first, since printing fails once a reader such as `head` has gone.
+        try:
+            if csv:
+                write_atomically(csv, result.to_csv().encode(errors="replace"))
+            if report:
+                evaluation.write_report(result, report, command=command_line(context, seed=result.seed))
+                say(f"Wrote {report}")
+        finally:
+            if as_json:
+                print_json(result.to_dict())
+            else:
+                (_print_round_robin if round_robin else _print_rates)(result)
+                if stats:
+                    _print_statistics(result.agents)
+            print_warnings(result.warnings, as_json)
+            for agent in result.agents:
+                warn_of_illegal_moves(agent.name, agent.illegal_moves, agent.decisions)
 
 
 def _print_rates(result: "Evaluation") -> None:

@@ -4,6 +4,7 @@ import json
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -30,11 +31,13 @@ def plain(text: object) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """A number with its noun, such as "1 hand" or "2,000 hands"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def win_rate(bb_per_100: float | None, ci95: float | None) -> str:
-    """
+    """A rate with the half-width of its interval, as far as they are known.
+
     >>> win_rate(12.34, 5), win_rate(-1, None), win_rate(None, None)
     ('+12.3 ± 5.0', '-1.0', '-')
     """
@@ -53,7 +56,30 @@ def say(message: str) -> None:
     print(*map(plain, message.split("\n")), sep="\n", file=sys.stderr)
 
 
-def print_json(result: object) -> None:
+def print_warnings(warnings: Iterable[str], as_json: bool) -> None:
+    """A result's warnings stay with its table. JSON holds them already, so there they are only remarks."""
+    for warning in warnings:
+        (say if as_json else print)(f"Warning: {warning}")
+
+
+def warn_of_illegal_moves(name: str, illegal_moves: int, decisions: int) -> None:
+    """Says how many of an agent's moves were replaced, if any were."""
+    if illegal_moves:
+        say(
+            f"Warning: {illegal_moves:,} of the {decisions:,} moves of {name!r} were illegal, and were "
+            "replaced. --on-illegal error shows the first."
+        )
+
+
+def print_json(result: dict[str, Any]) -> None:
+    """One line of JSON. A seed that JavaScript or jq would round is written as text.
+
+    >>> print_json({"seed": 7}); print_json({"seed": 2**63 + 1})
+    {"seed": 7}
+    {"seed": "9223372036854775809"}
+    """
+    if (result.get("seed") or 0) >= 2**53:
+        result = result | {"seed": str(result["seed"])}
     print(json.dumps(result, allow_nan=False))
 
 

@@ -30,6 +30,14 @@ def check_destination(flag: str, path: Path | None, suffixes: tuple[str, ...]) -
         )
 
 
+def check_distinct(**paths: str | Path | None) -> None:
+    """Refuses two flags that name one file, since the later would replace what the earlier wrote."""
+    flags: dict[str, str] = {}
+    for flag, path in paths.items():
+        if path and (first := flags.setdefault(os.path.normcase(os.path.realpath(path)), flag)) != flag:
+            raise InputError(f"--{first} and --{flag} both name {str(path)!r}. Give each a file of its own.")
+
+
 def command_line(context: typer.Context, **resolved: object) -> str:
     """The command as it would be typed again. `resolved` holds what was left to chance, such as the seed."""
     words, values = ["holdem", str(context.info_name)], context.params | resolved

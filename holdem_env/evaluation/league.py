@@ -49,6 +49,7 @@ class RoundRobin:
     settings: dict[str, Any]
     interrupted: bool = False
     examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
+    warnings: list[str] = dataclasses.field(default_factory=list)  # those of the pair with the fewest hands
 
     @property
     def ranking(self) -> list[Standing]:
@@ -132,6 +133,7 @@ def round_robin(
         cycles=[[players[i].name for i in cycle] for cycle in cycles],
         seed=plan.seed,
         settings=plain_settings(plan.game),
+        warnings=min(results.values(), key=lambda result: result.groups).warnings,
         interrupted=interrupted,
         examples=kept.examples.chosen() if kept else [],
     )

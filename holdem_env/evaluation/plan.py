@@ -21,6 +21,8 @@ _KEYWORDS = ("hands", "matches", "until", "seed", "estimator", "duplicate", "det
 
 @dataclasses.dataclass(frozen=True)
 class Plan:
+    """What an evaluation is to play, and for how long."""
+
     game: Game
     groups: int | None  # None: as many as `until` takes
     until: float | None
@@ -30,6 +32,7 @@ class Plan:
 
     @property
     def plays_matches(self) -> bool:
+        """Whether a group is made of whole matches, and not of single hands."""
         return self.game.episode == "match"
 
     def duplicates_for(self, players: list[Player]) -> bool:
@@ -53,6 +56,7 @@ def make_plan(
     duplicate: bool | None,
     settings: dict[str, Any],
 ) -> Plan:
+    """Checks the arguments of `evaluate` for this many `agents`, and raises `InputError` for a bad one."""
     game = _game(agents, settings if matches is None else {"episode": "match", **settings})
     plays_matches = game.episode == "match"
     if (hands if plays_matches else matches) is not None:
@@ -74,8 +78,13 @@ def make_plan(
             )
     if duplicate not in (None, True, False):
         raise InputError(f"duplicate must be True, False or None, not {quote(duplicate)}.")
-    seed = secrets.randbelow(10**9) if seed is None else whole_number("seed", seed, 0)
-    return Plan(game, groups, until, seed, one_of("estimator", estimator, ("auto", *ESTIMATORS)), duplicate)
+    estimator = one_of("estimator", estimator, ("auto", *ESTIMATORS))
+    return Plan(game, groups, until, given_or_fresh(seed), estimator, duplicate)
+
+
+def given_or_fresh(seed: int | None) -> int:
+    """A run's seed. A fresh one is short enough to type, and for any reader of JSON to keep exact."""
+    return secrets.randbelow(10**9) if seed is None else whole_number("seed", seed, 0)
 
 
 def _game(agents: int, settings: dict[str, Any]) -> Game:
@@ -93,6 +102,7 @@ def _game(agents: int, settings: dict[str, Any]) -> Game:
 
 
 def open_record(record: str | os.PathLike[str] | None) -> HandWriter | None:
+    """The writer for a user's `record`, if there is one."""
     if record is None:
         return None
     if not isinstance(record, str | os.PathLike):

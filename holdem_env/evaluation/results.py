@@ -16,48 +16,79 @@ LOWER_BOUND = "This is a lower bound on how much the agent can be beaten by. A l
 
 @dataclasses.dataclass(frozen=True)
 class AgentResult:
-    """Rates are big blinds per 100 hands and per seat. Each `ci95` is the half-width of a 95% interval."""
+    """One agent's result. Rates are in big blinds per 100 hands, for each of its seats.
+
+    Attributes:
+        name: The agent's name, with a number after it if an earlier agent has the same.
+        bb_per_100: The win rate, as `estimator` scores it.
+        ci95: The half-width of its 95% interval.
+        raw_bb_per_100: The rate of the chips that were really won.
+        raw_ci95: The half-width of that rate's interval.
+        estimator: The estimator that was used.
+        seats: How many seats the agent filled.
+        decisions: How many moves it made.
+        illegal_moves: How many of those were illegal, and were replaced.
+        win_share: The share of whole matches that its seats won, if matches were played.
+        win_share_ci95: The half-width of that share's interval.
+        statistics: How it plays, with `details=True`.
+    """
 
     name: str
     bb_per_100: float
     ci95: float
-    raw_bb_per_100: float  # the chips really won
+    raw_bb_per_100: float
     raw_ci95: float
     estimator: str
     seats: int
     decisions: int
     illegal_moves: int
-    win_share: float | None = None  # of whole matches, by all its seats together
+    win_share: float | None = None
     win_share_ci95: float | None = None
     statistics: Statistics | None = dataclasses.field(default=None, repr=False)
 
 
 @dataclasses.dataclass(frozen=True)
 class Evaluation:
-    """`winnings`, `cross_table` and `examples`, and each agent's `statistics`, come with `details=True`."""
+    """What `evaluate` found. `winnings`, `cross_table` and `examples` come with `details=True`.
+
+    Attributes:
+        hands: The hands that were played.
+        agents: Each agent's result, in the order given.
+        estimator: The estimator that was used.
+        duplicate: Whether each deal was replayed in every seating.
+        groups: The independent groups of deals or matches, from which the intervals come.
+        seed: The seed that repeats the run.
+        settings: The game's settings.
+        matches: The whole matches that were played, if any.
+        matches_cut_off: How many of them reached `max_hands`, and went to the chip leader.
+        interrupted: Whether Ctrl-C cut the run short.
+        winnings: The big blinds won so far for each seat: "hands", then by agent "estimate" and "raw".
+        cross_table: Raw "bb_per_100" and "ci95", by the agent that wins and the one that pays.
+        examples: The largest pots and some typical hands.
+        warnings: Reasons to distrust the figures, such as too few hands.
+    """
 
     hands: int
     agents: list[AgentResult]
     estimator: str
     duplicate: bool
-    groups: int  # independent groups of deals or matches, from which the intervals come
+    groups: int
     seed: int
     settings: dict[str, Any]
     matches: int | None = None
     matches_cut_off: int | None = None
     interrupted: bool = False
-    # Big blinds won so far for each seat: "hands", then by agent "estimate" and "raw".
     winnings: dict[str, list[Any]] | None = dataclasses.field(default=None, repr=False)
-    # "bb_per_100" and "ci95", by the agent that wins and the one that pays.
     cross_table: dict[str, list[list[float]]] | None = dataclasses.field(default=None, repr=False)
     examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
+    warnings: list[str] = dataclasses.field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `holdem eval --json` prints it."""
         return dataclasses.asdict(self)
 
     def to_csv(self) -> str:
-        """A line for each agent."""
+        """The text that `--csv` writes, with a line for each agent."""
         lines = self.to_dict()["agents"]
         for line in lines:
             line |= {"hands": self.hands, "seed": self.seed}
@@ -90,9 +121,7 @@ def as_csv(lines: Iterable[Iterable[Any]]) -> str:
     """
     text = io.StringIO()
     # Quoted, a name stays in one cell even for a reader that splits at semicolons.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_defused, line) for line in lines)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [csv_text(cell) if isinstance(cell, str) else cell for cell in line] for line in lines
+    )
     return text.getvalue()
-
-
-def _defused(cell: Any) -> Any:
-    return csv_text(cell) if isinstance(cell, str) else cell

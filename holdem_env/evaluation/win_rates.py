@@ -15,13 +15,17 @@ from holdem_env.evaluation.plan import Plan, make_plan, open_record, plain_setti
 from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted, is_ctrl_c
 from holdem_env.evaluation.stats.curve import Curve
 from holdem_env.evaluation.stats.details import Details
-from holdem_env.evaluation.stats.intervals import MIN_GROUPS, Rate, rounded, share_ci95
+from holdem_env.evaluation.stats.intervals import (
+    MIN_GROUPS,
+    TRUSTED_GROUPS,
+    TRUSTED_MATCH_GROUPS,
+    Rate,
+    rounded,
+    share_ci95,
+    short_run_warnings,
+)
 from holdem_env.history import HandWriter
 from holdem_env.support.progress import progress_bar
-
-# The first few groups often lack a large pot, and so look more precise than they are.
-_TRUSTED_GROUPS = 1000
-_TRUSTED_MATCH_GROUPS = 100
 
 
 def evaluate(
@@ -40,10 +44,27 @@ def evaluate(
 ) -> Evaluation:
     """Each agent's win rate at one table, with a 95% interval.
 
-    `agents` holds anything that `agents.load` takes; the last fills any seats that are left. The run lasts
-    for `hands` (10,000), or for whole `matches`, or `until` every interval is that narrow. `details` keeps
-    statistics and all else that a report shows. `record` names a PHH file for the hands. Other keywords
-    are those of the environments. Ctrl-C raises `Interrupted`, which holds the result so far.
+    Args:
+        agents: Two to ten of anything that `agents.load` takes. The last fills any seats that are left.
+        hands: The hands to play, rounded up to whole groups; 10,000 by default. With `until`, the most.
+        matches: Play this many whole matches in place of single hands.
+        until: Play until every interval is within this many bb/100, or this share of the matches.
+        seed: The same seed gives the same result. The result names the one that was used.
+        estimator: How hands are scored: "raw", "all-in", "chance", "aivat-light" or "aivat", each of which
+            leaves less luck in than the last. "auto" chooses among them.
+        duplicate: Whether each deal is replayed in every seating. By default, unless an agent has memory.
+        details: Whether to keep each agent's statistics, and all else that a report shows.
+        record: A PHH file to which every hand is added.
+        progress: Whether to show a progress bar on standard error.
+        **settings: The game's settings, as the environments take them.
+
+    Returns:
+        The result of each agent, in the order given.
+
+    Raises:
+        InputError: If an agent or an argument is not valid, or if the hands are too few for an interval.
+        AgentError: If an agent raises an exception, or gives an answer that cannot be used.
+        Interrupted: After Ctrl-C. It holds the result so far.
 
     >>> pusher, folder = evaluate(["all-in", "always-fold"], hands=1000, seed=0).agents
     >>> pusher.bb_per_100, pusher.ci95
@@ -81,7 +102,7 @@ class _Totals:
 
 
 class Run:
-    """`numbers` gives each player's number in `details`."""
+    """Carries out a plan at one arena. `numbers` gives each player's number in `details`."""
 
     def __init__(
         self, plan: Plan, players: list[Player], details: Details | None, numbers: Sequence[int]
@@ -101,9 +122,11 @@ class Run:
 
     @property
     def groups(self) -> int:
+        """How many have been played so far."""
         return self._totals.raw.groups if self._totals else 0
 
     def play(self, report: Callable[..., None], writer: HandWriter | None = None) -> None:
+        """Plays until the plan is met, or Ctrl-C sets `interrupted`. `report` is a progress bar's."""
         # Blocks start small, so that even a slow agent soon has a result to show.
         size, growth = MIN_GROUPS + 2, 64 if self.plan.plays_matches else 4
         try:
@@ -134,7 +157,7 @@ class Run:
         if plan.until and totals:
             # Only the width decides when to stop, never the mean, so stopping favours no result.
             widths = share_ci95(totals.wins) if totals.wins else self._best(totals).ci95
-            fewest = _TRUSTED_MATCH_GROUPS if plan.plays_matches else _TRUSTED_GROUPS
+            fewest = TRUSTED_MATCH_GROUPS if plan.plays_matches else TRUSTED_GROUPS
             share = max(share, min((plan.until / max(widths.max(), 1e-9)) ** 2, self.groups / fewest))
         return share
 
@@ -183,10 +206,11 @@ class Run:
     def _best(self, totals: _Totals) -> Rate:
         """The rate to report. Where play hardly depends on the cards, the raw one is the more precise."""
         estimated, raw = totals.estimated.deviation.max(), totals.raw.deviation.max()
-        raw_is_better = raw < 1e-9 or (raw < estimated and self.groups >= _TRUSTED_GROUPS)
+        raw_is_better = raw < 1e-9 or (raw < estimated and self.groups >= TRUSTED_GROUPS)
         return totals.raw if self.plan.estimator == "auto" and raw_is_better else totals.estimated
 
     def result(self, with_details: bool = True) -> Evaluation:
+        """The result of the whole blocks so far, of which there must be one."""
         totals, details = self._totals, self.details if with_details else None
         assert totals is not None
         best = self._best(totals)
@@ -222,12 +246,8 @@ class Run:
             matches=self.groups * self.arena.seats if totals.wins else None,
             matches_cut_off=totals.cut_off if totals.wins else None,
             interrupted=self.interrupted,
-            winnings=self._winnings(is_raw) if details else None,
+            warnings=short_run_warnings(self.groups, self.arena.seats, self.plan.plays_matches),
+            winnings=self._curve.winnings(is_raw) if details else None,
             cross_table=details.cross_table() if details else None,
             examples=details.examples.chosen() if details else [],
         )
-
-    def _winnings(self, is_raw: bool) -> dict[str, list[Any]]:
-        hands, *curves = self._curve.points().round(2).T.tolist()
-        estimate, raw = curves[: len(self.players)], curves[len(self.players) :]
-        return {"hands": [*map(int, hands)], "estimate": raw if is_raw else estimate, "raw": raw}

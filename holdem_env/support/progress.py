@@ -7,6 +7,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        self.quiet = True  # Rich would end the program, and the work would be lost with its bar.
+
+
 @contextlib.contextmanager
 def progress_bar(label: str, show: bool = True) -> Iterator[Callable[..., None]]:
     """Gives `report(share_done, remark="")`. A pipe or a log gets only the bar's last state."""
@@ -18,7 +23,7 @@ def progress_bar(label: str, show: bool = True) -> Iterator[Callable[..., None]]
         TextColumn("{task.fields[remark]}", markup=False),
     )
     with Progress(
-        *columns, console=Console(stderr=True), disable=not show, redirect_stdout=False, refresh_per_second=4
+        *columns, console=_Console(stderr=True), disable=not show, redirect_stdout=False, refresh_per_second=4
     ) as bar:
         task = bar.add_task(label, total=1, remark="")
 

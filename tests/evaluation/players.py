@@ -1,5 +1,7 @@
 """Small agents whose play is known."""
 
+import signal
+
 import numpy as np
 
 from holdem_env.agents import CALL, FOLD, Agent
@@ -76,6 +78,21 @@ def ctrl_c_in_numba(message):
 
 def tiring():
     return Fixed(name="tiring", fails_after=3000)
+
+
+def terminated():
+    """Sends its own process SIGTERM after 3,000 turns."""
+    return Fixed(name="terminated", fails_after=3000, failure=lambda _: signal.raise_signal(signal.SIGTERM))
+
+
+def terminated_in_lbr():
+    class Terminated(Fixed):
+        def policy(self, views):
+            if views.table_id[0] >= 100:
+                signal.raise_signal(signal.SIGTERM)
+            return super().policy(views)
+
+    return Terminated(FOLD)
 
 
 def overbettor():

@@ -4,9 +4,11 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from holdem_env import InputError
-from holdem_env.agents import CALL, Agent
-from holdem_env.evaluation import Interrupted, evaluate
+from holdem_env import Hand, InputError, Rules, Views
+from holdem_env.agents import CALL, FOLD, Agent, load
+from holdem_env.core.table import KEPT_MOVES
+from holdem_env.evaluation import Interrupted, evaluate, exact_value
+from holdem_env.evaluation.luck.estimators import ESTIMATORS
 from holdem_env.evaluation.stats.intervals import Rate
 from holdem_env.history import replay
 from holdem_env.support.errors import AgentError
@@ -38,6 +40,54 @@ def test_an_agent_against_itself_is_even():
 def test_duplicate_deals_cancel_agents_that_never_mix(estimator):
     result = evaluate(["tight-aggressive"] * 3, hands=300, estimator=estimator, stack=[1000, 130, 400])
     assert figures(result) == [(0, 0)] * 3
+
+
+class HighCards(Agent):
+    """Goes all-in if its two ranks, each from 0 to 12, add up to `least`, and otherwise folds."""
+
+    def __init__(self, least):
+        self.least = least
+
+    def policy(self, views):
+        push = np.where(views.max_raise_to > 0, views.max_raise_to, CALL)
+        moves = np.where((views.hole // 4).sum(axis=1) >= self.least, push, FOLD)
+        return moves[:, None], np.ones((len(views), 1))
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_the_zero_of_two_copies_hides_no_error_in_either_seat(estimator):
+    game, copies = dict(actions="push-fold", stack=100), [HighCards(16), HighCards(16)]
+    truth = exact_value(*copies, **game)
+    result = evaluate(copies, hands=6000, seed=0, estimator=estimator, details=True, **game)
+    assert figures(result) == [(0, 0)] * 2
+    for agent in result.agents:
+        for position, value in ("BTN", truth.as_small_blind), ("BB", truth.as_big_blind):
+            seat = agent.statistics.by_position[position]
+            assert abs(seat.bb_per_100 - value) < 1.7 * seat.ci95 < abs(value) / 2
+
+
+def test_each_move_is_that_of_the_seats_own_agent_and_each_chip_is_counted_for_it(tmp_path):
+    names, stacks = ["tight-aggressive", "always-call", "all-in"], [1000, 130, 400]
+    result = evaluate(names, hands=150, seed=0, stack=stacks, record=tmp_path / "hands.phhs")
+    agents, won, decisions = (
+        {name: load(name) for name in names},
+        collections.Counter(),
+        collections.Counter(),
+    )
+    for recorded in replay(tmp_path / "hands.phhs"):
+        dealt = recorded.hand
+        hand = Hand(Rules(3, stack=dealt.starting_stacks), dealt.button, 0, dealt.hole, dealt.board)
+        while not hand.is_over:
+            name = recorded.players[hand.actor]
+            moves, chances = agents[name].policy(Views.of(hand))
+            hand.play(int(moves[0] if chances is None else moves[0, chances[0].argmax()]))
+            decisions[name] += 1
+        assert hand.history == dealt.history
+        won.update(dict(zip(recorded.players, hand.payoffs, strict=True)))
+    assert len({0, *won.values()}) == 4
+    for agent in result.agents:
+        assert agent.raw_bb_per_100 == pytest.approx(won[agent.name] / 20 / 1.5)
+        assert agent.decisions == decisions[agent.name]
 
 
 def test_the_seed_fixes_every_figure():
@@ -148,9 +198,16 @@ class MinRaiser(Agent):
         return np.where(views.min_raise_to > 0, views.min_raise_to, CALL)[:, None], np.ones((len(views), 1))
 
 
-def test_hands_longer_than_a_records_ring_are_scored_and_counted():
-    result = evaluate([MinRaiser(), MinRaiser()], hands=60, stack=1600, details=True, estimator="auto")
-    assert figures(result) == [(0, 0), (0, 0)]
+def test_hands_longer_than_a_records_ring_are_scored_and_counted(tmp_path):
+    path = tmp_path / "hands.phhs"
+    result = evaluate(
+        [MinRaiser()] * 2, hands=60, seed=0, stack=1600, details=True, duplicate=False, record=path
+    )
+    hands = list(replay(path))
+    assert min(len(hand.hand.history) for hand in hands) > KEPT_MOVES
+    won = sum(hand.payoffs[hand.players.index("MinRaiser")] for hand in hands)
+    assert result.agents[0].raw_bb_per_100 == pytest.approx(won / 20 / 0.6) != 0
+    assert figures(evaluate([MinRaiser()] * 2, hands=60, stack=1600)) == [(0, 0), (0, 0)]
     assert result.agents[0].statistics.vpip == result.agents[0].statistics.went_to_showdown == 1
 
 

@@ -1,6 +1,5 @@
 """The agents of a run: loading them, naming them, and holding their answers against the game."""
 
-import collections
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -100,16 +99,16 @@ def load_agents(sources: list[Any], game: Game) -> tuple[list[Agent], list[str]]
     """The agents, and a name for each that no other has."""
     agents = [load_for(source, game) for source in sources]
     names: list[str] = []
-    seen = collections.Counter[str]()
     for agent in agents:
-        name = str(agent.name)
+        name, copies = str(agent.name), 1
         while name in names:
-            seen[agent.name] += 1
-            name = f"{agent.name} ({seen[agent.name] + 1})"
+            copies += 1
+            name = f"{agent.name} ({copies})"
         names.append(name)
     return agents, names
 
 
 def load_players(sources: list[Any], game: Game) -> list[Player]:
+    """A player in `game` for each source that `agents.load` takes."""
     agents, names = load_agents(sources, game)
     return [Player(agent, name, game) for agent, name in zip(agents, names, strict=True)]

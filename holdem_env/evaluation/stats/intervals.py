@@ -5,6 +5,8 @@ import dataclasses
 import numpy as np
 
 MIN_GROUPS = 30  # With fewer, the spread of poker results is itself too uncertain to give an interval.
+# Fewer groups often lack a large pot, and so look more precise than they are.
+TRUSTED_GROUPS, TRUSTED_MATCH_GROUPS = 1000, 100
 _Z = 1.959963984540054
 
 
@@ -46,6 +48,7 @@ class Rate:
 
     @property
     def mean(self) -> np.ndarray:
+        """The rate itself."""
         return self.means[0] / self.means[1]
 
     @property
@@ -57,6 +60,7 @@ class Rate:
 
     @property
     def ci95(self) -> np.ndarray:
+        """The half-width of the 95% interval."""
         return t_quantile(max(self.groups - 1, 1)) * self.deviation / np.sqrt(self.groups)
 
 
@@ -67,6 +71,16 @@ def share_ci95(shares: Rate) -> np.ndarray:
     """
     outcomes = np.array([[0.0], [0.0], [1.0], [1.0]]) * shares.means[1]
     return (shares + Rate.of(outcomes, np.ones((4, 1)) * shares.means[1])).ci95
+
+
+def short_run_warnings(groups: int, seats: int, matches: bool = False) -> list[str]:
+    """A sentence for the result, if so few groups of `seats` hands or matches give no sound interval."""
+    unit, trusted = ("matches", TRUSTED_MATCH_GROUPS) if matches else ("hands", TRUSTED_GROUPS)
+    warning = (
+        f"{groups * seats:,} {unit} are too few to trust the interval: a short run can miss the rare large "
+        f"results, and then looks more precise than it is. Play at least {trusted * seats:,}."
+    )
+    return [warning] if groups < trusted else []
 
 
 def rounded(figure: float | np.floating) -> float:
