@@ -71,7 +71,7 @@ def expected_payoff(table: Table, out: np.ndarray, samples: int) -> None:
         if count < 2:
             continue
         _pay(table, claimants, board_cards(table, 5), chips, -1.0, out)
-        stream = new_stream(table.seed ^ _NOT_THE_DEAL, table.table_id, table.hand_number, CARDS)
+        stream = new_stream(table.seed ^ _NOT_THE_DEAL, table.table_number, table.hand_number, CARDS)
         runout = first_runout(deck, 5 - face_up)
         for number in range(boards):
             if boards < possible:
