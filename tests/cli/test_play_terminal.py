@@ -134,3 +134,11 @@ def test_the_end_of_input_or_a_kill_restores_the_terminal(terminal, how, expecte
     status, summary = game.finish()
     assert status == expected
     assert "You left after 0 hands." in summary
+
+
+def test_nothing_is_drawn_while_no_clock_runs(terminal):
+    game = terminal("always-call", "--clock", "off")
+    game.wait_for("Your move >")
+    game.process.expect(pexpect.TIMEOUT, timeout=0.5)  # Lets the last drawing through.
+    with pytest.raises(pexpect.TIMEOUT):
+        game.process.read_nonblocking(1, timeout=1)

@@ -22,6 +22,7 @@ from holdem_env.cli.card_room.screens import Frame, can_show_suits, next_line
 
 _TALLEST = 28  # rows; on a taller terminal the prompt would be far from the table
 _LONGEST_REMARK = 8  # rows; a longer answer is a page, and has the screen to itself
+_TICK = 0.2  # seconds between redraws while a clock runs
 _HURRY = 5  # seconds left at which the clock turns red
 
 
@@ -38,6 +39,8 @@ def laid_out(frame: Frame, rows: int) -> list[Text]:
 
 
 class FullScreen:
+    """The `Screen` of a terminal. It redraws only for a change, a key or a running clock."""
+
     is_live = True
 
     def __init__(self) -> None:
@@ -58,7 +61,6 @@ class FullScreen:
             Layout(HSplit([body, VSplit([prompt, typed], height=1), Window()]), focused_element=typed),
             key_bindings=self._keys(),
             full_screen=True,
-            refresh_interval=0.2,
             before_render=self._settle_what_to_draw,
         )
         self._started = threading.Event()
@@ -88,8 +90,12 @@ class FullScreen:
         next_line(self._lines, 0)  # Drops a line that came just as the last clock ran out.
         self._deadline = None if seconds is None else time.monotonic() + seconds
         self._frame, self._prompt = frame, prompt
-        self._app.invalidate()
-        line = next_line(self._lines, self._deadline)
+        while True:
+            self._app.invalidate()
+            until = None if self._deadline is None else min(self._deadline, time.monotonic() + _TICK)
+            line = next_line(self._lines, until)
+            if line is not None or until == self._deadline:
+                break
         if line is None:
             self._prompt = ""
             if (loop := self._app.loop) is not None:
