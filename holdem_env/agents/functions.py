@@ -22,8 +22,8 @@ class FunctionAgent(Agent):
         self, function: PolicyFunction, observation: str | Encoder, actions: Actions, name: str | None
     ) -> None:
         self.function, self.encoder, self.actions = function, get_encoder(observation), actions
-        self.default_name = getattr(function, "__name__", "function")
-        self.name = str(name or self.default_name)
+        self._default_name = getattr(function, "__name__", "function")
+        self.name = str(name or self._default_name)
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         check_views(views)

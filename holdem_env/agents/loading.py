@@ -134,7 +134,7 @@ def _from_module(name: str, actions: Actions | str | None, observation: str | En
     except Exception as error:
         raise InputError(f"Cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
     agent = _as_agent(found)
-    if agent.name == getattr(found, "default_name", type(found).__name__):
+    if agent.name == getattr(found, "_default_name", type(found).__name__):
         agent.name = name
     return agent
 

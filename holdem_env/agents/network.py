@@ -47,7 +47,7 @@ class Network(Agent):
             the actions are continuous.
     """
 
-    default_name = "network"
+    _default_name = "network"
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class Network(Agent):
         observation: str | Encoder = "vector",
         actions: Actions | str | None = None,
         trained_for: dict[str, Any] | None = None,
-        name: str = default_name,
+        name: str = _default_name,
     ) -> None:
         try:
             self.trained_for = dict(trained_for or {})

@@ -123,7 +123,7 @@ class SB3Agent(FunctionAgent):
 
     def __init__(self, model: Any, encoder: Encoder, menu: Actions, name: str | None, scaler: Any) -> None:
         super().__init__(model.policy, encoder, menu, name or type(model).__name__)
-        self.default_name = type(model).__name__
+        self._default_name = type(model).__name__
         self.stateful = hasattr(model.policy, "lstm_actor")
         self._memories: dict[tuple[int, int], np.ndarray] = {}  # the LSTM's states, by table_id and seat
         self._scaling = None  # The wrapper itself holds an environment, and cannot be copied freely.

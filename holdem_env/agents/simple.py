@@ -14,7 +14,11 @@ def _surely(moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Random(Agent):
-    """Picks evenly among the legal actions of a menu."""
+    """Picks evenly among the legal actions of a menu.
+
+    Args:
+        actions: The menu, or "push-fold". With None, "exact" or "continuous" it is the default menu.
+    """
 
     def __init__(self, actions: Actions | str | None = None) -> None:
         menu = checked_menu(actions)
@@ -28,13 +32,15 @@ class Random(Agent):
 
 
 class AlwaysCall(Agent):
+    """Checks or calls."""
+
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         check_views(views)
         return _surely(np.full(len(views), CALL))
 
 
 class AlwaysFold(Agent):
-    """Checks when that is free."""
+    """Folds, or checks when that is free."""
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         check_views(views)
@@ -42,7 +48,7 @@ class AlwaysFold(Agent):
 
 
 class AllIn(Agent):
-    """Calls where it may not raise."""
+    """Goes all-in, or calls where it may not raise."""
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         check_views(views)

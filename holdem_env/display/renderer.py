@@ -37,6 +37,12 @@ class Renderer:
       Bo      [## ##]    860   80  bet
     ---------------------------------------------------------------------
     Pot 200
+
+    Args:
+        mode: "ansi", "rgb_array" or "human".
+
+    Raises:
+        InputError: The mode is unknown.
     """
 
     def __init__(self, mode: str) -> None:
@@ -46,7 +52,20 @@ class Renderer:
     def render(
         self, hand: Hand, seat: int | None = None, names: Sequence[str] | None = None
     ) -> str | np.ndarray | None:
-        """Draws what `seat` can see of `hand`, or with None every card. `names` are by seat."""
+        """Draws a hand as it stands.
+
+        Args:
+            hand: The hand, which is not changed.
+            seat: Whose view it is. None shows every card.
+            names: A name for each seat. The default is "player_0" and so on.
+
+        Returns:
+            Text in "ansi", a new (720, 1280, 3) array of bytes in "rgb_array", and None in "human".
+
+        Raises:
+            InputError: `hand` is not a `Hand`, or `seat` or `names` do not fit its table.
+            MissingExtraError: A picture needs pygame-ce, which the `render` extra installs.
+        """
         scene = scene_of(hand, seat, names)
         if self.mode == "ansi":
             return "\n".join(line.plain for line in table_lines(scene))

@@ -9,6 +9,7 @@ from holdem_env import Agent, Hand, InputError, Rules, Tables, Views
 from holdem_env.agents import ALL_IN, BUILT_IN, CALL, CHECK, FOLD, choose_move, from_function, from_sb3, load
 from holdem_env.agents.loading import BASELINES
 from holdem_env.agents.turns import ask, sample_columns
+from holdem_env.evaluation import evaluate
 from holdem_env.support.errors import AgentError
 from tests.encoding.spots import played, random_spots
 
@@ -137,7 +138,7 @@ def test_any_object_with_a_policy_is_an_agent():
 
 MODULE = """
 import functools
-from holdem_env.agents import load
+from holdem_env.agents import from_function, load
 agent = load("all-in")
 Class = type(agent)
 def make(): return Class()
@@ -147,6 +148,11 @@ def with_defaults(observations=None, masks=None): return function(observations, 
 def with_option(observations, masks, temperature=1): return function(observations, masks)
 partial = functools.partial(with_option, temperature=2)
 decorated = functools.wraps(function)(lambda *arguments: function(*arguments))
+def made(): return from_function(function)
+def named(): return from_function(function, name="mine")
+def planes(observations, masks):
+    assert observations.shape[1:] == (13, 4, 13) and masks.shape[1] == 4
+    return masks / masks.sum(axis=1, keepdims=True)
 def broken(): raise KeyError("weights")
 """
 
@@ -159,6 +165,11 @@ def test_agents_from_a_module_in_the_working_folder(tmp_path, monkeypatch):
     functions = ("function", "with_defaults", "with_option", "partial", "decorated")
     for name in ("agent", *makers, *functions):
         assert load(f"my_agents:{name}").strategy(Hand()) == {"raise 1000": 1}
+    for name in ("made", *makers, *functions):
+        assert load(f"my_agents:{name}").name == f"my_agents:{name}"
+    assert load("my_agents:named").name == "mine"
+    result = evaluate(["my_agents:planes", "random"], hands=200, observation="planes", bet_sizes=[1], seed=0)
+    assert (result.agents[0].name, result.settings["observation"]) == ("my_agents:planes", "planes")
     for name, reason in [
         ("broken", "KeyError: 'weights'"),
         ("missing", "no attribute"),
