@@ -85,20 +85,21 @@ def _parse_change(change: str) -> dict[str, Any]:
 
 
 def _against_baselines(recipe: "Recipe", outcome: "Outcome", hands: int) -> list[dict[str, Any]]:
-    from holdem_env.agents.loading import BASELINES
+    from holdem_env.agents.loading import BASELINES, PUSH_FOLD_BASELINES
     from holdem_env.evaluation import evaluate
     from holdem_env.support.progress import progress_bar
 
     results: list[dict[str, Any]] = []
     if not hands or not outcome.finished:
         return results
+    table = recipe.table()
+    baselines = PUSH_FOLD_BASELINES if table["actions"] == "push-fold" else BASELINES
     with progress_bar("Evaluating") as report:
-        for name in BASELINES:
+        for name in baselines:
             pair = [outcome.policy, name]
-            evaluation = evaluate(pair, hands=hands, seed=outcome.seed, estimator="all-in", **recipe.table())
-            own = evaluation.agents[0]
+            own = evaluate(pair, hands=hands, seed=outcome.seed, estimator="all-in", **table).agents[0]
             results.append({"name": name, "bb_per_100": own.bb_per_100, "ci95": own.ci95})
-            report(len(results) / len(BASELINES))
+            report(len(results) / len(baselines))
     return results
 
 

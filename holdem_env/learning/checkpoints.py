@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+from pathlib import Path
 
 import numpy as np
 import safetensors
@@ -16,7 +17,7 @@ _LEARNER = "learner/"
 
 
 class DamagedCheckpointError(Exception):
-    pass
+    """A checkpoint is cut off, or its checksum is wrong."""
 
 
 @dataclasses.dataclass
@@ -30,16 +31,19 @@ class Counters:
 
 
 def pack(agent: Network, state: dict[str, np.ndarray], counters: Counters) -> bytes:
+    """The bytes of a checkpoint, with a checksum over its tensors and counters."""
     tensors, metadata = agent.file_contents()
     tensors |= {_LEARNER + name: np.array(array, order="C") for name, array in state.items()}
     metadata |= {"checkpoint_version": str(FORMAT_VERSION), "counters": json.dumps(vars(counters))}
     return safetensors.numpy.save(tensors, metadata | {"sha256": _digest(tensors, metadata["counters"])})
 
 
-def unpack(content: bytes) -> tuple[dict[str, np.ndarray], Counters]:
+def unpack(path: Path) -> tuple[dict[str, np.ndarray], Counters]:
+    """The learner's state and the counters in a file. Raises `DamagedCheckpointError` if it is not whole."""
     try:
-        tensors = safetensors.numpy.load(content)
-        metadata = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])["__metadata__"]
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata, names = file.metadata() or {}, file.keys()
+            tensors = {name: file.get_tensor(name) for name in names}
         version = int(metadata["checkpoint_version"])
     except (safetensors.SafetensorError, KeyError, ValueError) as error:
         raise DamagedCheckpointError(error) from None

@@ -12,6 +12,7 @@ from torch import nn
 from holdem_env.agents.network import Layers, Network
 from holdem_env.sim.game import Game
 from holdem_env.support.errors import InputError, quote
+from holdem_env.support.memory import check_fits
 
 Arrays = dict[str, np.ndarray]
 
@@ -70,15 +71,42 @@ def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
 
 
 def pick_device(name: str, local_rank: int = 0) -> torch.device:
-    if name == "auto":
-        return torch.device(f"cuda:{local_rank}" if local_rank < torch.cuda.device_count() else "cpu")
+    """The device of that name. With "auto" or "cuda", the ranks of a machine take its GPUs in turn."""
+    gpus = torch.cuda.device_count()
+    if name == "auto" and not gpus:
+        return torch.device("cpu")
     try:
-        device = torch.device(f"cuda:{local_rank}" if name == "cuda" else name)
+        device = torch.device(f"cuda:{local_rank % max(gpus, 1)}" if name in ("auto", "cuda") else name)
         torch.zeros(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError) as error:
         reason = str(error).splitlines()[0][:200]
         raise InputError(f"Cannot use the device {quote(name)}: {reason}. Use 'auto' or 'cpu'.") from None
     return device
+
+
+def check_update_fits(
+    settings: Any, row_bytes: int, networks: Sequence[Sequence[int]], device: torch.device, copies: int = 1
+) -> None:
+    """Refuses a learner whose update would not fit in the memory of its device.
+
+    Args:
+        settings: The learner's `tables`, `steps` and `minibatch`.
+        row_bytes: What a rollout keeps of each decision.
+        networks: The widths of each network's layers.
+        device: Where the rollout and the networks will lie.
+        copies: How many ranks share this machine's memory.
+    """
+    rows = settings.tables * (settings.steps + 1)
+    weights = sum(inputs * outputs for widths in networks for inputs, outputs in itertools.pairwise(widths))
+    activations = min(settings.minibatch, rows) * sum(map(sum, networks))
+    size = rows * row_bytes + 4 * (4 * weights + activations)  # A weight has a gradient and Adam's two means.
+    on_gpu = device.type == "cuda"
+    check_fits(
+        f"Training {weights:,} weights on {settings.tables:,} tables of {settings.steps:,} steps",
+        size if on_gpu else size * copies,
+        "Lower the recipe's tables, steps, minibatch or hidden layers.",
+        torch.cuda.mem_get_info(device)[0] if on_gpu else None,
+    )
 
 
 def pick_precision(name: str, device: torch.device) -> torch.dtype:

@@ -9,6 +9,7 @@ import warnings
 from pathlib import Path
 
 import filelock
+import numpy as np
 
 import holdem_env
 from holdem_env.agents.loading import POLICY_FILE
@@ -46,6 +47,7 @@ def _read_info(folder: Path) -> dict:
 
 
 def check_unused(folder: Path) -> None:
+    """Raises an `InputError` unless a new run may be written there."""
     # A start that was killed before it wrote its recipe leaves only hidden files.
     if folder.exists() and (not folder.is_dir() or any(not f.name.startswith(".") for f in folder.iterdir())):
         raise InputError(
@@ -73,6 +75,7 @@ class RunFolder:
         self._lock.release()
 
     def record_start(self, recipe: Recipe, ranks: int) -> None:
+        """Writes the recipe, and adds this start's arguments and versions to `run.json`."""
         for leftover in self.path.rglob(".*.tmp"):
             leftover.unlink()
         info = _read_info(self.path)
@@ -90,16 +93,15 @@ class RunFolder:
         write_atomically(self.path / _INFO_FILE, json.dumps(info, indent=2) + "\n")
 
     def _saved(self) -> list[Path]:
-        return sorted(
-            (file for file in self._checkpoints.glob("*.safetensors") if file.stem.isdecimal()), key=_updates
-        )
+        files = self._checkpoints.glob("*.safetensors")
+        return sorted((file for file in files if file.stem.isdecimal()), key=lambda file: int(file.stem))
 
-    def newest_checkpoint(self) -> bytes:
-        """The newest checkpoint that is whole, or no bytes if the run has not reached its first."""
+    def newest_checkpoint(self) -> tuple[dict[str, np.ndarray], checkpoints.Counters]:
+        """What the newest whole checkpoint holds. Before a run's first one, the state is empty."""
         saved = self._saved()
         for index, file in reversed(list(enumerate(saved))):
             try:
-                checkpoints.unpack(content := file.read_bytes())
+                contents = checkpoints.unpack(file)
             except checkpoints.DamagedCheckpointError as error:
                 if index == 0:
                     raise InputError(
@@ -112,8 +114,8 @@ class RunFolder:
             else:
                 for damaged in saved[index + 1 :]:
                     damaged.replace(damaged.with_suffix(".damaged"))
-                return content
-        return b""
+                return contents
+        return {}, checkpoints.Counters()
 
     def save(self, agent: Network, checkpoint: bytes, updates: int, evaluated: set[int]) -> None:
         """Writes a checkpoint and the policy, and only then lets an old checkpoint go."""
@@ -121,9 +123,5 @@ class RunFolder:
         write_atomically(self._checkpoints / f"{updates:07}.safetensors", checkpoint)
         agent.save(self.policy_path)
         for file in self._saved()[:-_KEPT_CHECKPOINTS]:
-            if _updates(file) not in evaluated:
+            if int(file.stem) not in evaluated:
                 file.unlink()
-
-
-def _updates(checkpoint: Path) -> int:
-    return int(checkpoint.stem)

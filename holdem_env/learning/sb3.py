@@ -1,6 +1,7 @@
 """Stable-Baselines3's MaskablePPO in one seat, against a pool of its own earlier selves."""
 
 import contextlib
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from holdem_env.agents.network import Layers, Network
 from holdem_env.learning.networks import (
     Arrays,
     as_agent,
+    check_update_fits,
     export_state,
     import_state,
     pick_device,
@@ -21,18 +23,24 @@ from holdem_env.learning.networks import (
 )
 from holdem_env.learning.pool import Pool
 from holdem_env.learning.settings import SB3Settings, scheduled
+from holdem_env.sim.game import Game
 from holdem_env.wrappers.sb3 import HoldemVecEnv
 
-_VALUE_WEIGHT = (
-    0.01  # Returns are tens of big blinds, and would swamp the policy's share of a clipped gradient.
-)
+# Returns are tens of big blinds, and would swamp the policy's share of a clipped gradient.
+_VALUE_WEIGHT = 0.01
 
 
 class SB3Learner:
+    """The `Learner` of `--algorithm sb3`. With `start`, the policy begins as that network."""
+
     def __init__(
         self, game: Mapping[str, Any], settings: SB3Settings, seed: int, start: Network | None = None
     ) -> None:
         self.settings, self.seed = settings, seed
+        table = Game(**game)
+        widths = [math.prod(table.encoder.space.shape), *settings.hidden, table.actions.count]
+        # Its buffer lies on the CPU, in float32, and is copied once to be shuffled.
+        check_update_fits(settings, 8 * (widths[0] + widths[-1]), (widths, widths), torch.device("cpu"))
         self.env = HoldemVecEnv(settings.tables, **game)
         with _own_random_state(seed % 2**32):
             self.model = MaskablePPO(

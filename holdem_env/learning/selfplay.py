@@ -6,6 +6,7 @@ critic that sees all hole cards and values every action for every seat.
 """
 
 import copy
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -20,9 +21,9 @@ from holdem_env.learning.networks import (
     Arrays,
     Perceptron,
     as_agent,
+    check_update_fits,
     export_state,
     import_state,
-    pick_device,
     pick_precision,
     to_numpy,
     weight_norm,
@@ -31,6 +32,7 @@ from holdem_env.learning.pool import Pool
 from holdem_env.learning.ranks import ALONE, Ranks
 from holdem_env.learning.returns import trace_returns
 from holdem_env.learning.settings import SelfPlaySettings, scheduled
+from holdem_env.sim.game import Game
 
 _MASKED = -1e9  # The logit of an action that is not legal.
 _CRITIC_WARM_UP = 10  # Updates in which a trained policy waits for its new critic.
@@ -56,6 +58,8 @@ class Rollout(NamedTuple):
 
 
 class SelfPlayLearner:
+    """The `Learner` of `--algorithm selfplay`. With `start`, the policy begins as that network."""
+
     def __init__(
         self,
         game: Mapping[str, Any],
@@ -64,28 +68,39 @@ class SelfPlayLearner:
         start: Network | None = None,
         ranks: Ranks = ALONE,
     ) -> None:
-        self.settings, self.seed, self.ranks = settings, seed, ranks
-        shares = checked_mix(game, settings.mix)
-        self.tables = MixedTables(shares, settings.tables, ranks.rank * settings.tables, settings.off_menu)
-        self.device = pick_device(settings.device, ranks.local_rank)
+        self.settings, self.seed = settings, seed
+        self.ranks, self.device = ranks.on_device(settings.device)
         self.precision = pick_precision(settings.precision, self.device)
-        inputs = int(np.prod(self.tables.games[0].encoder.space.shape))
-        actions, seats = self.tables.games[0].actions.count, self.tables.max_players
+        shares = checked_mix(game, settings.mix)
+        self._check_memory([Game(**game) for share, game, _ in shares if share])
+        self.tables = MixedTables(shares, settings.tables, ranks.rank * settings.tables, settings.off_menu)
+        policy_widths, critic_widths = self._widths(self.tables.games)
 
         generator = torch.Generator().manual_seed(seed)
-        critic_widths = [inputs + seats * SEAT_WIDTH, *settings.critic_hidden, actions * seats]
-        self.policy = Perceptron([inputs, *settings.hidden, actions], generator).to(self.device)
+        self.policy = Perceptron(policy_widths, generator).to(self.device)
         self.critic = Perceptron(critic_widths, generator).to(self.device)
-        self.policy.biases[-1].data.copy_(_prior(torch.ones(1, actions))[0].log())
+        self.policy.biases[-1].data.copy_(_prior(torch.ones(1, policy_widths[-1]))[0].log())
         if start is not None:
             self.policy.load_layers(start.layers)
         self.warm_up = 0 if start is None else _CRITIC_WARM_UP
         self.average = copy.deepcopy(self.policy).requires_grad_(False)
         groups = [{"params": network.parameters()} for network in (self.policy, self.critic)]
-        self.optimizer = torch.optim.Adam(
-            groups, betas=(0.9, 0.99), fused=self.device.type in ("cpu", "cuda")
-        )
+        fused = self.device.type in ("cpu", "cuda")
+        self.optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=fused)
         self.pool = Pool(_POOL_SIZE)
+
+    def _widths(self, games: Sequence[Game]) -> tuple[list[int], list[int]]:
+        """Of the policy's layers, and of the critic's."""
+        inputs, actions = math.prod(games[0].encoder.space.shape), games[0].actions.count
+        seats = max(game.num_players for game in games)
+        critic = [inputs + seats * SEAT_WIDTH, *self.settings.critic_hidden, actions * seats]
+        return [inputs, *self.settings.hidden, actions], critic
+
+    def _check_memory(self, games: Sequence[Game]) -> None:
+        policy, critic = self._widths(games)
+        # A rollout holds each step's arrays and then their stack, and works out values in a few more.
+        row_bytes = 2 * (self.precision.itemsize * critic[0] + 16 * policy[-1]) + 16 * critic[-1]
+        check_update_fits(self.settings, row_bytes, (policy, critic), self.device, self.ranks.local_size)
 
     def update(self, number: int, progress: float) -> dict[str, float]:
         """Plays a rollout and learns from it. Its deals and samples depend on the seed and `number` alone."""
@@ -182,7 +197,8 @@ class SelfPlayLearner:
         # Opponents' rows are dropped in blocks, as PyTorch keeps a kernel for each size of batch.
         count = int(batch.own.sum())
         if count < len(batch.own):
-            batch = batch.pick((~batch.own).argsort(stable=True)[: (count // _BLOCK + 1) * _BLOCK])
+            own_first = (~batch.own).byte().argsort(stable=True)  # Older CUDA builds cannot sort bools.
+            batch = batch.pick(own_first[: (count // _BLOCK + 1) * _BLOCK])
         log_policy = _log_policy(self.policy, batch.observations, batch.legal)
         policy = log_policy.exp()
 
@@ -197,16 +213,14 @@ class SelfPlayLearner:
         mixing = entropy + (policy * prior.clamp(min=1e-9).log() + settings.floor * prior * log_policy).sum(1)
         drift = torch.zeros_like(entropy)
         if settings.anchor:
-            drift = (policy * (log_policy - _log_policy(self.average, batch.observations, batch.legal))).sum(
-                1
-            )
+            log_average = _log_policy(self.average, batch.observations, batch.legal)
+            drift = (policy * (log_policy - log_average)).sum(1)
         loss = settings.anchor * drift - entropy_weight * mixing - gain
         return tuple((each * batch.own).sum() / max(count, 1) for each in (loss, entropy, drift))
 
     def _critic_outputs(self, observations: torch.Tensor, privileged: torch.Tensor) -> torch.Tensor:
-        return self.critic(torch.cat([observations, privileged], 1)).unflatten(
-            1, (-1, self.tables.max_players)
-        )
+        outputs = self.critic(torch.cat([observations, privileged], 1))
+        return outputs.unflatten(1, (-1, self.tables.max_players))
 
     def _tensor(self, array: np.ndarray, dtype: torch.dtype | None = None) -> torch.Tensor:
         """With `dtype`, always a copy, since the tables reuse their buffers."""

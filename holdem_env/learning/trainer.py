@@ -27,17 +27,22 @@ _EVALUATION_SEED = 2**63  # Added to the run's seed, so that evaluations use dea
 
 
 class Learner(Protocol):
+    """What the trainer needs of an algorithm."""
+
     def update(self, number: int, progress: float) -> dict[str, float]:
         """Plays and learns for a moment, and returns what it measured, with the count of "decisions".
 
         The outcome depends only on the arguments and on `state`, so a resumed run repeats an unbroken one.
         """
 
-    def agent(self) -> agents.Network: ...
+    def agent(self) -> agents.Network:
+        """The policy that the run hands out."""
 
-    def state(self) -> Arrays: ...
+    def state(self) -> Arrays:
+        """All that a checkpoint must hold."""
 
-    def load_state(self, arrays: Arrays) -> None: ...
+    def load_state(self, arrays: Arrays) -> None:
+        """Undoes `state`."""
 
 
 def _new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
@@ -57,29 +62,27 @@ class Trainer:
         self, recipe: Recipe, path: Path, resume: bool, ranks: Ranks, cleanup: contextlib.ExitStack
     ) -> None:
         self.ranks, self.leads = ranks, ranks.rank == 0
-        checkpoint = b""
+        state: Arrays = {}
+        self.counters = checkpoints.Counters()
         if self.leads and resume:
             stored = stored_recipe(path)
             self.folder = cleanup.enter_context(contextlib.closing(RunFolder(path)))
             recipe = recipe.resuming(stored)
-            checkpoint = self.folder.newest_checkpoint()
+            state, self.counters = self.folder.newest_checkpoint()
         elif self.leads:
             check_unused(path)
             recipe = recipe.with_seed()
         if ranks.size > 1:
-            recipe = parse_recipe(ranks.from_first(recipe.to_toml().encode()).decode())
-            checkpoint = ranks.from_first(checkpoint)
+            text, state, self.counters = ranks.from_first((recipe.to_toml(), state, self.counters))
+            recipe = parse_recipe(text)
 
-        self.recipe, start = (recipe, None) if checkpoint else recipe.fitted_to_start()
+        self.recipe, start = (recipe, None) if state else recipe.fitted_to_start()
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(recipe.threads)
         self.learner = _new_learner(self.recipe, start, ranks)
-        self.opponents = [
-            agents.load(name, actions=self.learner.agent().actions) for name in recipe.eval_opponents
-        ]
-        self.counters = checkpoints.Counters()
-        if checkpoint:
-            state, self.counters = checkpoints.unpack(checkpoint)
+        actions = self.learner.agent().actions
+        self.opponents = [agents.load(name, actions=actions) for name in self.recipe.eval_opponents]
+        if state:
             self.learner.load_state(state)
 
         # Only now that nothing can be refused is a new folder made.
@@ -92,6 +95,7 @@ class Trainer:
 
     @property
     def progress(self) -> float:
+        """How far the run has come, from 0 to 1."""
         recipe, counters = self.recipe, self.counters
         by_time = counters.seconds / (60 * recipe.minutes) if recipe.minutes else 0
         return min(max(by_time, counters.decisions / recipe.decisions if recipe.decisions else 0), 1)
@@ -100,7 +104,7 @@ class Trainer:
         """Trains until the run's end, and says whether it got there."""
         counters, saved_at, clock, stopping = self.counters, self.counters.seconds, None, False
         with (
-            _stop_requests() as asked_to_stop,
+            _stop_requests(alone=self.ranks.size == 1) as asked_to_stop,
             progress_bar("Training", show_progress and self.leads) as report,
         ):
             while self.progress < 1 and not stopping:
@@ -138,16 +142,13 @@ class Trainer:
         return self.progress == 1
 
     def _evaluate(self) -> None:
-        agent, recipe = self.learner.agent(), self.recipe
+        agent, hands = self.learner.agent(), self.recipe.eval_hands
+        seed, table = _EVALUATION_SEED + self.recipe.seed, self.recipe.table()
+        if table["actions"] == "push-fold":  # The learner keeps to that, but an opponent need not.
+            del table["actions"]
         for opponent in self.opponents:
-            result = evaluate(
-                [agent, opponent],
-                hands=recipe.eval_hands,
-                seed=_EVALUATION_SEED + recipe.seed,
-                estimator="all-in",
-                **recipe.table(),
-            ).agents[0]
-            self.metrics.add_evaluation(self.counters, opponent.name, result.bb_per_100, result.ci95)
+            own = evaluate([agent, opponent], hands=hands, seed=seed, estimator="all-in", **table).agents[0]
+            self.metrics.add_evaluation(self.counters, opponent.name, own.bb_per_100, own.ci95)
 
     def _save(self) -> None:
         agent = self.learner.agent()
@@ -156,12 +157,16 @@ class Trainer:
 
 
 @contextlib.contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C, or a scheduler's SIGTERM, asks for a stop after this update. A second one stops at once."""
+def _stop_requests(alone: bool) -> Iterator[threading.Event]:
+    """Ctrl-C, or a scheduler's SIGTERM, asks for a stop after this update.
+
+    A second Ctrl-C stops a process that is `alone` at once. Any other repeat may be the same request twice,
+    since `torchrun` passes on a signal that its ranks can have had already.
+    """
     asked = threading.Event()
 
-    def ask(*_: object) -> None:
-        if asked.is_set():
+    def ask(number: int, _: object) -> None:
+        if asked.is_set() and alone and number == signal.SIGINT:
             raise KeyboardInterrupt
         asked.set()
 

@@ -18,17 +18,27 @@ class TrainingError(HoldemError):
 
 
 class Outcome(NamedTuple):
-    """How a run stood when it stopped. The counts include the time before a resume."""
+    """How a run stood when it stopped. The counts include the time before a resume.
+
+    Attributes:
+        folder: The run folder.
+        policy: The policy file in it.
+        decisions: How many decisions the learner has made.
+        seconds: The time spent training, without compiling and evaluating.
+        seed: The seed that repeats the run.
+        finished: False after Ctrl-C or SIGTERM.
+    """
 
     folder: Path
     policy: Path
     decisions: int
     seconds: float
     seed: int
-    finished: bool  # False after Ctrl-C
+    finished: bool
 
 
 def check_train_extra() -> None:
+    """Raises an `InputError` that says what to install, if a library for training is missing."""
     missing = [name for name in _TRAIN_EXTRA if importlib.util.find_spec(name) is None]
     if missing:
         raise InputError(
@@ -44,7 +54,22 @@ def train(
     resume: bool = False,
     progress: bool = False,
 ) -> Outcome:
-    """Trains an agent into the run folder `out`. Ctrl-C saves the run and returns."""
+    """Trains an agent into the run folder `out`. Ctrl-C or SIGTERM saves the run and returns.
+
+    Args:
+        recipe: A `Recipe`, the name of a built-in one, or a TOML file.
+        out: The run folder. Unless `resume` is set, it must be new or empty.
+        resume: Whether to carry on from the newest whole checkpoint in `out`.
+        progress: Whether to show progress on standard error.
+
+    Returns:
+        Where the policy is, and how far the run came.
+
+    Raises:
+        InputError: The recipe is wrong or will not fit in memory, the folder is in use or holds another
+            run, or the `train` extra is missing.
+        TrainingError: The loss became NaN, or the folder could not be written.
+    """
     recipe = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
     check_train_extra()
     from holdem_env.learning.ranks import joined_ranks

@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import errno
 import json
@@ -16,6 +17,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from holdem_env import InputError, agents
 from holdem_env.learning import TrainingError, train
+from holdem_env.learning.metrics import Metrics
 from holdem_env.learning.run_folder import RunFolder, stored_recipe
 from holdem_env.learning.trainer import Trainer
 
@@ -79,6 +81,21 @@ def test_stopped_and_resumed_ends_with_the_same_weights(tiny, tmp_path, monkeypa
     assert (weights(stopped.policy) != weights(unbroken.policy)).any()
     assert train(recipe, tmp_path / "run", resume=True).finished
     assert (weights(stopped.policy) == weights(unbroken.policy)).all()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_only_a_second_ctrl_c_stops_before_the_save(tiny, tmp_path, monkeypatch, number):
+    add_update = Metrics.add_update
+
+    def signal_twice(*arguments):
+        add_update(*arguments)
+        signal.raise_signal(number)
+        signal.raise_signal(number)
+
+    monkeypatch.setattr(Metrics, "add_update", signal_twice)
+    with contextlib.suppress(KeyboardInterrupt):
+        train(tiny(), tmp_path)
+    assert [int(file.stem) for file in checkpoints(tmp_path)] == ([1, 2] if number == signal.SIGTERM else [])
 
 
 @pytest.mark.parametrize("damage", [lambda saved: saved[:500], lambda saved: saved[:-9] + b"123456789"])
