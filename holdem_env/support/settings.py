@@ -115,7 +115,7 @@ def _plain(value: Any) -> Any:
     """A value in the built-in types, which are all that msgspec takes."""
     if hasattr(value, "tolist"):
         value = value.tolist()
-    if isinstance(value, bool | str | bytes | Mapping):
+    if type(value) is int or isinstance(value, bool | str | bytes | Mapping):
         return value
     if isinstance(value, numbers.Real):
         return int(value) if value % 1 == 0 else float(value)  # type: ignore[call-overload]
