@@ -35,13 +35,15 @@ plugins:
             docstring_style: google
             docstring_options: { returns_multiple_items: false, returns_named_value: false }
             docstring_section_style: list
-            extensions: [docs/site_docstrings.py]
+            extensions: [docs/site_docstrings.py, griffe_inherited_docstrings]
             filters: ["!^_"]
             inherited_members: true
+            line_length: 76
             merge_init_into_class: true
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true
+            show_labels: false
             show_root_heading: true
             show_root_full_path: false
             show_signature_annotations: true
