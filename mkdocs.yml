@@ -21,6 +21,7 @@ theme:
   palette:
     - { media: "(prefers-color-scheme: light)", scheme: default, primary: teal }
     - { media: "(prefers-color-scheme: dark)", scheme: slate, primary: teal }
+extra_css: [site.css]
 
 markdown_extensions:
   - pymdownx.superfences

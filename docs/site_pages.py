@@ -61,7 +61,7 @@ def on_files(files, config):
     manual = re.findall(r"\]\(docs/([\w-]+\.md)\)", readme.partition("## The manual")[2])
     config.nav = [
         {"Manual": ["index.md", *dict.fromkeys(manual)]},
-        {"API reference": list(reference)},
+        {"API reference": sorted(reference, key=lambda path: path.removesuffix(".md"))},
         {"Scripts and recipes": list(scripts)},
     ]
 

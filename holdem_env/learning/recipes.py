@@ -52,7 +52,7 @@ class Recipe:
     eval_opponents: tuple[Any, ...] = setting(
         ("tight-aggressive", "always-call"), "The agents that each evaluation plays.", checked=False
     )
-    eval_hands: Annotated[int, Meta(ge=1000, le=10**9)] = setting(10_000, "The hands against each of them.")
+    eval_hands: Annotated[int, Meta(ge=1000, le=10**9)] = setting(10_000, "The hands against each opponent.")
     game: dict[str, Any] = setting(dict, "Any environment's keywords, with discrete actions.", checked=False)
     selfplay: SelfPlaySettings = setting(SelfPlaySettings, "The self-play learner's settings.", checked=False)
     sb3: SB3Settings = setting(SB3Settings, "The Stable-Baselines3 learner's settings.", checked=False)

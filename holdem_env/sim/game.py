@@ -26,7 +26,7 @@ class Game:
     Args:
         others: The caller's own keywords, so that a mistyped one gets the right suggestion.
         rules: The table's rules, in place of giving them as keywords.
-        **settings: Any fields of `Rules`, and the keywords in the manual's table of an environment's settings.
+        **settings: Any fields of `Rules`, and any of the settings that the manual lists for environments.
 
     Attributes:
         rules: The table's `Rules`.

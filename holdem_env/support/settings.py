@@ -86,7 +86,8 @@ def check_settings(settings: Any, prefix: str = "") -> None:
     Raises:
         InputError: A value has the wrong type, is out of bounds, or lacks a setting that it needs.
     """
-    for name, field in declared(type(settings)).items():
+    kind: type = type(settings)
+    for name, field in declared(kind).items():
         value = getattr(settings, name)
         if value is field.default or not field.checked:
             continue
