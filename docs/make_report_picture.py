@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from holdem_env.evaluation import evaluate, write_report
-from tests.evaluation.browser import open_browser, show
+from tests.evaluation.report.browser import open_browser, show
 
 # The page is long, so the picture sets five of its sections in two columns.
 TWO_COLUMNS = """

@@ -122,29 +122,29 @@ def _print_rates(result: "Evaluation") -> None:
 
 
 def _print_round_robin(result: "RoundRobin") -> None:
+    from holdem_env.evaluation.league import HOW_RANKS_WORK
+
     rows = []
-    for place, agent in enumerate(result.ranking, 1):
+    for agent in result.ranking:
         mean, raw = win_rate(agent.bb_per_100, agent.ci95), win_rate(agent.raw_bb_per_100, agent.raw_ci95)
-        rows.append((f"#{place} {agent.name}", agent.rank, mean, raw, len(agent.beats)))
-    used = ", ".join(sorted({name for row in result.cross_table["estimator"] for name in row if name}))
-    title = f"{result.hands:,} hands, seed {result.seed}, estimated by {used}. Intervals are 95%."
-    print_table(("agent", "rank", "mean bb/100", "raw", "beats"), rows, title)
-    for cycle in result.cycles:
-        print(plain(f"These beat each other in a cycle: {', '.join(cycle)}."))
+        rows.append((agent.name, agent.rank, mean, raw, len(agent.beats)))
+    title = f"{result.hands:,} hands, seed {result.seed}. Intervals are 95%."
+    print_table(("agent", "rank", f"mean bb/100 ({result.estimator})", "raw bb/100", "beats"), rows, title)
+    print(HOW_RANKS_WORK, *map(plain, result.verdicts), sep="\n")
     _print_cross_table(result)
 
 
 def _print_cross_table(result: "RoundRobin") -> None:
     rates, widths = result.cross_table["bb_per_100"], result.cross_table["ci95"]
-    order = [result.agents.index(agent) for agent in result.ranking]
-    for start in range(0, len(order), 4):  # Four columns fit a terminal.
-        others = order[start : start + 4]
+    names = {result.agents.index(agent): agent.name for agent in result.ranking}
+    for start in range(0, len(names), 3):  # Three columns of figures fit a terminal.
+        others = list(names)[start : start + 3]
         rows = [
-            (f"#{place}", *(win_rate(rates[own][other], widths[own][other]) for other in others))
-            for place, own in enumerate(order, 1)
+            (name, *(win_rate(rates[own][other], widths[own][other]) for other in others))
+            for own, name in names.items()
         ]
         print()
-        print_table(("bb/100", *(f"against #{order.index(other) + 1}" for other in others)), rows)
+        print_table(("bb/100 against", *(names[other] for other in others)), rows)
 
 
 def _print_statistics(agents: list[Any]) -> None:

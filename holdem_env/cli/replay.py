@@ -35,9 +35,9 @@ def command(
 
     check_destination("--report", report, HTML)
     if report:
-        from holdem_env.evaluation.report import recorded, write_report
+        from holdem_env.evaluation.report import hand_sample, write_report
 
-        kept = recorded.RecordedHands()
+        kept = hand_sample.RecordedHands()
     counts = collections.Counter[str]()
     for result in replay(paths):
         if report:

@@ -13,11 +13,18 @@ from holdem_env.evaluation.arena.players import Player, listed, load_players
 from holdem_env.evaluation.plan import make_plan, open_record, plain_settings
 from holdem_env.evaluation.results import AgentResult, Evaluation, Example, Interrupted, as_csv
 from holdem_env.evaluation.stats.details import Details
+from holdem_env.evaluation.stats.example_hands import EXAMPLES, ArenaExamples
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.evaluation.win_rates import Run
 from holdem_env.support.errors import InputError
 from holdem_env.support.progress import progress_bar
+
+HOW_RANKS_WORK = (
+    "Ranks come from who beats whom, not from the mean, which rewards winning most from the weakest. "
+    "An agent ranks below all that beat it, so those in a cycle, or too close to call, can share a rank."
+)
+_MOST_EXAMPLES = 200
 
 _Meetings = dict[tuple[int, ...], AgentResult]  # By agent and opponent: the agent's result.
 
@@ -40,6 +47,8 @@ class Standing:
 
 @dataclasses.dataclass(frozen=True)
 class RoundRobin:
+    """What a round robin found. `examples`, and each agent's `statistics`, come with `details=True`."""
+
     hands: int
     agents: list[Standing]  # in the order given
     # "bb_per_100", "ci95" and "estimator", by agent and opponent; None where the two did not meet.
@@ -55,6 +64,24 @@ class RoundRobin:
     def ranking(self) -> list[Standing]:
         """By rank, then by mean."""
         return sorted(self.agents, key=lambda agent: (agent.rank, -(agent.bb_per_100 or 0)))
+
+    @property
+    def estimator(self) -> str:
+        """The estimator of the rates, or several joined by "or" if the pairs used different ones."""
+        return " or ".join(sorted({name for row in self.cross_table["estimator"] for name in row if name}))
+
+    @property
+    def verdicts(self) -> list[str]:
+        """Sentences on each cycle, and on whether each agent's lead over the next is beyond its interval."""
+        sentences = [f"These beat each other in a cycle: {', '.join(cycle)}." for cycle in self.cycles]
+        for one, other in itertools.pairwise(self.ranking):
+            if one.name in other.beats:
+                one, other = other, one
+            if other.name in one.beats:
+                sentences.append(f"Head to head, {one.name} beats {other.name} by more than the interval.")
+            elif self.cross_table["ci95"][self.agents.index(one)][self.agents.index(other)] is not None:
+                sentences.append(f"Head to head, {one.name} and {other.name} are too close to call.")
+        return sentences
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `holdem eval --round-robin --json` prints it."""
@@ -83,9 +110,28 @@ def round_robin(
     progress: bool = False,
     **settings: Any,
 ) -> RoundRobin:
-    """Plays every pair of agents, with the arguments of `evaluate`; `hands` is for each pair.
+    """Plays every pair of agents, and ranks them by who beats whom.
 
     At a larger table than two, each agent of a pair plays alone against a table full of the other.
+
+    Args:
+        agents: Two or more of anything that `agents.load` takes.
+        hands: The hands for each pair; 10,000 by default.
+        until: Each pair plays until its interval is within this many bb/100.
+        seed: The same seed gives the same result.
+        estimator: How hands are scored, as in `evaluate`.
+        duplicate: Whether each deal is replayed in every seating. By default, unless an agent has memory.
+        details: Whether to keep statistics and example hands, which a report shows.
+        record: A PHH file to which every hand is added.
+        progress: Whether to show a progress bar.
+        **settings: The game's settings, as the environments take them.
+
+    Returns:
+        The standings and the result of each pair.
+
+    Raises:
+        InputError: If an agent or a setting is not valid, or if whole matches are asked for.
+        Interrupted: After Ctrl-C. It holds the result so far.
 
     >>> result = round_robin(["always-fold", "all-in", "tight-aggressive"], hands=2000, seed=0)
     >>> result.ranking[-1].name, result.cross_table["bb_per_100"][1][0]
@@ -105,11 +151,14 @@ def round_robin(
     kept = Details(len(players)) if details else None
     writer = open_record(record)
     results: dict[tuple[int, ...], Evaluation] = {}
+    examples: dict[tuple[int, ...], ArenaExamples] = {}
     with progress_bar("Round robin", progress) as report:
         try:
             for number, pair in enumerate(pairs):
                 # Each pair has deals of its own, so that the errors of an agent's results are independent.
                 own_seed = int(np.random.SeedSequence([plan.seed, *pair]).generate_state(1, np.uint64)[0])
+                if kept:
+                    kept.examples = examples[pair] = ArenaExamples(max(EXAMPLES // len(pairs), 2))
                 run = Run(dataclasses.replace(plan, seed=own_seed), [players[i] for i in pair], kept, pair)
                 run.play(functools.partial(_report_pair, report, number, len(pairs)), writer)
                 if run.groups >= MIN_GROUPS:
@@ -135,7 +184,7 @@ def round_robin(
         settings=plain_settings(plan.game),
         warnings=min(results.values(), key=lambda result: result.groups).warnings,
         interrupted=interrupted,
-        examples=kept.examples.chosen() if kept else [],
+        examples=_from_each_in_turn(examples),
     )
     if interrupted:
         raise Interrupted(result)
@@ -144,6 +193,13 @@ def round_robin(
 
 def _report_pair(report: Callable[..., None], number: int, pairs: int, share: float, _: str) -> None:
     report((number + min(share, 1)) / pairs, f"pair {number + 1} of {pairs}")
+
+
+def _from_each_in_turn(examples: dict[tuple[int, ...], ArenaExamples]) -> list[Example]:
+    """Pairs of neighbours come first, so that a report with room for few hands still shows every agent."""
+    chosen = [examples[pair].chosen() for pair in sorted(examples, key=np.ptp)]
+    in_turn = [example for turn in itertools.zip_longest(*chosen) for example in turn if example]
+    return in_turn[:_MOST_EXAMPLES]
 
 
 def _cross_table(met: _Meetings, agents: int) -> dict[str, list[list[Any]]]:
@@ -163,30 +219,34 @@ def _standing(
     players: list[Player], index: int, met: _Meetings, place: int, beats: np.ndarray, details: Details | None
 ) -> Standing:
     own = [met[pair] for pair in sorted(met) if pair[0] == index]
+    rate, ci95 = _mean([(result.bb_per_100, result.ci95) for result in own])
+    raw = _mean([(result.raw_bb_per_100, result.raw_ci95) for result in own])
+    statistics = details.statistics(index) if details else None
+    # Heads-up this is the same rate, but pooled hands would count the gaps between opponents as luck.
+    if statistics and players[index].game.num_players == 2:
+        statistics = dataclasses.replace(statistics, bb_per_100=rate, ci95=ci95)
+    player, beaten = players[index], [players[other].name for other in np.flatnonzero(beats)]
     return Standing(
-        name=players[index].name,
-        rank=place,
-        bb_per_100=_mean([result.bb_per_100 for result in own]),
-        ci95=_ci95_of_mean([result.ci95 for result in own]),
-        raw_bb_per_100=_mean([result.raw_bb_per_100 for result in own]),
-        raw_ci95=_ci95_of_mean([result.raw_ci95 for result in own]),
-        beats=[players[other].name for other in np.flatnonzero(beats)],
-        decisions=players[index].decisions,
-        illegal_moves=players[index].illegal_moves,
-        statistics=details.statistics(index) if details else None,
+        player.name, place, rate, ci95, *raw, beaten, player.decisions, player.illegal_moves, statistics
     )
 
 
-def _mean(rates: list[float]) -> float | None:
-    return rounded(np.mean(rates)) if rates else None
-
-
-def _ci95_of_mean(widths: list[float]) -> float | None:
-    return rounded(np.linalg.norm(widths) / len(widths)) if widths else None
+def _mean(rates: list[tuple[float, float]]) -> tuple[float | None, float | None]:
+    """The mean of independent rates, each with its interval, and the interval of that mean."""
+    if not rates:
+        return None, None
+    means, widths = zip(*rates, strict=True)
+    return rounded(np.mean(means)), rounded(np.linalg.norm(widths) / len(widths))
 
 
 def rank(beats: np.ndarray) -> tuple[list[int], list[list[int]]]:
     """Each agent's rank, and the cycles. One ranks below all that beat it, unless it beats them in a cycle.
+
+    Args:
+        beats: A square array that says whether each row's agent beats each column's.
+
+    Returns:
+        The ranks, from 1, and the agents of each cycle.
 
     >>> rock_paper_scissors_and_a_loser = [[0, 0, 1, 1], [1, 0, 0, 1], [0, 1, 0, 1], [0, 0, 0, 0]]
     >>> rank(np.array(rock_paper_scissors_and_a_loser, bool))

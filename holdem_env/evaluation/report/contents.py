@@ -1,6 +1,7 @@
 """Turns each kind of result into the data that the page's script draws."""
 
 import dataclasses
+import functools
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -12,97 +13,94 @@ from holdem_env.encoding.views import Views
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult
 from holdem_env.evaluation.exploiters.push_fold import ExactValue
 from holdem_env.evaluation.exploiters.targets import load_target
-from holdem_env.evaluation.league import RoundRobin
+from holdem_env.evaluation.league import HOW_RANKS_WORK, RoundRobin
 from holdem_env.evaluation.plan import plain_settings
-from holdem_env.evaluation.report.recorded import RecordedHands
-from holdem_env.evaluation.report.replayer import shortened, storyboard
+from holdem_env.evaluation.report.hand_sample import RecordedHands
+from holdem_env.evaluation.report.storyboard import shortened, storyboard
 from holdem_env.evaluation.results import LOWER_BOUND, Evaluation, Example
-from holdem_env.evaluation.stats.player_stats import STARTING_HANDS, Charts, Statistics
+from holdem_env.evaluation.stats.intervals import TRUSTED_GROUPS
+from holdem_env.evaluation.stats.player_stats import CELLS, Charts, Statistics
 from holdem_env.evaluation.stats.preflop_charts import Spots
-from holdem_env.history import Replay, replay_text
+from holdem_env.history import replay_text
 from holdem_env.sim.game import Game
-from holdem_env.support.errors import InputError, quote
 
-_CHART_BYTES = 1_300_000  # for all agents together
+_ROOM = 1_300_000  # bytes for all the charts, and as many again for the hands
 _MOST_PLAYERS = 24  # of recorded hands, the most active
 
 Data = dict[str, Any]
 
 
+@functools.singledispatch
 def describe(result: Any) -> Data:
-    if isinstance(result, Evaluation):
-        return _evaluation(result)
-    if isinstance(result, RoundRobin):
-        return _round_robin(result)
-    if isinstance(result, LbrResult):
-        return _lbr(result)
-    if isinstance(result, ExactValue):
-        return _exact(result)
-    if isinstance(result, RecordedHands):
-        return _recorded(result)
-    if isinstance(result, Replay):
-        return _recorded(RecordedHands([result]))
-    if isinstance(result, Iterable) and not isinstance(result, str | bytes):
-        return _recorded(RecordedHands(result))
-    raise InputError(f"A report takes a result of this package, or replays, not {quote(result)}.")
+    """The data for the page of anything that `write_report` takes. Each kind of result registers below."""
+    several = isinstance(result, Iterable) and not isinstance(result, str | bytes)
+    return _recorded(RecordedHands(result if several else [result]))
 
 
+@describe.register
 def _evaluation(result: Evaluation) -> Data:
     names = [shortened(agent.name) for agent in result.agents]
-    facts = [f"{result.hands:,} hands", f"{'duplicate' if result.duplicate else 'independent'} deals"]
+    facts = [f"{'duplicate' if result.duplicate else 'independent'} deals"]
     if result.matches:
         facts.insert(0, f"{result.matches:,} matches")
     return _arena(result, facts) | {
         "title": " vs ".join(names) if len(names) == 2 else f"{len(names)} agents at one table",
-        "estimator": result.estimator,
         "winnings": result.winnings,
         "cross_table": result.cross_table,
-        "cross_note": "What each row really won from each column, in bb/100 per seat, luck included.",
+        "cross_note": "What each row won from each column, in raw bb/100 for each seat.",
     }
 
 
+@describe.register
 def _round_robin(result: RoundRobin) -> Data:
-    used = sorted({name for row in result.cross_table["estimator"] for name in row if name})
-    return _arena(result, [f"{result.hands:,} hands"]) | {
+    return _arena(result, []) | {
         "title": f"Round robin of {len(result.agents)} agents",
-        "estimator": ", ".join(used),
+        "remark": f"Each rate is the mean over the agent's opponents. {HOW_RANKS_WORK}",
         "order": [result.agents.index(agent) for agent in result.ranking],
-        "cycles": [[*map(shortened, cycle)] for cycle in result.cycles],
+        "verdicts": result.verdicts,
         "cross_table": {name: result.cross_table[name] for name in ("bb_per_100", "ci95")},
-        "cross_note": "What each row wins against each column, in bb/100.",
+        "cross_note": f"What each row wins against each column, in bb/100 ({result.estimator}).",
     }
 
 
 def _arena(result: Evaluation | RoundRobin, facts: list[str]) -> Data:
     agents: list[Any] = result.agents
-    return {
-        "facts": facts + _game_facts(result.settings) + ["stopped early"] * result.interrupted,
-        "seed": str(result.seed),  # As text, since a script's numbers end at 2**53.
-        "settings": result.settings,
+    return _run(result, facts) | {
+        "estimator": result.estimator,
         "agents": [{**vars(a), "name": shortened(a.name), "statistics": None, "beats": None} for a in agents],
-        "players": _players({agent.name: agent.statistics for agent in agents if agent.statistics}),
-        "hands": [*map(_example, result.examples)],
+        **_players({agent.name: agent.statistics for agent in agents if agent.statistics}),
     }
 
 
+def _run(result: Evaluation | RoundRobin | LbrResult, facts: list[str]) -> Data:
+    """What the pages of all results that were played out have in common."""
+    facts = [f"{result.hands:,} hands", *facts, *_game_facts(result.settings)]
+    return {
+        "facts": facts + ["stopped early"] * result.interrupted,
+        "seed": str(result.seed),  # As text, since a script's numbers end at 2**53.
+        "settings": result.settings,
+        "warnings": result.warnings,
+        "hands": _that_fit([*map(_example, result.examples)]),
+        "hands_in_all": result.hands,
+    }
+
+
+@describe.register
 def _lbr(result: LbrResult) -> Data:
     figures = ("bb_per_100", "ci95", "raw_bb_per_100", "raw_ci95")
-    facts = [f"{result.hands:,} hands", f"from the {result.from_street}", *_game_facts(result.settings)]
+    facts = [f"from the {result.from_street}"]
     facts += [f"{result.illegal_moves:,} illegal moves replaced"] * (result.illegal_moves > 0)
-    return {
+    return _run(result, facts) | {
         "title": f"Local best response vs {shortened(result.agent)}",
-        "facts": facts + ["stopped early"] * result.interrupted,
-        "seed": str(result.seed),
-        "settings": result.settings,
-        "estimator": "the exploiter's own",
+        "estimator": "luck taken out",
         "remark": LOWER_BOUND,
         "agents": [{"name": "lbr"} | {name: getattr(result, name) for name in figures}],
         "winnings": result.winnings,
-        "players": _players(result.statistics),
-        "hands": [*map(_example, result.examples)],
+        **_players(result.statistics),
     }
 
 
+@describe.register
 def _exact(result: ExactValue) -> Data:
     rates = {
         "mean of both seats": result.bb_per_100,
@@ -112,11 +110,8 @@ def _exact(result: ExactValue) -> Data:
     return {
         "title": "Exact push/fold value",
         "facts": ["2 seats"],
-        "estimator": "none, since every deal is counted",
         "agents": [{"name": name, "bb_per_100": rate, "ci95": None} for name, rate in rates.items()],
         "decimals": 3,
-        "players": [],
-        "hands": [],
     }
 
 
@@ -132,7 +127,7 @@ def exact_response(result: ExactValue, agent: str, settings: Data) -> Data:
         "title": f"Exact best response vs {shortened(agent)}",
         "facts": _game_facts(game.settings()),
         "settings": plain_settings(game),
-        "charts": [{"name": shortened(agent), "preflop": _as_lists(spots.charts())}],
+        "charts": [{"name": shortened(agent), "preflop": _as_lists(spots.charts(), {})}],
     }
 
 
@@ -148,6 +143,7 @@ def _example(example: Example) -> Data:
     return storyboard(replay, example.kind, example.strategies) | {"source": ""}
 
 
+@describe.register
 def _recorded(hands: RecordedHands) -> Data:
     statistics = hands.players.statistics(_MOST_PLAYERS)
     everyone = len(hands.players.numbers)
@@ -160,32 +156,39 @@ def _recorded(hands: RecordedHands) -> Data:
         "title": "1 recorded hand" if total == 1 else f"{total:,} recorded hands",
         "facts": facts,
         "estimator": "raw",
+        "remark": f"An interval from fewer than {TRUSTED_GROUPS:,} hands is often too narrow.",
         "hands_first": True,
         "agents": [
             {"name": shortened(name), "bb_per_100": own.bb_per_100, "ci95": own.ci95}
             for name, own in statistics.items()
         ],
-        "players": _players(statistics),
-        "hands": [storyboard(replay, kind) for kind, replay in hands.examples()],
+        **_players(statistics),
+        "hands": _that_fit([storyboard(replay, kind) for kind, replay in hands.examples(statistics)]),
+        "hands_in_all": total,
     }
 
 
-def _players(statistics: dict[str, Statistics]) -> list[Data]:
-    """Each one's statistics, with charts as lists of 169 for as many players as there is room for."""
-    entries, room = [], _CHART_BYTES
+def _players(statistics: dict[str, Statistics]) -> Data:
+    """Each one's statistics, and the charts of as many as there is room for."""
+    players, charts = [], []
     for name, own in statistics.items():
-        charts = _as_lists(own.preflop)
-        room -= len(json.dumps(charts, separators=(",", ":")))
-        figures = dataclasses.asdict(dataclasses.replace(own, preflop={}))
-        entries.append(figures | {"name": shortened(name), "preflop": charts if room > 0 else None})
-    return entries
+        figures = dataclasses.asdict(dataclasses.replace(own, preflop={}, preflop_counts={}))
+        players.append(figures | {"name": shortened(name)})
+        charts.append({"name": shortened(name), "preflop": _as_lists(own.preflop, own.preflop_counts)})
+    return {"players": players, "charts": _that_fit(charts)}
 
 
-def _as_lists(charts: Charts) -> Data:
-    return {
-        position: {
-            faced: [[*chart[cell].values()] if cell in chart else 0 for cell in STARTING_HANDS]
-            for faced, chart in by_faced.items()
-        }
-        for position, by_faced in charts.items()
-    }
+def _that_fit(entries: list[Data]) -> list[Data]:
+    sizes = np.cumsum([len(json.dumps(entry, separators=(",", ":"))) for entry in entries])
+    return entries[: np.count_nonzero(sizes <= _ROOM)]
+
+
+def _as_lists(shares: Charts, counts: Charts) -> Data:
+    """By position and action faced, the cells in order: counts where there are any, and else shares."""
+    spots: Data = {}
+    for charts in counts, shares:
+        for position, by_faced in charts.items():
+            for faced, chart in by_faced.items():
+                cells = [[*chart[cell].values()] if cell in chart else 0 for cell in CELLS]
+                spots.setdefault(position, {}).setdefault(faced, {"asked": charts is shares, "cells": cells})
+    return spots

@@ -4,40 +4,52 @@ import importlib.metadata
 import json
 import os
 import platform
+import string
 from pathlib import Path
 from typing import Any
 
 import holdem_env
 from holdem_env.evaluation.report.contents import Data, describe
-from holdem_env.evaluation.stats.player_stats import STARTING_HANDS
+from holdem_env.ranges.holdings import STARTING_HANDS
 from holdem_env.support.files import write_atomically
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("dom.js", "figures.js", "ranges.js", "replayer.js", "main.js")
+_SCRIPTS = ("dom", "hand_chart", "win_rates", "statistics", "starting_hands", "replayer", "page")
 _LONGEST_COMMAND = 100_000
 
 
 def write_report(result: Any, path: str | os.PathLike[str], *, command: str | None = None) -> None:
     """Writes one HTML file, which needs no network.
 
-    `result` comes from `evaluate` or `round_robin` (best with `details=True`), from an exploiter, or from
-    `history.replay`. `command` is shown as the way to reproduce it.
+    Args:
+        result: What `evaluate` or `round_robin` gave (best with `details=True`), or an exploiter, or
+            `history.replay`.
+        path: The file to write. One that exists is replaced.
+        command: A command line, shown as the way to reproduce the result.
+
+    Raises:
+        InputError: If `result` is none of those.
     """
     write_page(describe(result), path, command)
 
 
 def write_page(data: Data, path: str | os.PathLike[str], command: str | None) -> None:
+    """Writes a page.
+
+    Args:
+        data: What `describe` gives. It needs "title" and "facts"; each other key adds to a section.
+        path: The file to write.
+        command: A command line to show, if any.
+    """
     data["command"] = command and command[:_LONGEST_COMMAND]
     data["versions"] = {"holdem-env": holdem_env.__version__, "Python": platform.python_version()}
     data["versions"] |= {name: importlib.metadata.version(name) for name in ("numpy", "numba")}
     data["starting_hands"] = STARTING_HANDS
     # With no "<" in it, nothing in the data can end its element or start another.
     text = json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
-    parts = {"/* style */": _read("report.css"), "/* script */": "\n".join(map(_read, _SCRIPTS))}
-    page = _read("report.html")
-    for mark, part in (*parts.items(), ("/* data */", text)):
-        page = page.replace(mark, part, 1)
-    write_atomically(Path(path), page)
+    script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
+    page = string.Template(_read("report.html"))
+    write_atomically(Path(path), page.substitute(style=_read("report.css"), script=script, data=text))
 
 
 def _read(name: str) -> str:

@@ -1,3 +1,5 @@
+// The section that steps through hands, whose frames come from storyboard.py.
+
 const SUITS = { c: "♣", d: "♦", h: "♥", s: "♠" };
 
 function cards(text) {
@@ -29,7 +31,7 @@ function strategy(frame) {
 }
 
 function replayer(data) {
-  let hand = data.hands[0], step = 0;
+  let hand, step;
   const table = el("div"), story = el("div", { id: "story", "aria-live": "polite" }), counter = el("span", { id: "step" });
   const button = (id, label, text, target) => el("button", { id, "aria-label": label, title: label, onclick: () => go(target()) }, text);
   const buttons = [
@@ -43,18 +45,23 @@ function replayer(data) {
     counter.textContent = `${step + 1} of ${hand.frames.length}`;
     story.replaceChildren(el("div", {},
       el("p", { class: "move" }, isGiven(frame.seat) && [nameOf(hand.players[frame.seat]), ` (${hand.positions[frame.seat]}) `], frame.text),
+      frame.lines.map(([seats, text]) => el("p", { class: "verdict" }, namesOf(seats.map((seat) => hand.players[seat])), ` ${text}.`)),
       frame.comment && el("p", { class: "note" }, el("bdi", {}, frame.comment)), strategy(frame),
       hand.source && el("p", { class: "note" }, el("bdi", {}, hand.source))));
   }
-  addEventListener("keydown", (event) => {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!by || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    go(step + by);
-  });
-  go(0);
-  const labels = data.hands.map((one, index) => `${index + 1}. ${one.kind === "largest" ? "Large" : "Typical"}: pot ${one.pot}`);
-  const choice = menu("hand", "Hand", labels, (index) => { hand = data.hands[index]; go(0); });
-  const side = el("div", { class: "side" }, choice, el("div", { class: "tabs steps" }, buttons, counter), story);
-  return section("replayer", "Hands", "Step with the buttons, or with the left and right arrow keys.", el("div", { class: "split" }, table, side));
+  const handMenu = el("div"), names = [...new Set(data.hands.flatMap((one) => one.players))].sort();
+  const handsOf = (name) => data.hands.filter((one) => name === undefined || one.players.includes(name));
+  function list(name) {
+    const hands = handsOf(name), open = (index) => { hand = hands[index]; go(0); };
+    const labels = hands.map((one) => `${one.kind === "largest" ? "Large" : "Typical"}: pot ${one.pot}${one.winners.length ? " to " : ""}${one.winners.map((seat) => one.players[seat]).join(", ")}`);
+    handMenu.replaceChildren(menu("hand", "Hand", labels, open));
+    open(0);
+  }
+  list();
+  const players = menu("hand-player", "Player", ["Everyone", ...names.map((name) => `${name}, ${counted(handsOf(name).length, "hand")}`)], (index) => list(names[index - 1]));
+  const side = el("div", { class: "side" }, players, handMenu, el("div", { class: "tabs steps" }, buttons, counter), story);
+  const sample = data.hands.length < data.hands_in_all ? `This is a sample: ${data.hands.length} of the ${counted(data.hands_in_all, "hand")}, with large pots favoured. ` : "";
+  const onkeydown = onKeys({ ArrowLeft: -1, ArrowRight: 1 }, (by) => go(step + by));
+  return section("replayer", "Hands", `${sample}Step with the buttons, or click the table and use the arrow keys.`,
+    el("div", { class: "split", tabindex: 0, role: "group", "aria-label": "Replayer", onkeydown }, table, side));
 }

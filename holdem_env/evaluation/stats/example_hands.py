@@ -26,15 +26,20 @@ class Example:
 
 
 class ArenaExamples:
-    def __init__(self) -> None:
+    """Follows an arena, and keeps `count` hands of each kind with the probabilities behind their moves."""
+
+    def __init__(self, count: int = EXAMPLES) -> None:
+        self._count = count
         self._turns: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []  # rows, moves and probabilities
         self._largest: list[tuple[int, Example]] = []  # with their pots, the largest first
         self._typical: list[Example] = []
 
     def new_hand(self) -> None:
+        """Forgets the turns of the hands before."""
         self._turns.clear()
 
     def watch(self, decisions: Decisions) -> None:
+        """Notes the likeliest moves of `decisions`."""
         if decisions.number >= KEPT_MOVES:
             return
         moves, probabilities = decisions.moves, decisions.probabilities
@@ -46,17 +51,17 @@ class ArenaExamples:
 
     def choose_from(self, arena: Arena, rows: np.ndarray) -> None:
         """Takes the hands that have just ended, of at most `KEPT_MOVES` moves."""
-        if room := EXAMPLES - len(self._typical):
+        if room := self._count - len(self._typical):
             # The very first hand, so that there always is one, and then hands that see a flop.
             candidates = rows[arena.records["street"][rows] > PREFLOP] if self._typical else rows[:1]
             _, first_of_each_deal = np.unique(candidates // arena.seats, return_index=True)
             for row in candidates[first_of_each_deal][:room]:
                 self._typical.append(self._example("typical", arena, row))
         pots = arena.records["pot"][rows]
-        for index in np.argsort(-pots, kind="stable")[:EXAMPLES]:
-            if len(self._largest) < EXAMPLES or pots[index] > self._largest[-1][0]:
+        for index in np.argsort(-pots, kind="stable")[: self._count]:
+            if len(self._largest) < self._count or pots[index] > self._largest[-1][0]:
                 self._largest.append((int(pots[index]), self._example("largest", arena, rows[index])))
-                self._largest = sorted(self._largest, key=lambda pair: -pair[0])[:EXAMPLES]
+                self._largest = sorted(self._largest, key=lambda pair: -pair[0])[: self._count]
 
     def _example(self, kind: str, arena: Arena, row: int) -> Example:
         strategies = [
@@ -67,15 +72,15 @@ class ArenaExamples:
         return Example(kind, to_phh(arena.batch.hand(row), players=arena.names_at(row)), strategies)
 
     def chosen(self) -> list[Example]:
+        """The largest pots, from the largest down, and then the typical hands."""
         return [example for _, example in self._largest] + self._typical
 
 
 def keep_highest(heap: list[Any], entry: Any, most: int) -> None:
     """Adds `entry` to `heap`, and drops the lowest if there are then more than `most`."""
-    if len(heap) < most:
-        heapq.heappush(heap, entry)
-    else:
-        heapq.heappushpop(heap, entry)
+    heapq.heappush(heap, entry)
+    if len(heap) > most:
+        heapq.heappop(heap)
 
 
 def in_words(moves: np.ndarray, chances: np.ndarray) -> dict[str, float]:

@@ -25,7 +25,8 @@ FACED = ("unopened", "limp", "raise", "re-raise")
 _UNOPENED, _LIMP, _ONE_RAISE, _RE_RAISE = range(4)
 CHOICES = ("fold", "call", "raise")
 _FOLDS, _CALLS, _RAISES = range(3)
-CHART_SHAPE = (len(POSITIONS), len(FACED), 169, len(CHOICES))
+HIDDEN_CELL = 169  # After the starting hands, for the moves of a seat whose cards are not known.
+CHART_SHAPE = (len(POSITIONS), len(FACED), HIDDEN_CELL + 1, len(CHOICES))
 
 (
     DEALT,
@@ -105,11 +106,10 @@ def _list_choices(
         elif move.kind == FOLD:
             choice = _FOLDS
         one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
-        if min(one, other) >= 0:
-            spot = (players[seat] * CHART_SHAPE[0] + positions[seat]) * CHART_SHAPE[1] + faced
-            cell = CHART_CELL[HOLDING_OF[one, other]]
-            cells[written] = (spot * CHART_SHAPE[2] + cell) * CHART_SHAPE[3] + choice
-            written += 1
+        cell = CHART_CELL[HOLDING_OF[one, other]] if min(one, other) >= 0 else HIDDEN_CELL
+        spot = (players[seat] * CHART_SHAPE[0] + positions[seat]) * CHART_SHAPE[1] + faced
+        cells[written] = (spot * CHART_SHAPE[2] + cell) * CHART_SHAPE[3] + choice
+        written += 1
         if move.kind == RAISE:
             faced = _RE_RAISE if faced >= _ONE_RAISE else _ONE_RAISE
         elif move.kind == CALL:

@@ -36,6 +36,7 @@ _RATIOS = {
     "won_at_showdown": (counting.SHOWDOWNS_WON, counting.SETTLED_SHOWDOWNS),
 }
 
+CELLS = (*STARTING_HANDS, "hidden")
 
 # By position, what is faced, and starting hand: the shares of "fold", "call" and "raise".
 Charts = dict[str, dict[str, dict[str, dict[str, float]]]]
@@ -59,6 +60,8 @@ class Statistics:
     won_at_showdown: float | None
     by_position: dict[str, "Statistics"] = dataclasses.field(default_factory=dict, repr=False)
     preflop: Charts = dataclasses.field(default_factory=dict, repr=False)
+    # For the charts that were seen and not asked for: counts in place of shares, with a cell "hidden".
+    preflop_counts: Charts = dataclasses.field(default_factory=dict, repr=False)
 
 
 def positions_at(tables: np.ndarray, rows: np.ndarray, seats: int) -> np.ndarray:
@@ -124,18 +127,25 @@ class Ledger:
 
     def _of_player(self, player: int, choices: dict[int, int], raw: bool) -> Statistics:
         counts, results = self._counts[player], self._results[player, :, int(raw)]
-        tallies = np.zeros(CHART_SHAPE)
+        tallies = np.zeros(CHART_SHAPE, np.int64)
         tallies.flat[list(choices)] = list(choices.values())
         charts: Charts = {}
+        counted: Charts = {}
         for position, faced in np.argwhere(tallies.any(axis=(2, 3))):
-            charts.setdefault(POSITIONS[position], {})[FACED[faced]] = chart(tallies[position, faced])
+            cells = tallies[position, faced]
+            counted.setdefault(POSITIONS[position], {})[FACED[faced]] = {
+                CELLS[cell]: dict(zip(CHOICES, cells[cell].tolist(), strict=True))
+                for cell in np.flatnonzero(cells.any(axis=1))
+            }
+            if shares := chart(cells[: counting.HIDDEN_CELL]):
+                charts.setdefault(POSITIONS[position], {})[FACED[faced]] = shares
         by_position = {
             name: _figures(counts[index], results[index])
             for index, name in enumerate(POSITIONS)
             if counts[index, counting.DEALT]
         }
         overall = _figures(counts.sum(axis=0), results[EVERYWHERE])
-        return dataclasses.replace(overall, by_position=by_position, preflop=charts)
+        return dataclasses.replace(overall, by_position=by_position, preflop=charts, preflop_counts=counted)
 
 
 def _figures(counts: np.ndarray, results: np.ndarray) -> Statistics:

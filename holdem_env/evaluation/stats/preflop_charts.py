@@ -22,6 +22,7 @@ class Spots:
         self._kept: dict[tuple[int, int], list[Views]] = {}
 
     def keep(self, views: Views) -> None:
+        """Keeps those of the agent's turns in `views` that a chart still has room for."""
         views = views[views.street == PREFLOP]
         tables, rows, seats = views.seen
         kinds = views.history["kind"]
@@ -34,6 +35,7 @@ class Spots:
                 kept.append(Views.from_records(tables, rows[index : index + 1], seats[index : index + 1]))
 
     def charts(self) -> Charts:
+        """Asks the agent about every hand in the kept spots. An agent that cannot be asked has none."""
         if not self._player.known:
             return {}
         charts: Charts = {}
@@ -45,7 +47,11 @@ class Spots:
         """`statistics`, with these charts in place of those that were only observed."""
         asked = self.charts()
         charts = {position: seen | asked.get(position, {}) for position, seen in statistics.preflop.items()}
-        return dataclasses.replace(statistics, preflop=charts)
+        counts = {
+            position: {faced: cells for faced, cells in seen.items() if faced not in asked.get(position, {})}
+            for position, seen in statistics.preflop_counts.items()
+        }
+        return dataclasses.replace(statistics, preflop=charts, preflop_counts=counts)
 
     def _chart(self, spots: list[Views]) -> dict[str, dict[str, float]]:
         rows, columns = np.divmod(np.arange(169), 13)

@@ -64,6 +64,15 @@ def statistics(hands: Iterable[Replay | tuple[Hand, Sequence[str]]]) -> dict[str
 
     Replays that failed are passed over. Results are before any rake.
 
+    Args:
+        hands: The result of `history.replay`, or pairs of a `Hand` and the names of its seats.
+
+    Returns:
+        The statistics, by player's name.
+
+    Raises:
+        InputError: If an item is neither of those, or if the names do not match the seats.
+
     >>> hand = Hand(hole=["AsAh", "7c2d"])
     >>> hand.play("raise 60"); hand.play("fold")
     >>> ann = statistics([(hand, ["Ann", "Bo"])])["Ann"]

@@ -1,3 +1,5 @@
+// Lays out the page. A section is drawn if the data holds what it shows.
+
 function reproduce(data) {
   const list = (entries) => Object.entries(entries).map(([name, value]) => `${name} ${value}`).join(", ");
   const entries = { Seed: data.seed, Game: data.settings && list(data.settings), Versions: list(data.versions) };
@@ -7,14 +9,15 @@ function reproduce(data) {
 
 function main(data) {
   document.title = data.title;
-  const hands = data.hands.length > 0 && replayer(data);
+  data.order ??= data.agents?.map((_, index) => index);
+  const hands = data.hands?.length > 0 && replayer(data);
   const sections = [
     data.hands_first && hands,
-    data.agents.length > 0 && winRates(data),
+    data.agents?.length > 0 && winRates(data),
     data.winnings && winnings(data),
     data.cross_table && crossTable(data),
-    data.players.length > 0 && statistics(data),
-    ranges(data),
+    data.players?.length > 0 && statistics(data),
+    startingHands(data),
     !data.hands_first && hands,
     reproduce(data),
   ].filter(Boolean);

@@ -1,11 +1,12 @@
 """A hand as the frames that the report steps through."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
 from holdem_env.core.hand import Hand
+from holdem_env.core.hand_names import best_hand
 from holdem_env.evaluation.stats.hand_counts import POSITIONS
 from holdem_env.evaluation.stats.player_stats import positions_in
 from holdem_env.history import Replay, Step
@@ -14,34 +15,42 @@ from holdem_env.history.script import UNKNOWN_STACK
 MOST_ACTIONS = 120  # in a hand that is shown
 _LONGEST_TEXT = 300
 _STREETS = {3: "Flop", 4: "Turn", 5: "River"}
+_WITH_ARTICLE = ("pair", "straight", "flush", "full house", "royal flush")
+
+_Line = tuple[Sequence[int], str]  # Seats, whose names the page sets apart, and what is said of them.
 
 
 def shortened(text: str) -> str:
+    """A user's text, cut to a length that a page can hold."""
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
 def storyboard(
     replay: Replay, kind: str, strategies: Sequence[dict[str, float] | None] = ()
 ) -> dict[str, Any]:
-    """`strategies` holds the probabilities behind each move, where they are known."""
+    """The frames of a hand. `strategies` holds the probabilities behind each move, where they are known."""
     amount = functools.partial(_amount, replay)
     steps = list(replay.steps())
     first, last = steps[0].hand, steps[-1].hand
     frames: list[dict[str, Any]] = []
-    before = first
+    before, returned = first, list[_Line]()
     for step in steps:
         hand, moves = step.hand, step.hand.history
         text = _dealer_text(step) if frames else "The blinds are posted"
         move = strategy = None
+        lines = []
         if len(moves) > len(before.history) and moves[-1].kind not in ("show", "muck"):
             move, text = moves[-1], _move_text(replay, before, hand)
             strategy = strategies[len(moves) - 1] if len(moves) <= len(strategies) else None
+            lines = _returned(replay, before, hand)
+            returned += lines
         before = hand
         if text or step.comment:
             frames.append(
                 {
                     "seat": step.seat,
                     "text": text,
+                    "lines": lines,
                     "comment": shortened(step.comment),
                     "move": move and str(move),
                     "strategy": strategy and sorted(strategy.items(), key=_passive_first),
@@ -52,8 +61,7 @@ def storyboard(
                     "out": [status in ("folded", "mucked") for status in hand.status],
                 }
             )
-    if replay.payoffs is not None:
-        frames.append(frames[-1] | _ending(replay))
+    frames.append(frames[-1] | _ending(replay, steps[-1], returned))
     return {
         "kind": kind,
         "source": shortened(replay.source),
@@ -61,6 +69,7 @@ def storyboard(
         "players": [*map(shortened, replay.players)],
         "positions": [POSITIONS[position] for position in positions_in(first)],
         "hole": last.hole,
+        "winners": sorted({seat for pot in last.pots for seat in pot.winners}),
         "frames": frames,
     }
 
@@ -81,13 +90,46 @@ def _move_text(replay: Replay, before: Hand, after: Hand) -> str:
     return f"{text}, all-in" if move.all_in else text
 
 
-def _ending(replay: Replay) -> dict[str, Any]:
+def _returned(replay: Replay, before: Hand, after: Hand) -> list[_Line]:
+    """What went back to a player with the move between two states."""
+    move, put_in = after.history[-1], before.paid
+    if move.kind in ("call", "raise"):
+        put_in[move.seat] += before.to_call if move.kind == "call" else move.amount - before.bets[move.seat]
+    return [
+        ([seat], f"takes back {_amount(replay, chips - paid)} that nobody called")
+        for seat, (chips, paid) in enumerate(zip(put_in, after.paid, strict=True))
+        if chips > paid
+    ]
+
+
+def _ending(replay: Replay, step: Step, returned: list[_Line]) -> dict[str, Any]:
     """What changes in the last frame, where each seat's winnings stand in place of its bet."""
-    won = [f"{Decimal(payoff):+,f}" if payoff else "" for payoff in replay.payoffs or []]
-    stacks = ["?" if stack is None else f"{Decimal(stack):,f}" for stack in replay.finishing_stacks or []]
-    return dict(
-        seat=None, text="The pot is paid", comment="", move=None, strategy=None, stacks=stacks, bets=won
-    )
+    frame = dict(seat=None, comment=shortened(replay.message), move=None, strategy=None, lines=returned)
+    if replay.payoffs is None:
+        return frame | {"text": "The record does not show who won"}
+    return frame | {
+        "text": "The pot is paid",
+        "lines": [*returned, *_awards(replay, step)],
+        "stacks": [
+            "?" if stack is None else f"{Decimal(stack):,f}" for stack in replay.finishing_stacks or []
+        ],
+        "bets": [f"{Decimal(payoff):+,f}" if payoff else "" for payoff in replay.payoffs],
+    }
+
+
+def _awards(replay: Replay, step: Step) -> Iterator[_Line]:
+    hand, pots = step.hand, step.hand.pots
+    at_showdown = sum(status not in ("folded", "out") for status in hand.status) > 1
+    for number, pot in enumerate(pots):
+        label = f"side pot {number}" if number else "the main pot" if len(pots) > 1 else "the pot"
+        text = f"{'split' if len(pot.winners) > 1 else 'wins'} {label} of {_amount(replay, pot.amount)}"
+        cards = f"{hand.hole[pot.winners[0]]}{step.board}"
+        if not at_showdown:
+            text += ", since all others folded"
+        elif "?" not in cards:
+            name = best_hand(cards).name
+            text += f" with a {name}" if name.startswith(_WITH_ARTICLE) else f" with {name}"
+        yield pot.winners, text
 
 
 def _behind(hand: Hand) -> list[int]:

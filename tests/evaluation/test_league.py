@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from holdem_env import InputError
 from holdem_env.agents import CALL, FOLD, Agent
 from holdem_env.evaluation import Interrupted, round_robin
 from holdem_env.evaluation.league import rank
+from holdem_env.history import replay_text
 from tests.evaluation.players import Diarist, Fixed, tiring
 
 
@@ -31,6 +34,25 @@ def test_a_cycle_shares_a_rank():
     rates = np.array(result.cross_table["bb_per_100"], float)
     np.testing.assert_allclose(rates, -rates.T)
     assert result.hands == 6 * 4000
+    assert result.verdicts[0] == "These beat each other in a cycle: rock, paper, scissors."
+
+
+def test_each_lead_is_judged_in_words_and_the_command_names_agents_in_its_columns(holdem):
+    agents = ["always-fold", "all-in", "always-call"]
+    _, out, _ = holdem("eval", *agents, "--round-robin", "--hands", 400, "--seed", 0)
+    assert "Head to head, all-in and always-call are too close to call." in out
+    assert "Head to head, always-call beats always-fold by more than the interval." in out
+    assert "Ranks come from who beats whom" in out
+    assert "#" not in out
+
+
+def test_examples_come_from_every_pair_and_a_rate_has_one_interval():
+    agents = ["always-fold", "all-in", "always-call", "random"]
+    result = round_robin(agents, hands=100, seed=0, details=True)
+    pairs = {frozenset(hand.players) for example in result.examples for hand in replay_text(example.phh)}
+    assert pairs == set(map(frozenset, itertools.combinations(agents, 2)))
+    for agent in result.agents:
+        assert (agent.statistics.bb_per_100, agent.statistics.ci95) == (agent.bb_per_100, agent.ci95)
 
 
 def test_ranks_follow_chains_and_leave_ties_level():

@@ -1,0 +1,75 @@
+// The sections on results: win rates, winnings over time and the cross table.
+
+// "wins" or "loses" for a rate that is further from 0 than its interval, and else null.
+const verdict = (figure, ci95) => (Math.abs(figure) <= ci95 ? null : figure > 0 ? "wins" : "loses");
+const VERDICTS = { wins: "ahead, beyond its interval", loses: "behind, beyond its interval", null: "too close to call: 0 is within its interval" };
+
+function winRates(data) {
+  const agents = data.order.map((index) => data.agents[index]), hasRaw = data.estimator !== "raw";
+  const reach = Math.max(1e-9, ...data.agents.map((agent) => Math.abs(agent.bb_per_100) + agent.ci95));
+  const at = (figure) => 50 + (48 * figure) / reach;
+  const rows = agents.map((agent) => {
+    const plot = el("div", { class: "interval" });
+    if (isGiven(agent.bb_per_100)) {
+      const [low, high] = [-1, 1].map((side) => at(agent.bb_per_100 + side * agent.ci95));
+      plot.append(el("i", { style: `left:${low}%;width:${high - low}%` }), el("b", { style: `left:${at(agent.bb_per_100)}%` }));
+    }
+    const remarks = [
+      !agent.rank && !data.decimals && (isGiven(agent.ci95) ? VERDICTS[verdict(agent.bb_per_100, agent.ci95)] : "too few hands for an interval"),
+      agent.seats > 1 && `each of ${agent.seats} seats`,
+      isGiven(agent.win_share) && `wins ${percent(agent.win_share)} ± ${percent(agent.win_share_ci95)} of matches`,
+      agent.illegal_moves > 0 && `${counted(agent.illegal_moves, "illegal move")} replaced`,
+    ].filter(Boolean);
+    return el("div", { class: "standing" },
+      el("div", {}, agent.rank && el("span", { class: "rank" }, `Rank ${agent.rank}`), nameOf(agent.name),
+        remarks.length > 0 && el("small", {}, remarks.join(" · "))),
+      plot,
+      el("div", { class: "figure" }, data.decimals ? el("span", { class: "rate" }, agent.bb_per_100.toFixed(data.decimals)) : rate(agent.bb_per_100, agent.ci95),
+        hasRaw && isGiven(agent.raw_bb_per_100) && el("small", { class: "raw" }, "raw ", rate(agent.raw_bb_per_100, agent.raw_ci95))));
+  });
+  let note = "Big blinds per 100 hands, exact, since every deal is counted.";
+  if (!data.decimals) note = `Big blinds per 100 hands, with 95% intervals. The upright line is 0. Estimator: ${data.estimator}.`;
+  if (!data.decimals && hasRaw) note += " It has the same mean as raw, the chips won, with less luck in it.";
+  return section("rates", "Win rates", `${note} ${data.remark ?? ""}`, rows, [...data.verdicts ?? [], ...data.warnings ?? []].map((text) => el("p", { class: "verdict" }, text)));
+}
+
+function ticks(low, high, count) {
+  const rough = (high - low) / count, power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const found = [];
+  for (let n = Math.ceil(low / step); n * step <= high; n++) found.push(n * step + 0);
+  return found;
+}
+
+function winnings(data) {
+  const { hands, estimate, raw } = data.winnings, holder = el("div", { class: "curve" }), hasRaw = data.estimator !== "raw";
+  const short = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+  let shown = 0;
+  function draw() {
+    const width = holder.clientWidth || 600, height = Math.min(280, 0.7 * width), left = 44, bottom = 24;
+    const all = [...estimate[shown], ...raw[shown]], low = Math.min(...all), high = Math.max(...all, low + 1);
+    const x = (hand) => left + ((width - left - 16) * hand) / hands.at(-1);
+    const y = (won) => 10 + ((height - bottom - 14) * (high - won)) / (high - low);
+    const line = (curve, kind) =>
+      shape("polyline", { class: kind, points: curve.map((won, i) => `${x(hands[i]).toFixed(1)},${y(won).toFixed(1)}`).join(" ") });
+    holder.replaceChildren(shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Big blinds won, by hands played" },
+      ticks(low, high, 5).map((won) => [
+        shape("line", { class: won ? "rule" : "zero", x1: left, x2: width, y1: y(won), y2: y(won) }),
+        shape("text", { x: left - 8, y: y(won) + 4, "text-anchor": "end" }, short.format(won))]),
+      ticks(0, hands.at(-1), width / 90).map((hand) => shape("text", { x: x(hand), y: height - 5, "text-anchor": "middle" }, short.format(hand))),
+      hasRaw && line(raw[shown], "lucky"), line(estimate[shown], "fair")));
+  }
+  addEventListener("resize", draw);
+  queueMicrotask(draw);
+  const choice = menu("curve-agent", "Agent", data.agents.map((agent) => agent.name), (index) => { shown = index; draw(); });
+  const legend = el("div", { class: "legend" },
+    el("span", {}, el("i", { class: "fair" }), data.estimator), hasRaw && el("span", {}, el("i", { class: "lucky" }), "raw"));
+  return section("winnings", "Winnings over time", "Big blinds won, by hands played.", el("div", { class: "controls" }, choice, legend), holder);
+}
+
+function crossTable(data) {
+  const { bb_per_100: rates, ci95 } = data.cross_table, name = (index) => nameOf(data.agents[index].name);
+  const cell = (i, j) => (i === j || !isGiven(rates[i][j]) ? "–" : el("td", { class: verdict(rates[i][j], ci95[i][j]) }, rate(rates[i][j], ci95[i][j])));
+  const rows = data.order.map((i) => [name(i), ...data.order.map((j) => cell(i, j))]);
+  return section("cross", "Cross table", `${data.cross_note} A shaded figure is beyond its interval.`, grid(["", ...data.order.map(name)], rows));
+}
