@@ -83,7 +83,10 @@ def load(
 
 
 def load_for(source: Any, game: Any) -> Agent:
-    """`load`, with the `actions` and `encoder` of a game for an agent that brings none of its own."""
+    """`load` for an agent that is judged in a `Game`, whose settings describe that agent too.
+
+    A bare function gets the game's encoder and actions, and `random` its actions.
+    """
     if isinstance(source, str) and _MODULE_AND_NAME.fullmatch(source) and not os.path.exists(source):
         return _from_module(source, game.actions, game.encoder)
     try:

@@ -1,6 +1,7 @@
 """`holdem play`: a person against agents, in the terminal."""
 
 import contextlib
+import os
 import secrets
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import typer
 
 from holdem_env.cli.flags import rules_flags
 from holdem_env.cli.output import INTERRUPTED, say
+from holdem_env.cli.stopping import sigterm_as_ctrl_c
 from holdem_env.core.rules import Rules
 from holdem_env.support.errors import InputError, quote
 
@@ -45,7 +47,6 @@ def command(
 
     Here --showdown is choose by default, so that you may show or muck.
     """
-    from holdem_env.cli.card_room.screens import open_screen
     from holdem_env.cli.card_room.seating import PERSON, seat_players
     from holdem_env.cli.card_room.sitting import Sitting
     from holdem_env.cli.card_room.summary import print_summary
@@ -65,12 +66,23 @@ def command(
             writer = stack.enter_context(HandWriter(save, None if reveal else PERSON, players=names))
         sitting = Sitting(match, names, agents, seed, clock=seconds, pace=pause, reveal=reveal, writer=writer)
         try:
-            with open_screen() as screen:
+            with sigterm_as_ctrl_c(), _open_screen() as screen:
                 sitting.play(screen)
         except KeyboardInterrupt:
             raise typer.Exit(INTERRUPTED) from None
         finally:
             print_summary(sitting)
+
+
+def _open_screen() -> contextlib.AbstractContextManager[Any]:
+    """The full screen on a terminal, and otherwise plain lines."""
+    from holdem_env.cli.card_room.screens import LineScreen
+
+    if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+        from holdem_env.cli.card_room.full_screen import FullScreen
+
+        return FullScreen()
+    return contextlib.nullcontext(LineScreen())
 
 
 def _seconds(flag: str, text: str) -> float:

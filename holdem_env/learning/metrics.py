@@ -43,6 +43,8 @@ def _leads_with_at_most(line: str, limit: int) -> bool:
 
 
 class Metrics:
+    """Writes a run's measurements. Those after `counters`, which a crash left behind, are dropped."""
+
     def __init__(self, folder: Path, counters: Counters) -> None:
         self._folder = folder
         self._updates = _Sheet(folder / "metrics.csv", counters.updates)
@@ -63,9 +65,11 @@ class Metrics:
         self._board.add_scalar(f"bb_per_100/{opponent}", bb_per_100, counters.decisions)
 
     def evaluated_updates(self) -> set[int]:
+        """The updates after which the policy was evaluated."""
         return {int(row["updates"]) for row in self._evaluations.rows()}
 
     def draw_curves(self) -> None:
+        """Writes `curves.png`."""
         figure = Figure(figsize=(12, 3.6), layout="constrained")
         wins, *others = figure.subplots(1, 3, sharex=True)
         evaluations, updates = self._evaluations.rows(), self._updates.rows()

@@ -35,11 +35,11 @@ class Perceptron(nn.Module):
         return inputs.float()
 
     def layers(self) -> Layers:
-        return [
-            (to_numpy(weight), to_numpy(bias)) for weight, bias in zip(self.weights, self.biases, strict=True)
-        ]
+        """The weights and biases, as `Network` takes them."""
+        return list(zip(map(to_numpy, self.weights), map(to_numpy, self.biases), strict=True))
 
     def load_layers(self, layers: Layers) -> None:
+        """Undoes `layers`."""
         for weight, bias, arrays in zip(self.weights, self.biases, layers, strict=True):
             weight.data.copy_(torch.from_numpy(arrays[0]))
             bias.data.copy_(torch.from_numpy(arrays[1]))
@@ -51,17 +51,13 @@ def to_numpy(tensor: torch.Tensor) -> np.ndarray:
 
 def weight_norm(*networks: nn.Module) -> float:
     """Shows weights that blow up, which a loss does only an update later."""
-    return math.hypot(
-        *(float(weights.detach().norm()) for network in networks for weights in network.parameters())
-    )
+    return math.hypot(*(float(part.detach().norm()) for each in networks for part in each.parameters()))
 
 
 def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
     """The NumPy agent of a policy that was trained on `games`."""
     players = [game.num_players for game in games]
-    stacks = [
-        stack / game.rules.big_blind for game in games for stack in game.stack_range or game.rules.stacks
-    ]
+    stacks = [chips / g.rules.big_blind for g in games for chips in g.stack_range or g.rules.stacks]
     trained_for = {
         "players": [min(players), max(players)],
         "stack_bb": [min(stacks), max(stacks)],
@@ -127,11 +123,8 @@ def export_state(parts: Mapping[str, Any]) -> Arrays:
     for name, part in parts.items():
         state = part.state_dict()
         if isinstance(part, torch.optim.Optimizer):
-            state = {
-                f"{index}.{key}": value
-                for index, slots in state["state"].items()
-                for key, value in slots.items()
-            }
+            by_parameter = state["state"].items()
+            state = {f"{index}.{key}": value for index, slots in by_parameter for key, value in slots.items()}
         arrays |= {f"{name}/{key}": to_numpy(value) for key, value in state.items()}
     return arrays
 

@@ -15,6 +15,7 @@ class Pool:
         self._offered = 0
 
     def offer(self, layers: Layers, rng: np.random.Generator) -> None:
+        """Keeps a copy of a policy, or not, by reservoir sampling."""
         self._offered += 1
         copy = [(weight.copy(), bias.copy()) for weight, bias in layers]
         if len(self.members) < self.size:
@@ -23,25 +24,24 @@ class Pool:
             self.members[slot] = copy
 
     def draw(self, rng: np.random.Generator) -> Layers:
+        """One of the members, each as likely as any other."""
         return self.members[rng.integers(len(self.members))]
 
     def state(self) -> Arrays:
-        arrays = {
-            "pool/counts": np.array(
-                [self._offered, len(self.members), len(self.members[0]) if self.members else 0]
-            )
-        }
+        """The pool as a checkpoint holds it."""
+        depth = len(self.members[0]) if self.members else 0
+        arrays = {"pool/counts": np.array([self._offered, len(self.members), depth])}
         for member, layers in enumerate(self.members):
-            for index, (weight, bias) in enumerate(layers):
-                arrays |= {f"pool/{member}.{index}.weight": weight, f"pool/{member}.{index}.bias": bias}
+            for index, layer in enumerate(layers):
+                arrays.update(zip(_names(member, index), layer, strict=True))
         return arrays
 
     def load_state(self, arrays: Arrays) -> None:
+        """Undoes `state`."""
         self._offered, members, depth = arrays["pool/counts"].tolist()
-        self.members = [
-            [
-                (arrays[f"pool/{member}.{index}.weight"], arrays[f"pool/{member}.{index}.bias"])
-                for index in range(depth)
-            ]
-            for member in range(members)
-        ]
+        names = [[_names(member, index) for index in range(depth)] for member in range(members)]
+        self.members = [[(arrays[weight], arrays[bias]) for weight, bias in layers] for layers in names]
+
+
+def _names(member: int, index: int) -> tuple[str, str]:
+    return f"pool/{member}.{index}.weight", f"pool/{member}.{index}.bias"

@@ -128,4 +128,4 @@ def test_the_clock_runs_on_a_silent_pipe_and_any_encoding_will_do():
     ) as process:
         out = process.stdout.read().decode()
         assert process.wait() == 0
-    assert "Zo? folds (out of time)" in out
+    assert r"Zo\xeb folds (out of time)" in out

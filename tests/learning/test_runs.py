@@ -209,25 +209,29 @@ def test_it_resumes_after_being_killed_at_random_moments(tiny, tmp_path, kills):
     assert not list(folder.rglob("*.tmp"))
 
 
+def on_two_ranks(*arguments):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+    command = [*launch, "--nproc-per-node=2", "-m", "holdem_env", "train", *arguments, "--hands=0", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.long
+def test_two_ranks_resume_from_the_checkpoint_of_the_first(tiny, tmp_path):
+    steady = {"learning_rate": 1e-3, "critic_learning_rate": 1e-3, "entropy": 0.1}  # Whatever a run's length.
+    recipe = tmp_path / "recipe.toml"
+    recipe.write_text(tiny(learner=steady).to_toml())
+    on_two_ranks(recipe, "--out", tmp_path / "unbroken")
+    on_two_ranks(recipe, "--out", tmp_path / "resumed", "--decisions=512")
+    on_two_ranks("--out", tmp_path / "resumed", "--resume", "--decisions=1024")
+    assert (weights(tmp_path / "resumed") == weights(tmp_path / "unbroken")).all()
+
+
 def test_two_ranks_learn_one_policy_from_different_deals(tiny, tmp_path):
     one = train(tiny(decisions=512), tmp_path / "one")
-    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-    arguments = [
-        one.folder / "recipe.toml",
-        "--out",
-        tmp_path / "two",
-        "--decisions=1024",
-        "--hands=0",
-        "--json",
-    ]
-    done = subprocess.run(
-        [*launch, "--nproc-per-node=2", "-m", "holdem_env", "train", *arguments],
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout)["decisions"] == 1024
+    result = on_two_ranks(one.folder / "recipe.toml", "--out", tmp_path / "two", "--decisions=1024")
+    assert result["decisions"] == 1024
     alone, together = rows(one.folder / "metrics.csv"), rows(tmp_path / "two" / "metrics.csv")
     assert len(alone) == len(together) == 4
     # With the same deals on both ranks, the mean gradient would be that of one rank alone.

@@ -1,13 +1,10 @@
 """Where the game is shown and answers are read: what any screen offers, and the one for pipes."""
 
-import contextlib
-import os
 import queue
-import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from rich.text import Text
@@ -39,32 +36,8 @@ class Screen(Protocol):
         """
 
 
-@contextlib.contextmanager
-def open_screen() -> Iterator[Screen]:
-    """The full screen on a terminal, and otherwise plain lines. A polite kill is treated like Ctrl-C."""
-    with contextlib.ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _interrupt))
-        if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
-            from holdem_env.cli.card_room.full_screen import FullScreen
-
-            yield stack.enter_context(FullScreen())
-        else:
-            yield LineScreen()
-
-
-def _interrupt(*_: object) -> None:
-    raise KeyboardInterrupt
-
-
 def can_show_suits() -> bool:
     return (sys.stdout.encoding or "").lower().startswith("utf")
-
-
-def writable(text: str) -> str:
-    """`text` with a question mark for each character that standard output cannot encode."""
-    encoding = sys.stdout.encoding or "utf-8"
-    return text.encode(encoding, "replace").decode(encoding)
 
 
 def next_line(lines: "queue.Queue[str | None]", deadline: float | None) -> str | None:
@@ -122,8 +95,7 @@ class LineScreen:
 
     def _print(self, lines: Sequence[Text]) -> None:
         for line in lines:
-            text = writable(line.plain)
-            self._console.print(line if text == line.plain else text, soft_wrap=True)
+            self._console.print(line, soft_wrap=True)
 
     def _read(self, seconds: float | None) -> str | None:
         if not self._reading:

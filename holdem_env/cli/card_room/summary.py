@@ -1,6 +1,5 @@
 """How a sitting went."""
 
-from holdem_env.cli.card_room.screens import writable
 from holdem_env.cli.card_room.seating import PERSON
 from holdem_env.cli.card_room.sitting import Sitting
 from holdem_env.cli.card_room.wording import paragraph
@@ -22,7 +21,7 @@ def print_summary(sitting: Sitting) -> None:
     if hands:
         names = printable_names(sitting.names, rules.num_players)
         rows = [
-            (writable(shortened(name, 20)), f"{count:,}", f"{end:,}", f"{end - start:+,}")
+            (shortened(name, 20), f"{count:,}", f"{end:,}", f"{end - start:+,}")
             for name, count, start, end in zip(names, won, rules.stacks, chips, strict=True)
         ]
         print_table(("Player", "Hands won", "Chips", "Net"), rows)
@@ -30,8 +29,7 @@ def print_summary(sitting: Sitting) -> None:
     if sitting.time_outs:
         _say(f"The clock made {counted(sitting.time_outs, 'move')} for you.")
     if sitting.writer is not None:
-        saved = f"Saved {counted(sitting.writer.hands_written, 'hand')} to {sitting.writer.path}"
-        print(writable(plain(saved)))
+        print(plain(f"Saved {counted(sitting.writer.hands_written, 'hand')} to {sitting.writer.path}"))
     _say(f"--seed {sitting.seed} deals the same cards again.")
 
 
