@@ -2,7 +2,6 @@
 
 import datetime
 import os
-import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +10,7 @@ import typer
 from holdem_env.cli.flags import AsJson, game_flags
 from holdem_env.cli.output import INTERRUPTED, plain, print_json, print_table, say, win_rate
 from holdem_env.support.errors import InputError, quote
+from holdem_env.support.toml import parse_toml
 
 if TYPE_CHECKING:
     from holdem_env.learning import Outcome, Recipe
@@ -78,8 +78,8 @@ def _parse_change(change: str) -> dict[str, Any]:
     key, equals, value = change.partition("=")
     for line in (change, f"{key}='''{value}'''") if equals else ():
         try:
-            return tomllib.loads(line)
-        except tomllib.TOMLDecodeError:
+            return parse_toml(line)
+        except InputError:
             continue
     raise InputError(f"--set takes KEY=VALUE, such as selfplay.epochs=2, not {quote(change)}.")
 

@@ -2,9 +2,10 @@
 
 from holdem_env.history.arrays import to_arrays
 from holdem_env.history.decisions import Decisions
+from holdem_env.history.formats.phh.hand_writer import HandWriter
+from holdem_env.history.formats.phh.writing import to_phh
 from holdem_env.history.replaying import Replay, replay, replay_text
 from holdem_env.history.steps import Step
-from holdem_env.history.writing import HandWriter, to_phh
 from holdem_env.support.moved import moved_modules
 
 __all__ = ["Decisions", "HandWriter", "Replay", "Step", "replay", "replay_text", "to_arrays", "to_phh"]

@@ -14,9 +14,9 @@ from holdem_env.encoding.actions import Actions, BetSizes
 from holdem_env.encoding.encoders import AnyEncoder, Encoder, get_encoder
 from holdem_env.encoding.views import Views
 from holdem_env.history.decisions import ARRAYS, Decisions
+from holdem_env.history.formats.phh.writing import to_phh
 from holdem_env.history.replaying import Replay, replay, replay_text
 from holdem_env.history.steps import take_decisions
-from holdem_env.history.writing import to_phh
 from holdem_env.support.errors import InputError, quote
 
 History = str | os.PathLike[str] | Replay | Hand
@@ -36,8 +36,21 @@ def to_arrays(
     """The decisions in files, folders, `Replay`s or `Hand`s, as an environment would have put them.
 
     A raise becomes the legal size closest in ratio, judged by what it adds to the bet. Only hands that are
-    "ok" and whose stacks are known are used. `players` keeps the decisions of those names alone. A player
-    whose cards the file never tells is left out, unless `unknown_cards` is set.
+    "ok" and whose stacks are known are used.
+
+    Args:
+        histories: Paths of files or folders, `Replay`s or `Hand`s, or one of those.
+        observation: An encoding, as the environments take it.
+        actions: A kind of action, as the environments take it, or an `Actions` object.
+        bet_sizes: The sizes on the menu.
+        players: The names whose decisions to keep. By default, all.
+        unknown_cards: Whether to keep the decisions of players whose cards the file never tells.
+
+    Returns:
+        A row for each fold, check, call or raise, in the order of play.
+
+    Raises:
+        InputError: A setting is bad, or the histories hold no decision that is wanted.
 
     >>> hand = Hand(hole=["AsAh", "7c2d"])
     >>> hand.play("raise 65"); hand.play("fold")

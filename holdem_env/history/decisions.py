@@ -23,19 +23,33 @@ ARRAYS = ("observations", "masks", "actions", "returns", "moves", "seats", "hand
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Decisions:
-    """A row for each fold, check, call or raise, in the order of play."""
+    """A row for each fold, check, call or raise, in the order of play. Indexing it picks rows.
 
-    observations: np.ndarray  # what the player saw
-    masks: np.ndarray  # int8: the legal actions
-    actions: np.ndarray  # the legal action nearest to the move
-    returns: np.ndarray  # float32: big blinds that the player won over the whole hand, before any rake
-    moves: np.ndarray  # the move as it was made: chips raised to, or a constant of `holdem_env.agents`
-    seats: np.ndarray  # 0 is p1
-    hands: np.ndarray  # index into `sources`
+    Attributes:
+        observations: What the player saw.
+        masks: The legal actions, as int8.
+        actions: The legal action nearest to the move.
+        returns: The big blinds that the player won over the whole hand, before any rake, as float32.
+        moves: The move as it was made: the chips raised to, or a constant of `holdem_env.agents`.
+        seats: The player, from 0 for p1.
+        hands: The hand, as an index into `sources`.
+        sources: Where each hand is from.
+        encoding: The name and version of the observations' encoding.
+        menu: The actions that `masks` and `actions` refer to.
+        skipped: How many hands were left out, by reason.
+    """
+
+    observations: np.ndarray
+    masks: np.ndarray
+    actions: np.ndarray
+    returns: np.ndarray
+    moves: np.ndarray
+    seats: np.ndarray
+    hands: np.ndarray
     sources: tuple[str, ...]
-    encoding: tuple[str, int]  # its name and version
+    encoding: tuple[str, int]
     menu: Actions
-    skipped: dict[str, int]  # hands left out, by reason
+    skipped: dict[str, int]
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -51,7 +65,18 @@ class Decisions:
         return f"<Decisions: {len(self):,} from {hands:,} hands, {self.encoding[0]!r}, {self.menu}>"
 
     def split(self, held_out: float = 0.2, seed: int | None = 0) -> tuple["Decisions", "Decisions"]:
-        """The rest, and a share that is held out. A hand goes whole to one side, so none leaks."""
+        """Holds a share of the hands out. A hand goes whole to one side, so none leaks.
+
+        Args:
+            held_out: The share, between 0 and 1.
+            seed: Decides which hands are held out.
+
+        Returns:
+            The rest, and those held out.
+
+        Raises:
+            InputError: One side would be empty.
+        """
         hands = np.random.default_rng(checked_seed(seed)).permutation(np.unique(self.hands))
         count = round(real_number("held_out", held_out, 0) * len(hands))
         if not 0 < count < len(hands):
@@ -63,7 +88,15 @@ class Decisions:
         return self[~is_held], self[is_held]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a compressed `.npz` file, which `numpy.load` also reads, with no pickle."""
+        """Writes a compressed `.npz` file, which `numpy.load` also reads, with no pickle.
+
+        Args:
+            path: The file, which is replaced if it exists.
+
+        Raises:
+            InputError: `path` names no file.
+            OSError: The file cannot be written. It is left as it was.
+        """
         about = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
@@ -79,6 +112,17 @@ class Decisions:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Decisions":
+        """Reads what `save` wrote.
+
+        Args:
+            path: The file.
+
+        Returns:
+            The decisions.
+
+        Raises:
+            InputError: The file is missing, damaged, of another kind, or from a later release.
+        """
         path = file_path(path, "decisions.npz")
         try:
             with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:

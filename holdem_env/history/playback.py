@@ -10,7 +10,7 @@ from holdem_env.core import moves, pots
 from holdem_env.core.betting import legal_move, play, wager
 from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.dealer import open_betting, post_ante, post_dead, seat_players
-from holdem_env.core.ranking import card_bit, hand_value
+from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
 from holdem_env.core.showdown import muck
 from holdem_env.core.table import (
     ACTIVE,
@@ -25,19 +25,19 @@ from holdem_env.core.table import (
     board_size,
     in_hand,
 )
-from holdem_env.history import script
-from holdem_env.history.script import ANTES, GOING, finer_scale, in_chips, read_action, warn
+from holdem_env.history import playback_state as state
+from holdem_env.history.playback_state import ANTES, GOING, finer_scale, in_chips, read_action, warn
 from holdem_env.support.jit import inline_kernel, kernel
 
 
 @kernel
 def _find_scale(playback: Record, numbers: np.ndarray, text: bytes) -> int:
     """Chips to one of the file's units, or 0 if an amount is not one that a hand can have."""
-    players = int(numbers[script.PLAYERS])
-    largest, forced = numbers[script.MIN_BET], 0.0
+    players = int(numbers[state.PLAYERS])
+    largest, forced = numbers[state.MIN_BET], 0.0
     if not largest > 0:
         return 0
-    scale = finer_scale(largest, int(numbers[script.LEAST_SCALE]))
+    scale = finer_scale(largest, int(numbers[state.LEAST_SCALE]))
     for seat in range(players):
         ante, blind = numbers[ANTES + seat], abs(numbers[ANTES + players + seat])
         stack = numbers[ANTES + 2 * players + seat]
@@ -49,24 +49,24 @@ def _find_scale(playback: Record, numbers: np.ndarray, text: bytes) -> int:
     playback.position = 0
     while playback.position < len(text):
         read_action(playback, text)
-        if playback.verb == script.RAISES:
+        if playback.verb == state.RAISES:
             scale = finer_scale(playback.amount, scale)
-    return scale if forced > 0 and largest * scale <= script.MAX_AMOUNT else 0
+    return scale if forced > 0 and largest * scale <= state.MAX_AMOUNT else 0
 
 
 @kernel
 def _post_forced_bets(table: Table, playback: Record, numbers: np.ndarray, first_mover: int) -> None:
     players, scale = table.num_players, playback.scale
     # Only what all were asked for can be trimmed. The rest of an ante is dead, or it would be handed back.
-    trimmed = numbers[script.TRIMMED_ANTE]
+    trimmed = numbers[state.TRIMMED_ANTE]
     for seat in range(players):
         trimmed = min(trimmed, numbers[ANTES + seat])
     bet, largest_blind, last_blind = 0, 0.0, table.button
     for listed in range(players):
         seat = 1 - listed if players == 2 else listed
         ante, blind = numbers[ANTES + listed], numbers[ANTES + players + listed]
-        if ante > trimmed and numbers[script.TRIMMED_ANTE] == np.inf:
-            warn(playback, script.UNEQUAL_ANTES)
+        if ante > trimmed and numbers[state.TRIMMED_ANTE] == np.inf:
+            warn(playback, state.UNEQUAL_ANTES)
         post_ante(table, seat, in_chips(trimmed, scale))
         before = table.dead_money
         post_dead(table, seat, in_chips(ante, scale) - in_chips(trimmed, scale))
@@ -79,7 +79,7 @@ def _post_forced_bets(table: Table, playback: Record, numbers: np.ndarray, first
             largest_blind, last_blind = blind, seat
     # With equal blinds heads-up, rule books and PokerKit differ on who starts.
     if players == 2 and numbers[ANTES + 2] == numbers[ANTES + 3] and first_mover == 0 and table.stack[1] > 0:
-        warn(playback, script.BIG_BLIND_FIRST)
+        warn(playback, state.BIG_BLIND_FIRST)
         last_blind = 1
     table.small_blind_seat, table.big_blind_seat = (1, 0) if players == 2 else (0, 1)
     open_betting(table, bet, last_blind)
@@ -90,20 +90,22 @@ def _begin(table: Table, playback: Record, numbers: np.ndarray, text: bytes) -> 
     playback.warnings = playback.done = playback.board_count = playback.cards_seen = 0
     playback.dealt_face_up = playback.moved_this_street = playback.spoke = playback.spoke_at = 0
     playback.raise_base = playback.sharers = playback.odd_chips = 0
+    playback.cards_shown = playback.ever_spoke = 0
     playback.scale = scale = _find_scale(playback, numbers, text)
     if scale == 0:
-        return script.BAD_AMOUNTS
-    playback.position, playback.verb = 0, script.NOTHING
-    while playback.position < len(text) and playback.verb < script.FOLDS:
+        return state.BAD_AMOUNTS
+    playback.position, playback.verb = 0, state.NOTHING
+    while playback.position < len(text) and playback.verb < state.FOLDS:
         read_action(playback, text)
-    first_mover = playback.seat if script.FOLDS <= playback.verb <= script.RAISES else NO_SEAT
+    first_mover = playback.seat if state.FOLDS <= playback.verb <= state.RAISES else NO_SEAT
     playback.position = 0
 
-    table.num_players = players = int(numbers[script.PLAYERS])
+    table.num_players = players = int(numbers[state.PLAYERS])
     table.button, table.showdown, table.moved = players - 1, WAIT, 0
-    table.big_blind = in_chips(numbers[script.MIN_BET], scale)
-    table.max_raises, table.fixed_raise = int(numbers[script.MAX_RAISES]), int(numbers[script.FIXED_RAISE])
-    playback.holes_due, playback.shows_are_moves = 2 * players, int(numbers[script.SHOWS_ARE_MOVES])
+    table.big_blind = in_chips(numbers[state.MIN_BET], scale)
+    table.small_blind = min(in_chips(max(numbers[ANTES + players], 0.0), scale), table.big_blind)
+    table.max_raises, table.fixed_raise = int(numbers[state.MAX_RAISES]), int(numbers[state.FIXED_RAISE])
+    playback.holes_due, playback.shows_are_moves = 2 * players, int(numbers[state.SHOWS_ARE_MOVES])
     for slot in range(5):
         table.board[slot] = UNKNOWN
     for seat in range(players):
@@ -128,18 +130,18 @@ def _is_new(playback: Record, card: int) -> bool:
 @kernel
 def _deal(table: Table, playback: Record) -> int:
     seat, count = playback.seat, playback.card_count
-    if playback.verb == script.DEAL_HOLE:
+    if playback.verb == state.DEAL_HOLE:
         if playback.hole_count[seat] + count > 2:
-            return script.TOO_MANY_CARDS
+            return state.TOO_MANY_CARDS
     elif playback.holes_due > 0 or (table.phase != SHOWDOWN and playback.board_count == board_size(table)):
-        return script.OUT_OF_TURN
+        return state.OUT_OF_TURN
     elif playback.board_count + count > board_size(table):
-        return script.TOO_MANY_CARDS
+        return state.TOO_MANY_CARDS
     for slot in range(count):
         card = playback.cards[slot]
         if not _is_new(playback, card):
-            return script.CARD_TWICE
-        if playback.verb == script.DEAL_HOLE:
+            return state.CARD_TWICE
+        if playback.verb == state.DEAL_HOLE:
             table.hole[seat, playback.hole_count[seat]] = card
             playback.hole_count[seat] += 1
             playback.holes_due -= 1
@@ -149,6 +151,16 @@ def _deal(table: Table, playback: Record) -> int:
             playback.board_count += 1
             playback.moved_this_street = playback.raise_base = 0
     return GOING
+
+
+@inline_kernel
+def _is_known(table: Table, seat: int) -> bool:
+    return table.hole[seat, 0] != UNKNOWN and table.hole[seat, 1] != UNKNOWN
+
+
+@inline_kernel
+def _was_shown(playback: Record, card: int) -> bool:
+    return card != UNKNOWN and playback.cards_shown >> int(card) & 1 == 1
 
 
 @kernel
@@ -162,23 +174,29 @@ def _reveal(table: Table, playback: Record) -> int:
             named += 1
             room -= 1 if card != hole[0] and card != hole[1] else 0
     if named == 2 and playback.cards[0] == playback.cards[1]:
-        return script.CARD_TWICE
+        return state.CARD_TWICE
     if room < 0:
         if playback.dealt_face_up >> seat & 1:
-            return script.OTHER_CARDS
-        warn(playback, script.NEW_SHOW)
+            return state.OTHER_CARDS
+        warn(playback, state.NEW_SHOW)
         for slot in range(2):
             if hole[slot] != UNKNOWN:
                 playback.cards_seen &= ~(1 << int(hole[slot]))
             hole[slot] = UNKNOWN
     for slot in range(playback.card_count):
         card = playback.cards[slot]
-        if card != UNKNOWN and card != hole[0] and card != hole[1]:
+        if card == UNKNOWN:
+            continue
+        if card != hole[0] and card != hole[1]:
             if not _is_new(playback, card):
-                return script.CARD_TWICE
+                return state.CARD_TWICE
             hole[0 if hole[0] == UNKNOWN else 1] = card
-    if hole[0] != UNKNOWN and hole[1] != UNKNOWN and named == playback.card_count:
-        table.shown[seat] = True
+        playback.cards_shown |= 1 << card
+    hides_none = named == playback.card_count  # So it is with `sm -`, which shows whatever was dealt.
+    for dealt in hole:
+        if dealt != UNKNOWN and hides_none:
+            playback.cards_shown |= 1 << int(dealt)
+    table.shown[seat] |= _was_shown(playback, hole[0]) and _was_shown(playback, hole[1])
     return GOING
 
 
@@ -187,18 +205,19 @@ def _show_or_muck(table: Table, playback: Record, mucks: bool) -> int:
     seat = playback.seat
     was_shown = table.shown[seat]
     if mucks and table.phase == BETTING and in_hand(table, seat):
-        return script.OUT_OF_TURN
+        return state.OUT_OF_TURN
     if not mucks:
         outcome = _reveal(table, playback)
         if outcome != GOING:
             return outcome
         if table.phase == BETTING or table.status[seat] == FOLDED:
-            warn(playback, script.EARLY_SHOW)
+            warn(playback, state.EARLY_SHOW)
     if table.phase != SHOWDOWN or table.players_in == 1 or not in_hand(table, seat):
         return GOING
     if playback.spoke_at < playback.board_count:
         playback.spoke, playback.spoke_at = 0, playback.board_count
     playback.spoke |= 1 << seat
+    playback.ever_spoke |= 1 << seat
     if playback.shows_are_moves and (mucks or table.shown[seat] != was_shown):
         table.actor = seat
         play(table, moves.MUCK if mucks else moves.SHOW)
@@ -216,29 +235,29 @@ def _bet(table: Table, playback: Record) -> int:
         # Some sites ask the only player with chips to move, though nothing is owed and nobody can call.
         asked = table.status[seat] == ACTIVE and not playback.moved_this_street >> seat & 1
         if not asked or table.players_in == 1:
-            return script.OUT_OF_TURN
-        warn(playback, script.NEEDLESS_MOVE)
+            return state.OUT_OF_TURN
+        warn(playback, state.NEEDLESS_MOVE)
         playback.moved_this_street |= 1 << seat
-        return _show_or_muck(table, playback, True) if verb == script.FOLDS else GOING
+        return _show_or_muck(table, playback, True) if verb == state.FOLDS else GOING
     if seat != table.actor or playback.board_count != board_size(table):
-        return script.OUT_OF_TURN
+        return state.OUT_OF_TURN
 
     move, cost = legal_move(table, moves.CALL), table.to_call
-    if verb == script.FOLDS:
+    if verb == state.FOLDS:
         move, cost = moves.FOLD, 0
-    elif verb == script.RAISES:
+    elif verb == state.RAISES:
         amount, all_in = in_chips(playback.amount, playback.scale), table.bet[seat] + table.stack[seat]
-        if amount > min(all_in, script.MAX_AMOUNT):
-            return script.RAISE_TOO_LARGE
+        if amount > min(all_in, state.MAX_AMOUNT):
+            return state.RAISE_TOO_LARGE
         if amount == all_in and amount <= table.current_bet:
-            warn(playback, script.ALL_IN_CALL)
+            warn(playback, state.ALL_IN_CALL)
         else:
             is_full = amount >= playback.raise_base + table.big_blind
-            may_be_all_in = amount == all_in or table.starting_stack[seat] == script.UNKNOWN_STACK
+            may_be_all_in = amount == all_in or table.starting_stack[seat] == state.UNKNOWN_STACK
             if amount <= table.current_bet or not (is_full or may_be_all_in):
-                return script.RAISE_TOO_SMALL
+                return state.RAISE_TOO_SMALL
             if legal_move(table, amount) == moves.NO_MOVE:
-                warn(playback, script.SHORT_RAISE if table.max_raise_to else script.CLOSED_RAISE)
+                warn(playback, state.SHORT_RAISE if table.max_raise_to else state.CLOSED_RAISE)
             playback.raise_base = amount if is_full else playback.raise_base
             move, cost = amount, amount - table.bet[seat]
     playback.wagered[seat] += cost
@@ -248,55 +267,82 @@ def _bet(table: Table, playback: Record) -> int:
 
 
 @kernel
-def _can_judge(table: Table, playback: Record, cap: int) -> int:
-    """Whether the file says who wins the pot that `cap` closes."""
-    claimants, best, silent, unknown, partial_best = 0, 0, 0, 0, 0
+def _withheld(table: Table, playback: Record) -> int:
+    """The seats that declined to show, and so cannot beat a hand that did, whatever they were dealt."""
+    declined = rivals = 0
     for seat in range(table.num_players):
-        claimants += 1 if in_hand(table, seat) and table.paid[seat] >= cap else 0
-    if claimants < 2:
+        if in_hand(table, seat) and playback.ever_spoke >> seat & 1 and not table.shown[seat]:
+            declined |= 1 << seat
+        elif in_hand(table, seat):
+            rivals += 1
+    return declined if rivals and not playback.shows_are_moves else 0
+
+
+@kernel
+def _can_judge(table: Table, playback: Record, cap: int, withheld: int) -> int:
+    """Whether the file says who wins the pot that `cap` closes."""
+    claimants, best, silent, unknown, unshown, partial_best = 0, 0, 0, 0, 0, 0
+    for seat in range(table.num_players):
+        claimants |= (1 if in_hand(table, seat) and table.paid[seat] >= cap else 0) << seat
+    if claimants & (claimants - 1) == 0:
         return GOING
     for slot in range(5):
         if table.board[slot] == UNKNOWN:
-            return script.STOPS_EARLY if playback.board_count < 5 else script.BOARD_UNKNOWN
+            return state.STOPS_EARLY if playback.board_count < 5 else state.BOARD_UNKNOWN
     for seat in range(table.num_players):
-        if in_hand(table, seat) and table.paid[seat] >= cap:
-            value = pots.showdown_value(table, seat)
-            card = max(table.hole[seat, 0], table.hole[seat, 1])
-            best = max(best, value)
-            unknown |= (0 if value else 1) << seat
-            declined = playback.spoke >> seat & 1 and not playback.shows_are_moves
-            silent |= (0 if table.shown[seat] or declined else 1) << seat
-            if value == 0 and card != UNKNOWN:
+        if not claimants >> seat & 1:
+            continue
+        declined = playback.spoke >> seat & 1 and not playback.shows_are_moves
+        silent |= (0 if table.shown[seat] or declined else 1) << seat
+        unknown |= (0 if _is_known(table, seat) else 1) << seat
+        if _is_known(table, seat) and not withheld >> seat & 1:
+            best = max(best, pots.showdown_value(table, seat))
+            unshown |= (0 if table.shown[seat] else 1) << seat
+            continue
+        for card in table.hole[seat]:
+            if _was_shown(playback, card) or (card != UNKNOWN and not withheld >> seat & 1):
                 partial_best = max(partial_best, hand_value(pots.board_cards(table, 5) | card_bit(card)))
     if best == 0:
-        return script.ALL_UNKNOWN
+        return state.ALL_UNKNOWN
     if silent & unknown or (silent and playback.shows_are_moves):
-        return script.NOT_SHOWN
-    if silent:
-        warn(playback, script.CARDS_SPEAK)
-    return script.PARTLY_SHOWN if partial_best >= best else GOING
+        return state.NOT_SHOWN
+    if unshown:
+        warn(playback, state.CARDS_SPEAK)
+    return state.PARTLY_SHOWN if partial_best >= best else GOING
 
 
 @kernel
 def _settle(table: Table, playback: Record) -> int:
     if table.phase == BETTING or playback.holes_due > 0:
-        return script.STOPS_EARLY
-    cap, listed = pots.BELOW_ALL_POTS, 0
-    while table.phase != OVER and listed < table.pot:
+        return state.STOPS_EARLY
+    if table.phase == OVER:
+        return state.SETTLED
+    cap, withheld = pots.BELOW_ALL_POTS, _withheld(table, playback)
+    while cap < pots.top_cap(table):
         cap = pots.next_cap(table, cap)
-        outcome = _can_judge(table, playback, cap)
+        outcome = _can_judge(table, playback, cap, withheld)
         if outcome != GOING:
             return outcome
-        chips, winners, count = pots.chips_up_to(table, cap) - listed, pots.pot_winners(table, cap), 0
-        for seat in range(table.num_players):
-            count += winners >> seat & 1
-        if count > 1:
+    for seat in range(table.num_players):
+        if _is_known(table, seat) and withheld >> seat & 1:
+            muck(table, seat)
+        elif _is_known(table, seat) and in_hand(table, seat) and playback.warnings >> state.CARDS_SPEAK & 1:
+            table.shown[seat] = True
+    _note_split_pots(table, playback)
+    pots.award_pots(table)
+    return state.SETTLED
+
+
+@kernel
+def _note_split_pots(table: Table, playback: Record) -> None:
+    cap, listed = pots.BELOW_ALL_POTS, 0
+    while listed < table.pot:
+        cap = pots.next_cap(table, cap)
+        chips, winners = pots.chips_up_to(table, cap) - listed, pots.pot_winners(table, cap)
+        if RANK_COUNT[winners] > 1:
             playback.sharers |= winners
-            playback.odd_chips += chips % count
+            playback.odd_chips += chips % RANK_COUNT[winners]
         listed += chips
-    if table.phase != OVER:
-        pots.award_pots(table)
-    return script.SETTLED
 
 
 @kernel
@@ -310,14 +356,14 @@ def play_back(tables: np.ndarray, playbacks: np.ndarray, numbers: np.ndarray, te
     while outcome == GOING and playback.done != stop and playback.position < len(text):
         read_action(playback, text)
         if playback.seat >= table.num_players:
-            outcome = script.NO_SUCH_PLAYER
-        elif playback.verb == script.DEAL_HOLE or playback.verb == script.DEAL_BOARD:
+            outcome = state.NO_SUCH_PLAYER
+        elif playback.verb == state.DEAL_HOLE or playback.verb == state.DEAL_BOARD:
             outcome = _deal(table, playback)
-        elif playback.verb != script.NOTHING:
+        elif playback.verb != state.NOTHING:
             if playback.holes_due > 0:
-                outcome = script.OUT_OF_TURN
-            elif playback.verb >= script.MUCKS:
-                outcome = _show_or_muck(table, playback, playback.verb == script.MUCKS)
+                outcome = state.OUT_OF_TURN
+            elif playback.verb >= state.MUCKS:
+                outcome = _show_or_muck(table, playback, playback.verb == state.MUCKS)
             else:
                 outcome = _bet(table, playback)
         playback.done += 1 if outcome == GOING else 0

@@ -2,29 +2,32 @@
 
 import collections
 import dataclasses
+import io
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import SHOWDOWN
-from holdem_env.history import files, script, wording
-from holdem_env.history.files import Paths
-from holdem_env.history.notation import (
+from holdem_env.history import folders, messages
+from holdem_env.history import playback_state as state
+from holdem_env.history.folders import Paths
+from holdem_env.history.formats.phh.fields import (
     REQUIRED,
     Fields,
     amounts_error,
     pack_numbers,
-    parse_toml,
+    parse_hand,
     plain_actions,
     tidy_fields,
 )
-from holdem_env.history.pieces import Piece, cut_at_variants, cut_into_hands
+from holdem_env.history.formats.phh.splitting import Piece, cut_into_hands, cut_joined_files
 from holdem_env.history.playback import play_back
-from holdem_env.history.results import Amount, Judge, in_units
 from holdem_env.history.steps import Step, new_scratch, take_steps
-from holdem_env.history.toml_text import format_fields
+from holdem_env.history.verdict import Amount, Judge, in_units
 from holdem_env.support.errors import InputError, quote, whole_number
+from holdem_env.support.files import read_blocks
+from holdem_env.support.toml import format_toml
 
 STATUSES = ("ok", "undetermined", "mismatch", "error")
 
@@ -35,17 +38,27 @@ _REQUIRED = frozenset(REQUIRED)
 class Replay:
     """One hand of a file, replayed. Lists run in the file's order, from p1 to the button.
 
-    Amounts are in the file's units: `int`, or `Decimal` where it has fractions or names a currency.
+    Amounts are in the file's units: `int`, or `Decimal` where it has fractions or a currency with cents.
+
+    Attributes:
+        path: The file that the hand is from.
+        key: The hand's table in a `.phhs` file, such as "17". It is "" in a `.phh` file.
+        line: The line on which the hand starts.
+        fields: The hand's fields as they were parsed. Empty if they could not be.
+        status: "ok", "undetermined", "mismatch" or "error".
+        message: What failed, differs or is unknown. For "ok", it explains any rake or odd chip.
+        warnings: What the hand holds that only some rule books allow.
+        scale: How many chips of its `Hand` objects make one of the file's units; 0 if it never started.
     """
 
     path: str
-    key: str  # the hand's table in a `.phhs` file, such as "17"; "" in a `.phh` file
-    line: int  # where the hand starts
-    fields: Fields = dataclasses.field(repr=False)  # as parsed; empty if they could not be
-    status: str = "error"  # one of `STATUSES`
-    message: str = ""  # what failed, differs or is unknown; for "ok", any rake or odd chip
+    key: str
+    line: int
+    fields: Fields = dataclasses.field(repr=False)
+    status: str = "error"
+    message: str = ""
     warnings: tuple[str, ...] = ()
-    scale: int = 0  # chips in the `Hand` objects to one of the file's units; 0 if the hand never started
+    scale: int = 0
     _chips: list[int] | None = dataclasses.field(default=None, repr=False)
     _rake: int = dataclasses.field(default=0, repr=False)
 
@@ -69,7 +82,7 @@ class Replay:
         """By our replay, before any rake. None if there is no result, and None for an unknown stack."""
         if self._chips is None:
             return None
-        limit = script.UNKNOWN_STACK // 2
+        limit = state.UNKNOWN_STACK // 2
         return [in_units(chips, self.scale) if chips < limit else None for chips in self._chips]
 
     @property
@@ -78,7 +91,7 @@ class Replay:
         if self._chips is None:
             return None
         stacks = zip(self._chips, self.fields["starting_stacks"], strict=True)
-        return [in_units(end - script.in_chips(start, self.scale), self.scale) for end, start in stacks]
+        return [in_units(end - state.in_chips(start, self.scale), self.scale) for end, start in stacks]
 
     @property
     def rake(self) -> Amount:
@@ -86,13 +99,22 @@ class Replay:
         return self.amount(self._rake)
 
     def amount(self, chips: int) -> Amount:
-        """Chips of a `Hand` from this replay, in the file's units."""
+        """Chips of a `Hand` from this replay, in the file's units.
+
+        Args:
+            chips: A whole number of chips, such as `step.hand.pot`.
+
+        Returns:
+            An `int`, or a `Decimal` if `scale` is above 1.
+        """
         return in_units(chips, self.scale or 1)
 
     def steps(self) -> Iterator[Step]:
-        """The state after the forced bets, then after each action, up to any that fails.
+        """Goes through the hand action by action.
 
-        Every state holds all the cards that the file ever names. Seat 0 is p1.
+        Returns:
+            The state after the forced bets, then after each action, up to any that fails. Every state holds
+            all the cards that the file ever names. Seat 0 is p1.
         """
         return take_steps(self.fields) if self.scale else iter(())
 
@@ -103,13 +125,23 @@ class Replay:
         return last[0].hand if last else None
 
     def to_phh(self, seat: int | None = None) -> str:
-        """The hand as text, with its own units, names and commentary; with `seat`, from that seat's view."""
+        """The hand as text, with its own units, names and commentary.
+
+        Args:
+            seat: A player, from 0 for p1, to whom the others' cards are dealt face down.
+
+        Returns:
+            The text of a `.phh` file.
+
+        Raises:
+            InputError: The hand was never read, or has no such seat.
+        """
         if not self.scale:
             raise InputError(f"{self.source} cannot be written, since it was not read: {self.message}")
         actions = self.fields["actions"]
         if seat is not None:
             actions = _as_seen_by(whole_number("seat", seat, 0, len(self.players) - 1), actions)
-        return format_fields(self.fields | {"actions": actions})
+        return format_toml(self.fields | {"actions": actions}, inline=True)
 
 
 def _as_seen_by(seat: int, actions: list[str]) -> list[str]:
@@ -141,9 +173,9 @@ class _Replayer:
         for piece in pieces:
             key, line, text = piece
             try:
-                fields = parse_toml(text, line)
+                fields = parse_hand(text, line)
             except InputError as error:
-                if may_cut and len(parts := cut_at_variants(piece)) > 1:
+                if may_cut and len(parts := cut_joined_files(piece)) > 1:
                     yield from self.replay_pieces(path, parts, may_cut=False)
                 else:
                     yield Replay(path, key, line, {}, message=str(error))
@@ -162,43 +194,59 @@ class _Replayer:
         players = pack_numbers(fields, self._numbers)
         play_back(self._tables, self._playbacks, self._numbers, plain_actions(fields["actions"]), -1)
         outcome, warnings, scale = self._report.tolist()
-        if outcome == script.BAD_AMOUNTS:
+        if outcome == state.BAD_AMOUNTS:
             raise amounts_error(fields)
         result.scale = scale
         if warnings:
-            result.warnings = wording.warnings(self._playback, fields)
+            result.warnings = messages.warnings(self._playback, fields)
         stacks = self._stacks.tolist()[:players]
-        if outcome == script.SETTLED:
+        if outcome == state.SETTLED:
             agrees, result.message, result._rake = self._judge.verdict(fields, stacks, scale)
             result.status, result._chips = "ok" if agrees else "mismatch", stacks
-        elif outcome < script.BAD_AMOUNTS:
+        elif outcome < state.BAD_AMOUNTS:
             result.status = "undetermined"
-            result.message = wording.undetermined(self._table, self._playback, fields)
+            result.message = messages.undetermined(self._table, self._playback, fields)
             if "finishing_stacks" in fields and self._table.phase == SHOWDOWN:
                 verdict = self._judge.folded_agree(fields, stacks, scale)
                 if not verdict.agrees:
                     result.status, result.message = "mismatch", verdict.message
         else:
-            raise InputError(wording.failure(self._table, self._playback, fields))
+            raise InputError(messages.failure(self._table, self._playback, fields))
 
 
 def replay(paths: Paths) -> Iterator[Replay]:
     """Replays every hand in a file, a folder or a list of those, one at a time.
 
-    A hand, file or folder that is of no use comes as a `Replay` whose status is "error".
+    Args:
+        paths: Files and folders. A folder is searched to any depth, for files that hold hands.
+
+    Yields:
+        A `Replay` for each hand. A hand, file or folder that is of no use has the status "error".
+
+    Raises:
+        InputError: One of `paths` is not a path.
     """
     replayer = _Replayer()
-    for path, problem in files.find_files(paths):
+    for path, problem in folders.find_files(paths):
         try:
             if problem:
                 raise problem
-            yield from replayer.replay_pieces(path, files.read_pieces(path))
+            yield from replayer.replay_pieces(path, cut_into_hands(read_blocks(path)))
         except InputError as error:
             yield Replay(path, "", 1, {}, message=str(error))
 
 
 def replay_text(text: str) -> Iterator[Replay]:
     """`replay`, for the text of a `.phh` or `.phhs` file.
+
+    Args:
+        text: One hand or many.
+
+    Returns:
+        A `Replay` for each hand.
+
+    Raises:
+        InputError: `text` is not a string.
 
     >>> [result] = replay_text('''
     ...     variant = 'NT'
@@ -213,5 +261,5 @@ def replay_text(text: str) -> Iterator[Replay]:
     """
     if not isinstance(text, str):
         raise InputError(f"text must be a string of PHH, not {quote(text)}. For a file, use replay.")
-    text = files.plain_line_ends(text.removeprefix("\ufeff"))
-    return _Replayer().replay_pieces("<text>", cut_into_hands(iter([text])))
+    text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
+    return _Replayer().replay_pieces("<text>", cut_into_hands([text]))

@@ -18,36 +18,39 @@ from holdem_env.core.table import (
     copy_tables,
     new_tables,
 )
-from holdem_env.history import script
-from holdem_env.history.notation import Fields, pack_numbers, plain_actions
+from holdem_env.history import playback_state as state
+from holdem_env.history.formats.phh.fields import Fields, pack_numbers, plain_actions
+from holdem_env.history.formats.phh.forced_bets import RecordedRules
 from holdem_env.history.playback import play_back
-from holdem_env.history.stakes import RecordedRules
 
 
 class Step(NamedTuple):
-    """One action of a recorded hand, and the state after it."""
+    """One action of a recorded hand, and the state after it.
 
-    action: str  # in PHH, without its commentary; "" for the start, and for commentary on its own
-    seat: int | None  # who moved or showed (0 is p1); None for the dealer
+    Attributes:
+        action: The action in PHH, without its commentary. It is "" for the start of the hand, and for
+            commentary on its own.
+        seat: Who moved or showed (0 is p1), or None for the dealer.
+        comment: The action's commentary.
+        board: The cards dealt so far. `hand.board` runs ahead, since a `Hand` deals as a round ends.
+        hand: The state after the action.
+    """
+
+    action: str
+    seat: int | None
     comment: str
-    board: str  # the cards dealt so far. `hand.board` runs ahead, since a `Hand` deals as a round ends
+    board: str
     hand: Hand
 
 
 def new_scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The three arrays that `play_back` works in."""
-    return new_tables(1), np.zeros(1, script.PLAYBACK), np.zeros(script.ANTES + 3 * MAX_SEATS)
-
-
-def _name_small_blind(tables: np.ndarray, playbacks: np.ndarray, numbers: np.ndarray) -> None:
-    """Agents read it from their views. It is 0 where the hand had none."""
-    first_blind = numbers[script.ANTES + int(numbers[script.PLAYERS])] * playbacks["scale"].item()
-    tables["small_blind"] = min(max(round(first_blind), 0), tables["big_blind"].item())
+    return new_tables(1), np.zeros(1, state.PLAYBACK), np.zeros(state.ANTES + 3 * MAX_SEATS)
 
 
 def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scale: int) -> Rules:
-    players, table = int(numbers[script.PLAYERS]), tables[0]
-    amounts = np.round(numbers[script.ANTES : script.ANTES + 2 * players] * scale).astype(np.int64).tolist()
+    players, table = int(numbers[state.PLAYERS]), tables[0]
+    amounts = np.round(numbers[state.ANTES : state.ANTES + 2 * players] * scale).astype(np.int64).tolist()
     antes, blinds = amounts[:players], amounts[players:]
     big_blind = min(int(table.big_blind), MAX_CHIPS)
     rules = RecordedRules(
@@ -68,8 +71,8 @@ def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scal
         blinds_or_straddles=blinds,
         min_bet=int(table.big_blind),
     )
-    if 0 < numbers[script.TRIMMED_ANTE] < np.inf:
-        rules.forced_bets["_trimmed_ante"] = int(min(numbers[script.TRIMMED_ANTE], max(antes)) * scale)
+    if 0 < numbers[state.TRIMMED_ANTE] < np.inf:
+        rules.forced_bets["_trimmed_ante"] = int(min(numbers[state.TRIMMED_ANTE], max(antes)) * scale)
     return rules
 
 
@@ -79,9 +82,8 @@ def take_steps(fields: Fields) -> Iterator[Step]:
     pack_numbers(fields, numbers)
     text, playback = plain_actions(fields["actions"]), playbacks[0]
     play_back(tables, playbacks, numbers, text, -1)
-    _name_small_blind(tables, playbacks, numbers)
     ending, count, dealt = copy_tables(tables), int(playback.done), int(playback.board_count)
-    settled = playback.outcome == script.SETTLED
+    settled = playback.outcome == state.SETTLED
     rules = _nearest_rules(fields, numbers, tables, int(playback.scale))
     hole, board = ending["hole"], ending["board"][0]
     # A `Hand` holds a whole board. Cards that never came are stand-ins, to be seen only by playing on.
@@ -120,7 +122,6 @@ def take_decisions(fields: Fields) -> tuple[np.ndarray, list[int]]:
     phase, kinds, amounts = tables["phase"], ring["kind"], ring["amount"]
     states, moves = bytearray(), list[int]()
     play_back(tables, playbacks, numbers, text, 0)
-    _name_small_blind(tables, playbacks, numbers)
     for done in range(1, len(fields["actions"]) + 1):
         before = tables.tobytes() if phase.item() == BETTING else b""
         play_back(tables, playbacks, numbers, text, done)

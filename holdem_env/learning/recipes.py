@@ -3,12 +3,10 @@
 import dataclasses
 import os
 import secrets
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import rtoml
 from msgspec import Meta
 
 from holdem_env import agents
@@ -19,6 +17,7 @@ from holdem_env.sim.game import KEYWORDS, Game
 from holdem_env.support.errors import InputError, quote, unknown, whole_number
 from holdem_env.support.files import check_version, read_text
 from holdem_env.support.settings import declared, setting
+from holdem_env.support.toml import format_toml, parse_toml
 
 FORMAT_VERSION = 1
 BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish", "push-fold")
@@ -190,7 +189,7 @@ class Recipe:
             k: v for k, v in vars(self).items() if k not in _LEARNERS
         }
         values |= {"game": Game(**self.game).settings(), self.algorithm: vars(self.learner_settings)}
-        return rtoml.dumps(_plain(values), pretty=False)
+        return format_toml(_plain(values))
 
 
 def _plain(value: Any) -> Any:
@@ -205,10 +204,7 @@ def _plain(value: Any) -> Any:
 
 
 def parse_recipe(text: str) -> Recipe:
-    try:
-        values = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # As pasted from a web page.
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"It is not valid TOML: {error}.") from None
+    values = parse_toml(text)
     if not values:
         raise InputError("It holds no settings. Copy one of the recipes in training/ to start from.")
     version = whole_number("format_version", values.pop("format_version", FORMAT_VERSION), 1)

@@ -1,11 +1,18 @@
 """What every stored format shares: whole writes, a version, and text that stays text."""
 
-import codecs
+import io
+import json
 import os
+import re
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 from holdem_env.support.errors import InputError, quote
+
+_BLOCK = 2**16  # bytes; a multiple of 4, as UTF-32 needs
+_ARCHIVES = {b"PK\x03\x04": "zip", b"\x1f\x8b": "gzip", b"\xfd7zX": "xz", b"7z\xbc\xaf": "7z"}
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # Not tabs or line feeds.
 
 
 def file_path(path: object, example: str) -> Path:
@@ -42,28 +49,56 @@ def check_version(kind: str, version: object, newest: int) -> None:
         )
 
 
-def text_encoding(start: bytes) -> str:
-    """The encoding of a text file that begins with these bytes."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if start[:4].count(0) == 2:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+def read_blocks(path: str | Path) -> Iterator[str]:
+    """A text file of any size, as any editor may have saved it, in blocks and with plain line ends.
+
+    It may be in UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or in Windows-1252.
+
+    Raises:
+        InputError: The file cannot be read, or is an archive.
+    """
+    line_ends, encoding = io.IncrementalNewlineDecoder(None, translate=True), None
+    for block in _byte_blocks(path):
+        text, encoding = _decode(block, encoding)
+        yield line_ends.decode(text)
+    if last := line_ends.decode("", final=True):
+        yield last
 
 
-def read_text(path: Path) -> str:
-    """A small text file, as any editor may have saved it."""
-    content = path.read_bytes()
+def read_text(path: str | Path) -> str:
+    """The whole of a text file, read as by `read_blocks`."""
+    return "".join(read_blocks(path))
+
+
+def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """A block's text, and the form of Unicode that the file's first block tells of."""
+    from bs4.dammit import UnicodeDammit  # Slow to import, and most programs read no text file.
+
+    # Detectors that guess by statistics take some valid UTF-8 for another encoding. These go by validity.
+    encoding = encoding or json.detect_encoding(content)
+    decoded = UnicodeDammit(content, user_encodings=[encoding, "windows-1252", "latin-1"])
+    return decoded.unicode_markup or "", decoded.detector.sniffed_encoding or encoding
+
+
+def _byte_blocks(path: str | Path) -> Iterator[bytes]:
+    """A file's bytes, in blocks that end between two characters."""
     try:
-        text = content.decode(text_encoding(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        with open(path, "rb", buffering=_BLOCK) as file:
+            if archive := _ARCHIVES.get(file.peek(4)[:4]) or _ARCHIVES.get(file.peek(2)[:2]):
+                raise InputError(f"This is a {archive} archive. Unpack it first.")
+            while block := file.read(_BLOCK):
+                parts = [block]
+                while not parts[-1][-4:].isascii() and len(parts) < 2**16:
+                    parts.append(file.read(4))
+                yield b"".join(parts)
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(f"The file cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
 def csv_text(text: str) -> str:
-    """A name that no spreadsheet will run as a formula."""
+    """A name that no spreadsheet will run as a formula, and no terminal as a command."""
     is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or not text[:1].isprintable()
+    text = _CONTROLS.sub(lambda char: ascii(char[0])[1:-1], text)
     return f"'{text}" if is_formula else text

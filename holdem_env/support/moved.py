@@ -4,18 +4,19 @@ import functools
 import importlib
 import importlib.machinery
 import sys
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
+
+from holdem_env.support.toml import parse_toml
 
 _PREFIX = "holdem_env."
 
 
 @functools.cache
 def _table() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return parse_toml(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def _homes(module: str) -> list[str]:

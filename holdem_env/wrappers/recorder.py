@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from holdem_env.core.hand import Hand
-from holdem_env.history.writing import HandWriter, to_phh
+from holdem_env.history import HandWriter, to_phh
 from holdem_env.support.errors import InputError, quote, whole_number
 
 Environment = TypeVar("Environment")

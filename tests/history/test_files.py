@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from holdem_env import InputError
-from holdem_env.history import files, pieces, replay, replay_text
+from holdem_env.history import replay, replay_text
+from holdem_env.history.formats.phh import splitting
+from holdem_env.support import files
 from tests.history.hands import phh
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "hands.phhs"
@@ -46,13 +48,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content, tmp_path):
     assert summary(replay(tmp_path / "saved.phh")) == summary(replay(SAMPLE))
 
 
-@pytest.mark.parametrize("block", [7, 64, 1000])
+@pytest.mark.parametrize("block", [8, 64, 1000])
 def test_where_blocks_end_changes_nothing(block, tmp_path, monkeypatch):
     path = tmp_path / "many.phhs"
     text = TEXT * 3
     path.write_bytes(text.replace("\n", "\r\n").encode())
     monkeypatch.setattr(files, "_BLOCK", block)
-    monkeypatch.setattr(pieces, "_PART", block)
     results = list(replay(path))
     assert summary(results) == summary(replay(SAMPLE)) * 3
     assert [text.split("\n")[result.line - 1] for result in results] == ["[1]", "[2]", "[3]"] * 3
@@ -90,6 +91,21 @@ def test_joined_files_and_a_users_own_tables():
     assert statuses(GOOD + GOOD + "\ufeff" + GOOD) == ["ok"] * 3
     assert statuses(GOOD + "[notes]\nseen = true\n") == ["ok"]
     assert statuses(f"_title = 'Tuesday'\n[1]\n{GOOD}") == ["ok"]
+
+
+@pytest.mark.parametrize("first", ["", "author = 'Ann'\n", "# A hand.\n", "\ufeff", "[1]\n"])
+@pytest.mark.parametrize("last", ["", "\n", " ", "\nhand = 7", "\n_seen = true", "\n# The end."])
+def test_joined_files_need_no_last_newline(first, last):
+    results = list(replay_text((first + GOOD.rstrip() + last) * 3))
+    assert summary(results) == summary(replay_text(GOOD)) * 3
+
+
+def test_joined_files_may_be_longer_than_any_hand(tmp_path, monkeypatch):
+    monkeypatch.setattr(splitting, "MAX_HAND_LENGTH", 5000)
+    monkeypatch.setattr(files, "_BLOCK", 1000)
+    (tmp_path / "all.phh").write_text(GOOD * 200 + "# long\n" * 5000 + GOOD * 200)
+    lines = [result.line for result in replay(tmp_path / "all.phh")]
+    assert lines == [*range(1, 1200, 6), *range(6201, 7400, 6)]
 
 
 @pytest.mark.parametrize(

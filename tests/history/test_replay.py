@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from holdem_env import Hand
+from holdem_env.history import replay_text, to_phh
 from tests.history.hands import BOARD, replayed
 
 ALL_IN = "p3 f, p1 cbr 1000, p2 cc"
@@ -68,6 +69,44 @@ def test_trimming_decides_what_part_of_an_ante_can_win(trimming, stacks):
     actions = f"p3 cbr 40, p2 f, p1 sm -, p3 sm -, {BOARD}"
     result = replayed(actions, antes=[10] * 3, starting_stacks=[3, 1000, 1000], ante_trimming_status=trimming)
     assert result.finishing_stacks == stacks
+
+
+@pytest.mark.parametrize(
+    ("ending", "stacks"),
+    [
+        (f"{BOARD}, p1 sm ????, p2 sm KdKc", [0, 2000, 1000]),
+        (f"p2 sm -, p1 sm ????, {BOARD}", [0, 2000, 1000]),
+        (f"p1 sm ????, p2 sm ????, {BOARD}, p2 sm -", [0, 2000, 1000]),
+        (f"{BOARD}, p1 sm As??, p2 sm KdKc", [0, 2000, 1000]),
+        (f"{BOARD}, p1 sm As??, p1 sm ??Ah, p2 sm KdKc", [2000, 0, 1000]),
+        (f"p1 sm ????, p2 sm KdKc, {BOARD}, p1 sm -", [2000, 0, 1000]),
+        (f"p1 sm AsAh, p2 sm KdKc, {BOARD}, p1 sm ????", [2000, 0, 1000]),
+    ],
+)
+def test_aces_beat_shown_kings_only_if_they_are_shown(ending, stacks):
+    result = replayed(f"{ALL_IN}, {ending}")
+    assert (result.status, result.warnings, result.finishing_stacks) == ("ok", (), stacks)
+    assert [pot.winners for pot in result.hand.pots] == [(stacks.index(2000),)]
+    assert next(replay_text(to_phh(result.hand))).finishing_stacks == stacks
+
+
+def test_a_hand_that_is_not_shown_keeps_only_what_nobody_contests():
+    actions = f"p3 cbr 100, p1 cbr 300, p2 cc, {BOARD.replace(', ', ', p1 cc, p2 cc, ')}, p1 cbr 50, p2 f"
+    result = replayed(f"{actions}, p1 sm ????, p3 sm -", starting_stacks=[1000, 1000, 100])
+    assert result.finishing_stacks == [1100, 700, 300]
+
+
+@pytest.mark.parametrize(
+    ("fields", "stacks"),
+    [
+        (dict(currency="'JPY'"), "1023 1022 955"),
+        (dict(currency_symbol="'¥'"), "1023 1022 955"),
+        (dict(currency="'krw'"), "1023 1022 955"),
+        (dict(currency="'CNY'", currency_symbol="'¥'"), "1022.5 1022.5 955"),
+    ],
+)
+def test_pots_are_split_to_the_currencys_smallest_coin(fields, stacks):
+    assert replayed(TIE_ACTIONS, TIE, **fields).finishing_stacks == amounts(stacks)
 
 
 def test_cents_are_exact_whatever_the_decimal_context():

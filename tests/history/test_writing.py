@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tomllib
 import warnings
+import zoneinfo
 
 import pytest
 from pokerkit import HandHistory
@@ -158,6 +159,41 @@ def test_writers_number_on_from_each_other(tmp_path):
     first.close()
     with pytest.raises(InputError, match="closed"):
         first.write(random_hand(0))
+
+
+def test_a_phh_file_holds_one_hand_and_loses_none(tmp_path):
+    path, hand = tmp_path / "one.phh", random_hand(0)
+    HandWriter(path).write(hand)
+    assert HandHistory.load(io.BytesIO(path.read_bytes())).actions == read(to_phh(hand)).fields["actions"]
+    writer = HandWriter(path)
+    with pytest.warns(UserWarning, match="second hand"):
+        writer.write(hand)
+    writer.write(hand)
+    assert [(result.key, result.status) for result in replay(path)] == [(key, "ok") for key in "123"]
+    assert len(list(HandHistory.load_all(io.BytesIO(path.read_bytes())))) == 3
+
+
+def test_time_banks_follow_the_players(tmp_path):
+    writer = HandWriter(tmp_path / "a.phhs", players=["A", "B", "C"], time_banks=[1, 2, 3])
+    writer.write(Hand(Rules(num_players=3), button=0))
+    [result] = replay(writer.path)
+    assert (result.players, result.fields["time_banks"]) == (["B", "C", "A"], [2, 3, 1])
+    with pytest.raises(InputError, match="time_banks must list one for each of the 2 seats"):
+        to_phh(Hand(), time_banks=[1])
+
+
+@pytest.mark.parametrize(
+    ("zone", "field", "name"),
+    [
+        (datetime.timezone(datetime.timedelta(hours=9)), "time_zone_abbreviation", "UTC+09:00"),
+        (zoneinfo.ZoneInfo("Asia/Tokyo"), "time_zone", "Asia/Tokyo"),
+    ],
+)
+def test_a_times_zone_gets_its_own_field(zone, field, name):
+    time = datetime.time(11, 57, tzinfo=zone)
+    fields = tomllib.loads(to_phh(Hand(), time=time, _mine=time))
+    assert (fields["time"], fields[field]) == (datetime.time(11, 57), name)
+    assert fields["_mine"] == f"11:57:00 {name}"
 
 
 def test_a_writer_leaves_another_kind_of_file_alone(tmp_path):

@@ -10,7 +10,7 @@ from holdem_env.core.hand_names import best_hand
 from holdem_env.evaluation.stats.hand_counts import POSITIONS
 from holdem_env.evaluation.stats.player_stats import positions_in
 from holdem_env.history import Replay, Step
-from holdem_env.history.script import UNKNOWN_STACK
+from holdem_env.history.playback_state import UNKNOWN_STACK
 
 MOST_ACTIONS = 120  # in a hand that is shown
 _LONGEST_TEXT = 300

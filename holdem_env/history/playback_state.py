@@ -1,6 +1,6 @@
 """What the replay kernels read and report.
 
-They read actions as ASCII in the plain form of `notation.plain_actions`, each ended by a line break.
+They read actions as ASCII in the form that `plain_actions` gives them, each ended by a line break.
 """
 
 import numpy as np
@@ -33,7 +33,7 @@ WARNING_KINDS = 9
 # The numbers that a hand starts from. Its antes, blinds and stacks follow them, in the file's units.
 PLAYERS, MIN_BET, TRIMMED_ANTE, LEAST_SCALE, MAX_RAISES, FIXED_RAISE, SHOWS_ARE_MOVES, ANTES = range(8)
 
-# Sets of seats and of cards have a bit for each. Python reads the first four fields as one slice.
+# Sets of seats and of cards have a bit for each. Python reads the first three fields as one slice.
 PLAYBACK = record_type(
     [
         ("outcome", "i8"),
@@ -51,9 +51,11 @@ PLAYBACK = record_type(
         ("board_count", "i8"),
         ("holes_due", "i8"),  # hole cards yet to be dealt
         ("cards_seen", "i8"),
+        ("cards_shown", "i8"),
         ("dealt_face_up", "i8"),  # seats with a card named in the deal
         ("moved_this_street", "i8"),  # seats
         ("spoke", "i8"),  # seats that showed, or declined to, since the board of the latest to do so
+        ("ever_spoke", "i8"),  # seats that did so on any street
         ("spoke_at", "i8"),  # that board's size
         ("shows_are_moves", "i8"),
         ("raise_base", "i8"),  # chips: the bet, less what all-ins below the minimum bet have added

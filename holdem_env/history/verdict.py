@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from holdem_env.core.table import FOLDED
-from holdem_env.history.notation import Fields, checked_list
-from holdem_env.history.script import UNKNOWN_STACK
+from holdem_env.history.formats.phh.fields import Fields, checked_list
+from holdem_env.history.playback_state import UNKNOWN_STACK
 
 Amount = int | Decimal
 

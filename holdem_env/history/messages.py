@@ -3,29 +3,29 @@
 import numpy as np
 
 from holdem_env.core.table import BETTING, BOARD_SIZES, OVER, STREETS, Record, Table
-from holdem_env.history import script
-from holdem_env.history.notation import Fields
-from holdem_env.history.results import in_units
+from holdem_env.history import playback_state as state
+from holdem_env.history.formats.phh.fields import Fields
+from holdem_env.history.verdict import in_units
 from holdem_env.support.errors import quote
 
 _UNDETERMINED = {
-    script.BOARD_UNKNOWN: "A board card is unknown, so the showdown cannot be judged.",
-    script.ALL_UNKNOWN: "No hand that contests a pot is known, so its winner cannot be.",
-    script.NOT_SHOWN: "The actions stop before every player has shown or mucked.",
-    script.PARTLY_SHOWN: "A hand of which one card is known may be the best.",
+    state.BOARD_UNKNOWN: "A board card is unknown, so the showdown cannot be judged.",
+    state.ALL_UNKNOWN: "No hand that contests a pot is shown, so its winner is unknown.",
+    state.NOT_SHOWN: "The actions stop before every player has shown or mucked.",
+    state.PARTLY_SHOWN: "A hand of which one card is known may be the best.",
 }
 _MOVE_WARNINGS = {
-    script.SHORT_RAISE: "is less than a full raise, which only some rule books allow",
-    script.CLOSED_RAISE: "raises when the betting is closed, which only some rule books allow",
-    script.ALL_IN_CALL: "is all-in for no more than the bet, and was replayed as a call",
-    script.NEEDLESS_MOVE: "comes when all others are all-in and nothing is owed, and moved no chips",
-    script.EARLY_SHOW: "shows cards after a fold or during the betting",
-    script.NEW_SHOW: "shows other cards than before, and replaces those",
+    state.SHORT_RAISE: "is less than a full raise, which only some rule books allow",
+    state.CLOSED_RAISE: "raises when the betting is closed, which only some rule books allow",
+    state.ALL_IN_CALL: "is all-in for no more than the bet, and was replayed as a call",
+    state.NEEDLESS_MOVE: "comes when all others are all-in and nothing is owed, and moved no chips",
+    state.EARLY_SHOW: "shows cards after a fold or during the betting",
+    state.NEW_SHOW: "shows other cards than before, and replaces those",
 }
 _HAND_WARNINGS = {
-    script.UNEQUAL_ANTES: "ante_trimming_status is true, but the antes differ. The excess is dead money.",
-    script.BIG_BLIND_FIRST: "The blinds are equal and p1 acts first. Most rule books start with p2.",
-    script.CARDS_SPEAK: "A player neither shows nor mucks. The cards that were dealt decide the showdown.",
+    state.UNEQUAL_ANTES: "ante_trimming_status is true, but the antes differ. The excess is dead money.",
+    state.BIG_BLIND_FIRST: "The blinds are equal and p1 acts first. Most rule books start with p2.",
+    state.CARDS_SPEAK: "A player neither shows nor mucks. The cards that were dealt decide the showdown.",
 }
 
 
@@ -49,7 +49,7 @@ def _who_is_due(table: Table, playback: Record, fields: Fields) -> str:
 
 
 def undetermined(table: Table, playback: Record, fields: Fields) -> str:
-    if playback.outcome == script.STOPS_EARLY:
+    if playback.outcome == state.STOPS_EARLY:
         return f"The actions stop before the hand ends: {_who_is_due(table, playback, fields)}."
     return _UNDETERMINED[playback.outcome]
 
@@ -58,20 +58,20 @@ def failure(table: Table, playback: Record, fields: Fields) -> str:
     """Which action failed and why."""
     seat, scale, outcome = playback.seat, int(playback.scale), playback.outcome
     due = _who_is_due(table, playback, fields)
-    if outcome == script.OUT_OF_TURN:
+    if outcome == state.OUT_OF_TURN:
         problem = f"is out of turn: {due}"
-    elif outcome == script.NO_SUCH_PLAYER:
+    elif outcome == state.NO_SUCH_PLAYER:
         problem = f"names p{seat + 1}, but the hand has {table.num_players} players: {due}"
-    elif outcome == script.CARD_TWICE:
+    elif outcome == state.CARD_TWICE:
         problem = "names a card that is already out. A deck holds each card once"
-    elif outcome == script.OTHER_CARDS:
+    elif outcome == state.OTHER_CARDS:
         problem = f"shows other cards than p{seat + 1} was dealt"
-    elif outcome == script.TOO_MANY_CARDS and playback.verb == script.DEAL_HOLE:
+    elif outcome == state.TOO_MANY_CARDS and playback.verb == state.DEAL_HOLE:
         problem = f"gives p{seat + 1} more than two hole cards: {due}"
-    elif outcome == script.TOO_MANY_CARDS:
+    elif outcome == state.TOO_MANY_CARDS:
         problem = f"deals more than the {BOARD_SIZES[table.street]} cards that the board may have: {due}"
-    elif outcome == script.RAISE_TOO_LARGE:
-        most = min(table.bet[seat] + table.stack[seat], script.MAX_AMOUNT)
+    elif outcome == state.RAISE_TOO_LARGE:
+        most = min(table.bet[seat] + table.stack[seat], state.MAX_AMOUNT)
         problem = f"is more than the player has: {due}, and could put in {in_units(most, scale)} at most"
     else:
         least = table.min_raise_to or table.current_bet + table.full_raise
@@ -82,6 +82,6 @@ def failure(table: Table, playback: Record, fields: Fields) -> str:
 def warnings(playback: Record, fields: Fields) -> tuple[str, ...]:
     return tuple(
         _HAND_WARNINGS.get(kind) or f"{_action(fields, playback.warned_at[kind])}, {_MOVE_WARNINGS[kind]}."
-        for kind in range(script.WARNING_KINDS)
+        for kind in range(state.WARNING_KINDS)
         if playback.warnings >> kind & 1
     )

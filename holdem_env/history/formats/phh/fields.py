@@ -7,14 +7,15 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
-import rtoml
 
 from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS
-from holdem_env.history.pieces import MAX_HAND_LENGTH, other_format
-from holdem_env.history.script import ANTES, MAX_AMOUNT, MAX_PLACES
+from holdem_env.history.formats.phh.splitting import MAX_HAND_LENGTH
+from holdem_env.history.formats.sites import other_format
+from holdem_env.history.playback_state import ANTES, MAX_AMOUNT, MAX_PLACES
 from holdem_env.support.errors import InputError, quote
+from holdem_env.support.toml import parse_toml
 
 Fields = dict[str, Any]
 
@@ -33,6 +34,10 @@ VARIANTS = {
     "FB": "badugi",
 }
 
+# The currencies of ISO 4217 that have no hundredths, by code and by symbol.
+_WHOLE = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF ¥ ￥ JP¥ 円 ₩ ￦ 원 ₫ ₲"
+_THOUSANDTHS = "BHD IQD JOD KWD LYD OMR TND"
+_COINS = dict.fromkeys(_WHOLE.split(), 1) | dict.fromkeys(_THOUSANDTHS.split(), 1000)
 _NUMBER_TYPES = {int, float}
 _PACKERS = {n: struct.Struct(f"{ANTES + 3 * n}d").pack_into for n in range(2, MAX_SEATS + 1)}
 _CARD, _PLAYER = r"(?:[2-9TJQKA][cdhs]|\?\?)", r"p(?:[1-9] |10 )"
@@ -42,30 +47,20 @@ _PLAIN = re.compile(
 )
 _ACTION = re.compile(r"(?:d dh p0*(\d{1,9})|d (db)|p0*(\d{1,9}) (f|cc|cbr|sm))(?: (.+))?", re.ASCII)
 _AMOUNT = re.compile(r"\+?(?:\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:_\d{3})+(?:\.\d+)?)(?:e[+-]?\d\d?)?", re.ASCII)
-_TOML_PLACE = re.compile(r" at line (\d+) column (\d+)")
 _FORMS = "'d dh p1 AsKd', 'd db 7d5h9d', 'p1 f', 'p1 cc', 'p1 cbr 60', 'p1 sm AsKd' and 'p1 sm'"
 
 
-def parse_toml(text: str, line: int) -> Fields:
-    """A hand's fields. Floats are left as they are parsed: see `script.finer_scale`."""
+def parse_hand(text: str, line: int) -> Fields:
+    """A hand's fields. Floats are left as they are parsed: see `playback_state.finer_scale`."""
     try:
-        if len(text) <= MAX_HAND_LENGTH:
-            return rtoml.loads(text)
-        problem = f"The hand is over the limit of {MAX_HAND_LENGTH:,} characters."
-    except ValueError as error:
-        if "\xa0" in text:  # Text copied from a web page has no-break spaces.
-            return parse_toml(text.replace("\xa0", " "), line)
-        reason, place = str(error), ""
-        if at := _TOML_PLACE.search(reason):
-            row = int(at[1]) - 1
-            reason, faulty = reason[: at.start()], "".join(text.split("\n")[row : row + 1])
-            place = f" at line {line + row}, column {at[2]}, in {quote(faulty)}"
-        problem = f"This is not valid TOML, which PHH is written in: {reason[:200]}{place}."
-        if "recurs" in reason:
-            problem = "Values are nested over the limit of 80 deep."
-    if site := other_format(text):
-        problem = f"This is a history in the format of {site}, not PHH. Convert it to PHH first."
-    raise InputError(problem)
+        if len(text) > MAX_HAND_LENGTH:
+            raise InputError(f"The hand is over the limit of {MAX_HAND_LENGTH:,} characters.")
+        return parse_toml(text, line)
+    except InputError:
+        if site := other_format(text):
+            problem = f"This is a history in the format of {site}, not PHH. Convert it to PHH first."
+            raise InputError(problem) from None
+        raise
 
 
 def tidy_fields(fields: Fields) -> Fields:
@@ -99,14 +94,14 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
             and type(fields["min_bet"]) is not bool
             and type(trimming) is bool
         ):
-            # In the order of `script.PLAYERS` to `script.ANTES`.
+            # In the order of `playback_state.PLAYERS` to `playback_state.ANTES`.
             _PACKERS[players](
                 numbers.data,
                 0,
                 players,
                 fields["min_bet"],
                 math.inf if trimming else trimmed,
-                100 if "currency_symbol" in fields or "currency" in fields else 1,
+                _coins_in_unit(fields),
                 cap if type(cap) is int and 0 < cap <= MAX_CHIPS else 0,
                 fields.get("_min_raise") == "big_blind",
                 fields.get("_showdown") == "choose",
@@ -116,6 +111,12 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
     except (TypeError, KeyError, OverflowError, struct.error):
         pass
     raise amounts_error(fields)
+
+
+def _coins_in_unit(fields: Fields) -> int:
+    """How many of the smallest coin, to which pots are split, make one of the file's units."""
+    currency = fields.get("currency") or fields.get("currency_symbol")
+    return 1 if currency is None else _COINS.get(str(currency).strip().upper(), 100)
 
 
 def checked_list(fields: Fields, name: str, players: int) -> list[int | float]:
