@@ -54,7 +54,7 @@ def test_toml_reads_back_and_text_stays_on_its_line(inline):
 def test_other_numbers_are_written_as_plain_ones():
     three = enum.IntEnum("Count", {"THREE": 3}).THREE
     values = {"a": np.arange(2), "b": Decimal("0.10"), "c": np.float64(1.5), "d": three, "e": np.str_("x")}
-    assert format_toml(values) == 'a = [0, 1]\nb = 0.1\nc = 1.5\nd = 3\ne = "x"\n'
+    assert format_toml(values, inline=True) == 'a = [0, 1]\nb = 0.1\nc = 1.5\nd = 3\ne = "x"\n'
 
 
 def test_a_name_in_a_csv_file_steers_no_terminal_or_spreadsheet():
