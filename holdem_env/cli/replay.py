@@ -45,15 +45,21 @@ def command(
         counts[result.status] += 1
         if quiet and result.status == "ok" and not result.warnings:
             continue
-        if as_json:
-            print_json(_as_json(result))
-        else:
-            print(_as_text(result))
+        try:
+            if as_json:
+                print_json(_as_json(result))
+            else:
+                print(_as_text(result))
+        except BrokenPipeError:
+            if not report:  # The report is still wanted when a reader such as `head` has gone.
+                raise
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES)
-    (say if as_json else print)(f"{counted(counts.total(), 'hand')}: {tally}")
-    if report:
-        write_report(kept, report, command=command_line(context))
-        say(f"Wrote {report}")
+    try:
+        (say if as_json else print)(f"{counted(counts.total(), 'hand')}: {tally}")
+    finally:
+        if report:
+            write_report(kept, report, command=command_line(context))
+            say(f"Wrote {report}")
     if counts["mismatch"] or counts["error"]:
         raise typer.Exit(1)
 

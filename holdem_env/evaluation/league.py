@@ -12,11 +12,11 @@ import numpy as np
 from holdem_env.evaluation.arena.players import Player, listed, load_players
 from holdem_env.evaluation.plan import make_plan, open_record, plain_settings
 from holdem_env.evaluation.results import AgentResult, Evaluation, Example, Interrupted, as_csv
-from holdem_env.evaluation.stats.details import Details
+from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.example_hands import EXAMPLES, ArenaExamples
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
 from holdem_env.evaluation.stats.player_stats import Statistics
-from holdem_env.evaluation.win_rates import Run
+from holdem_env.evaluation.win_rates import Evaluator
 from holdem_env.support.errors import InputError
 from holdem_env.support.progress import progress_bar
 
@@ -148,7 +148,7 @@ def round_robin(
     heads_up = plan.game.num_players == 2
     pairing = itertools.combinations if heads_up else itertools.permutations
     pairs = list(pairing(range(len(players)), 2))
-    kept = Details(len(players)) if details else None
+    kept = ArenaStatistics(len(players)) if details else None
     writer = open_record(record)
     results: dict[tuple[int, ...], Evaluation] = {}
     examples: dict[tuple[int, ...], ArenaExamples] = {}
@@ -157,9 +157,10 @@ def round_robin(
             for number, pair in enumerate(pairs):
                 # Each pair has deals of its own, so that the errors of an agent's results are independent.
                 own_seed = int(np.random.SeedSequence([plan.seed, *pair]).generate_state(1, np.uint64)[0])
+                own_plan = dataclasses.replace(plan, seed=own_seed)
                 if kept:
                     kept.examples = examples[pair] = ArenaExamples(max(EXAMPLES // len(pairs), 2))
-                run = Run(dataclasses.replace(plan, seed=own_seed), [players[i] for i in pair], kept, pair)
+                run = Evaluator(own_plan, [players[i] for i in pair], kept, pair)
                 run.play(functools.partial(_report_pair, report, number, len(pairs)), writer)
                 if run.groups >= MIN_GROUPS:
                     results[pair] = run.result(with_details=False)
@@ -216,7 +217,12 @@ def _who_beats_whom(cross_table: dict[str, list[list[Any]]], heads_up: bool) -> 
 
 
 def _standing(
-    players: list[Player], index: int, met: _Meetings, place: int, beats: np.ndarray, details: Details | None
+    players: list[Player],
+    index: int,
+    met: _Meetings,
+    place: int,
+    beats: np.ndarray,
+    details: ArenaStatistics | None,
 ) -> Standing:
     own = [met[pair] for pair in sorted(met) if pair[0] == index]
     rate, ci95 = _mean([(result.bb_per_100, result.ci95) for result in own])

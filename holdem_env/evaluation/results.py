@@ -99,7 +99,11 @@ class Evaluation:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run. `result` has the hands so far, or is None if they give no interval."""
+    """Ctrl-C stopped a run.
+
+    Attributes:
+        result: The result of the hands so far, or None if they are too few for an interval.
+    """
 
     def __init__(self, result: Any) -> None:
         super().__init__()

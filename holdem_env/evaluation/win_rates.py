@@ -13,8 +13,7 @@ from holdem_env.evaluation.arena.players import Player, listed, load_players
 from holdem_env.evaluation.luck.estimators import Scores, best_estimator
 from holdem_env.evaluation.plan import Plan, make_plan, open_record, plain_settings
 from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted, is_ctrl_c
-from holdem_env.evaluation.stats.curve import Curve
-from holdem_env.evaluation.stats.details import Details
+from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.intervals import (
     MIN_GROUPS,
     TRUSTED_GROUPS,
@@ -24,6 +23,7 @@ from holdem_env.evaluation.stats.intervals import (
     share_ci95,
     short_run_warnings,
 )
+from holdem_env.evaluation.stats.winnings_curve import Curve
 from holdem_env.history import HandWriter
 from holdem_env.support.progress import progress_bar
 
@@ -73,7 +73,7 @@ def evaluate(
     sources = listed(agents)
     plan = make_plan(len(sources), hands, matches, until, seed, estimator, duplicate, settings)
     players = load_players(sources, plan.game)
-    run = Run(plan, players, Details(len(players)) if details else None, range(len(players)))
+    run = Evaluator(plan, players, ArenaStatistics(len(players)) if details else None, range(len(players)))
     with progress_bar("Playing", progress) as report:
         run.play(report, open_record(record))
     if run.interrupted:
@@ -101,11 +101,11 @@ class _Totals:
         )
 
 
-class Run:
+class Evaluator:
     """Carries out a plan at one arena. `numbers` gives each player's number in `details`."""
 
     def __init__(
-        self, plan: Plan, players: list[Player], details: Details | None, numbers: Sequence[int]
+        self, plan: Plan, players: list[Player], details: ArenaStatistics | None, numbers: Sequence[int]
     ) -> None:
         self.plan, self.players, self.details, self.numbers = plan, players, details, numbers
         self.arena = Arena(plan.game, players, checked_seed(plan.seed), plan.duplicates_for(players))

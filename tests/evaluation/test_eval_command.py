@@ -74,16 +74,20 @@ def test_sigterm_keeps_what_ctrl_c_keeps(holdem, tmp_path, command):
     assert "stopped early" in (tmp_path / "r.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("command", ["eval random all-in --csv r.csv", "exploit always-fold"])
+@pytest.mark.parametrize(
+    "command",
+    ["eval random all-in --hands 60 --csv r.csv", "exploit always-fold --hands 60", "replay hands.phhs"],
+)
 def test_files_are_written_though_the_reader_has_gone(tmp_path, command):
+    evaluate(["random", "random"], hands=60, seed=0, record=tmp_path / "hands.phhs")
     reading, writing = os.pipe()
     os.close(reading)
     program = [sys.executable, "-u", "-c", "from holdem_env.cli import main; main()"]
-    flags = [*command.split(), "--hands", "60", "--report", "r.html"]
+    flags = [*command.split(), "--report", "r.html"]
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     subprocess.run([*program, *flags], stdout=writing, stderr=writing, cwd=tmp_path, env=environment)
     os.close(writing)
-    assert {path.name for path in tmp_path.iterdir()} == {flag for flag in flags if flag.startswith("r.")}
+    assert {path.name for path in tmp_path.glob("r.*")} == {flag for flag in flags if flag.startswith("r.")}
 
 
 def test_the_result_is_printed_though_a_file_cannot_be_written(holdem, tmp_path):
@@ -126,6 +130,7 @@ def test_a_short_run_says_that_it_is_too_short(holdem, tmp_path, command, enough
     assert warning.startswith(f"90 {unit} are too few")
     assert warning.endswith(f"Play at least {enough:,}.")
     assert warning in out
+    assert warning in (tmp_path / "r.html").read_text("utf-8")
     assert "too few" not in "".join(holdem(*command.split(), enough)[1:])
 
 

@@ -50,6 +50,7 @@ class Corrections(Watcher):
             self._correct(decisions, np.ones(len(decisions.rows), np.int64), _NO_HOLDINGS)
 
     def chips(self, rows: np.ndarray) -> np.ndarray:
+        """The corrections of the hands that have just ended, of shape (rows, seats)."""
         if self._waiting:
             self._correct_with_imagined_cards()
         return self._chips[rows]

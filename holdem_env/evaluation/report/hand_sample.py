@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from holdem_env.evaluation.report.storyboard import MOST_ACTIONS
 from holdem_env.evaluation.stats.example_hands import keep_highest
-from holdem_env.evaluation.stats.recorded_hands import RealHands
+from holdem_env.evaluation.stats.recorded_hands import NamedLedger
 from holdem_env.history import Replay
 from holdem_env.support.errors import InputError, quote
 
@@ -17,7 +17,7 @@ class RecordedHands:
     """The statistics of `replays` and of those added later, and a sample of the hands."""
 
     def __init__(self, replays: Iterable[Replay] = ()) -> None:
-        self.players = RealHands()
+        self.players = NamedLedger()
         self.statuses = collections.Counter[str]()
         self._largest: list[tuple[float, int, Replay]] = []
         self._typical: list[tuple[float, int, Replay]] = []

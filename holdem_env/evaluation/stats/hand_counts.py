@@ -3,17 +3,7 @@
 import numpy as np
 
 from holdem_env.core.moves import CALL, FOLD, RAISE
-from holdem_env.core.table import (
-    FLOP,
-    MUCKED,
-    NO_SEAT,
-    OUT,
-    OVER,
-    PREFLOP,
-    Table,
-    left_of,
-    payoff,
-)
+from holdem_env.core.table import FLOP, MUCKED, NO_SEAT, OUT, OVER, PREFLOP, Table, left_of, payoff
 from holdem_env.ranges.holdings import CHART_CELL, HOLDING_OF
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -123,7 +113,7 @@ def _count_preflop(
 ) -> int:
     """Returns the last seat that raised."""
     had_turn = volunteered = raised = folded = 0  # a bit for each seat
-    raises, aggressor = 0, NO_SEAT
+    raises, bet, aggressor = 0, 0, NO_SEAT
     for number in range(table.move_count):
         move = log[number]
         if move.street != PREFLOP:
@@ -133,12 +123,12 @@ def _count_preflop(
         volunteered |= (1 if is_raise or move.kind == CALL else 0) << seat
         folded |= (1 if move.kind == FOLD else 0) << seat
         # A seat that faces a raise for all its chips has no three-bet to make.
-        if raises == 1 and (is_raise or not (move.all_in or _covers(table, log, number))):
+        if raises == 1 and (is_raise or not (move.all_in or bet >= table.starting_stack[seat])):
             counts[players[seat], positions[seat], COULD_THREE_BET] += 1
             counts[players[seat], positions[seat], THREE_BET] += is_raise
         if is_raise:
             raised |= 1 << seat
-            raises, aggressor = raises + 1, seat
+            raises, bet, aggressor = raises + 1, int(move.amount), seat
     for seat in range(table.num_players):
         if positions[seat] >= 0:
             own = counts[players[seat], positions[seat]]
@@ -191,12 +181,3 @@ def _count_showdown(table: Table, players: np.ndarray, positions: np.ndarray, co
             own[SHOWDOWNS] += 1
             own[SETTLED_SHOWDOWNS] += table.phase == OVER
             own[SHOWDOWNS_WON] += table.phase == OVER and payoff(table, seat) + table.paid[seat] > 0
-
-
-@inline_kernel
-def _covers(table: Table, moves: np.ndarray, number: int) -> bool:
-    """Whether the raise that move `number` faces is for all the chips of the seat that makes the move."""
-    bet = 0
-    for earlier in range(number):
-        bet = max(bet, moves[earlier].amount)
-    return bet >= table.starting_stack[moves[number].seat]

@@ -10,30 +10,23 @@ import numpy as np
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NAMES, RAISE
 from holdem_env.core.table import MOVE, STREETS
-from holdem_env.evaluation.stats import hand_counts as counting
-from holdem_env.evaluation.stats.hand_counts import (
-    CHART_SHAPE,
-    CHOICES,
-    FACED,
-    POSITIONS,
-    count_hands,
-    find_positions,
-)
+from holdem_env.evaluation.stats import hand_counts
+from holdem_env.evaluation.stats.hand_counts import CHART_SHAPE, CHOICES, FACED, POSITIONS
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded, t_quantile
 from holdem_env.ranges.holdings import STARTING_HANDS
 
 EVERYWHERE = len(POSITIONS)  # Stands for all positions together.
 _KINDS = {name: kind for kind, name in NAMES.items()} | {"raise": RAISE}
 _RATIOS = {
-    "vpip": (counting.VOLUNTEERED, counting.HAD_TURN),
-    "preflop_raise": (counting.RAISED, counting.HAD_TURN),
-    "three_bet": (counting.THREE_BET, counting.COULD_THREE_BET),
-    "aggression": (counting.LATER_RAISES, counting.LATER_MOVES),
-    "aggression_factor": (counting.LATER_RAISES, counting.LATER_CALLS),
-    "continuation_bet": (counting.CBET, counting.COULD_CBET),
-    "fold_to_continuation_bet": (counting.FOLDED_TO_CBET, counting.FACED_CBET),
-    "went_to_showdown": (counting.SHOWDOWNS, counting.SAW_FLOP),
-    "won_at_showdown": (counting.SHOWDOWNS_WON, counting.SETTLED_SHOWDOWNS),
+    "vpip": (hand_counts.VOLUNTEERED, hand_counts.HAD_TURN),
+    "preflop_raise": (hand_counts.RAISED, hand_counts.HAD_TURN),
+    "three_bet": (hand_counts.THREE_BET, hand_counts.COULD_THREE_BET),
+    "aggression": (hand_counts.LATER_RAISES, hand_counts.LATER_MOVES),
+    "aggression_factor": (hand_counts.LATER_RAISES, hand_counts.LATER_CALLS),
+    "continuation_bet": (hand_counts.CBET, hand_counts.COULD_CBET),
+    "fold_to_continuation_bet": (hand_counts.FOLDED_TO_CBET, hand_counts.FACED_CBET),
+    "went_to_showdown": (hand_counts.SHOWDOWNS, hand_counts.SAW_FLOP),
+    "won_at_showdown": (hand_counts.SHOWDOWNS_WON, hand_counts.SETTLED_SHOWDOWNS),
 }
 
 CELLS = (*STARTING_HANDS, "hidden")
@@ -44,7 +37,26 @@ Charts = dict[str, dict[str, dict[str, dict[str, float]]]]
 
 @dataclasses.dataclass(frozen=True)
 class Statistics:
-    """Shares run from 0 to 1. A figure is None where the chance for it never came."""
+    """How one player plays. Shares run from 0 to 1, and are None if the player never had the chance.
+
+    Attributes:
+        hands: The hands that it was dealt.
+        bb_per_100: Its win rate.
+        ci95: The half-width of that rate's 95% interval, or None if there are too few hands for one.
+        vpip: How often it called or raised before the flop, of the hands in which it had a turn there.
+        preflop_raise: How often it raised before the flop, of the same hands.
+        three_bet: How often it re-raised when it faced one raise before the flop.
+        aggression: Its bets and raises after the flop, as a share of those, its calls and its folds.
+        aggression_factor: Its bets and raises after the flop, for each call.
+        continuation_bet: How often it bet the flop as the last pre-flop raiser, when nobody had bet.
+        fold_to_continuation_bet: How often it folded to such a bet.
+        went_to_showdown: How often it reached a showdown, of the flops that it saw.
+        won_at_showdown: How often it won or shared a pot there.
+        by_position: The same figures for each position, such as "BTN".
+        preflop: The shares of "fold", "call" and "raise", by position, action faced and starting hand.
+        preflop_counts: Counts in place of shares, for the charts that were seen and not asked for. The
+            hand "hidden" counts the moves that were made with unknown cards.
+    """
 
     hands: int
     bb_per_100: float | None
@@ -60,17 +72,18 @@ class Statistics:
     won_at_showdown: float | None
     by_position: dict[str, "Statistics"] = dataclasses.field(default_factory=dict, repr=False)
     preflop: Charts = dataclasses.field(default_factory=dict, repr=False)
-    # For the charts that were seen and not asked for: counts in place of shares, with a cell "hidden".
     preflop_counts: Charts = dataclasses.field(default_factory=dict, repr=False)
 
 
 def positions_at(tables: np.ndarray, rows: np.ndarray, seats: int) -> np.ndarray:
+    """By row and seat, an index into `POSITIONS`, or -1 for a seat that was not dealt in."""
     positions = np.empty((len(rows), seats), np.int64)
-    find_positions(tables, rows, positions)
+    hand_counts.find_positions(tables, rows, positions)
     return positions
 
 
 def positions_in(hand: Hand) -> np.ndarray:
+    """`positions_at` for the seats of one hand."""
     return positions_at(hand.record, np.zeros(1, np.int64), hand.rules.num_players)[0]
 
 
@@ -87,7 +100,7 @@ class Ledger:
     """Running counts for players numbered from 0."""
 
     def __init__(self, players: int = 0) -> None:
-        self._counts = np.zeros((players, len(POSITIONS), counting.COUNTERS), np.int64)
+        self._counts = np.zeros((players, len(POSITIONS), hand_counts.COUNTERS), np.int64)
         # By player, position and scoring (estimated, then raw), six sums over independent groups:
         # of 1, amount, hands, amount², amount * hands and hands².
         self._results = np.zeros((players, EVERYWHERE + 1, 2, 6))
@@ -103,7 +116,7 @@ class Ledger:
         """Counts the hands at `rows`, whose whole logs are in `moves`."""
         positions = positions_at(tables, rows, players.shape[1])
         cells = np.empty(tables["move_count"][rows].sum(), np.int64)
-        written = count_hands(tables, rows, moves, players, positions, self._counts, cells)
+        written = hand_counts.count_hands(tables, rows, moves, players, positions, self._counts, cells)
         self._choices.update(cells[:written].tolist())
 
     def count_hand(self, hand: Hand, players: np.ndarray) -> None:
@@ -119,6 +132,7 @@ class Ledger:
         np.add.at(self._results[:, :, int(raw)], (players, positions), sums)
 
     def statistics(self, players: Iterable[int], raw: bool = False) -> list[Statistics]:
+        """Those of `players`, with the win rates of the estimator or the `raw` ones."""
         size = int(np.prod(CHART_SHAPE))
         choices = collections.defaultdict[int, dict[int, int]](dict)
         for cell, count in self._choices.items():
@@ -137,12 +151,12 @@ class Ledger:
                 CELLS[cell]: dict(zip(CHOICES, cells[cell].tolist(), strict=True))
                 for cell in np.flatnonzero(cells.any(axis=1))
             }
-            if shares := chart(cells[: counting.HIDDEN_CELL]):
+            if shares := chart(cells[: hand_counts.HIDDEN_CELL]):
                 charts.setdefault(POSITIONS[position], {})[FACED[faced]] = shares
         by_position = {
             name: _figures(counts[index], results[index])
             for index, name in enumerate(POSITIONS)
-            if counts[index, counting.DEALT]
+            if counts[index, hand_counts.DEALT]
         }
         overall = _figures(counts.sum(axis=0), results[EVERYWHERE])
         return dataclasses.replace(overall, by_position=by_position, preflop=charts, preflop_counts=counted)
@@ -161,4 +175,4 @@ def _figures(counts: np.ndarray, results: np.ndarray) -> Statistics:
         name: rounded(counts[part] / counts[whole]) if counts[whole] else None
         for name, (part, whole) in _RATIOS.items()
     }
-    return Statistics(int(counts[counting.DEALT]), rate, ci95, **ratios)
+    return Statistics(int(counts[hand_counts.DEALT]), rate, ci95, **ratios)

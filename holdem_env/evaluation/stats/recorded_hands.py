@@ -12,7 +12,7 @@ from holdem_env.history import Replay
 from holdem_env.support.errors import InputError, quote
 
 
-class RealHands:
+class NamedLedger:
     """A ledger for players who are known by name."""
 
     def __init__(self) -> None:
@@ -55,6 +55,7 @@ class RealHands:
             )
 
     def statistics(self, most: int | None = None) -> dict[str, Statistics]:
+        """By name, the most active first, for all players or the first `most`."""
         names = [name for name, _ in self.hands_of.most_common(most)]
         return dict(zip(names, self._ledger.statistics(self.numbers[name] for name in names), strict=True))
 
@@ -79,7 +80,7 @@ def statistics(hands: Iterable[Replay | tuple[Hand, Sequence[str]]]) -> dict[str
     >>> ann.preflop_raise, ann.by_position["BTN"].bb_per_100, ann.preflop["BTN"]["unopened"]
     (1.0, 100.0, {'AA': {'fold': 0.0, 'call': 0.0, 'raise': 1.0}})
     """
-    real = RealHands()
+    real = NamedLedger()
     for item in hands if isinstance(hands, Iterable) and not isinstance(hands, str) else [hands]:
         if isinstance(item, Replay):
             real.add_replay(item)

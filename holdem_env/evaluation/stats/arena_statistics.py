@@ -12,7 +12,7 @@ from holdem_env.evaluation.stats.preflop_charts import Spots
 _HANDS_SEARCHED = 50_000  # of each run, for the spots behind the charts
 
 
-class Details(Watcher):
+class ArenaStatistics(Watcher):
     """Follows one arena after another, so that a round robin pools each agent's hands."""
 
     def __init__(self, agents: int) -> None:
@@ -28,6 +28,7 @@ class Details(Watcher):
         self._flow_rate: Rate | None = None
 
     def start_block(self, groups: int) -> None:
+        """Makes room for the results of a block of `groups`."""
         players = len(self._agents)
         self._won, self._raw, self._hands = np.zeros((3, groups, players, EVERYWHERE + 1))  # by position
         self._flows = np.zeros((groups, players, players))  # by who wins and who pays
@@ -61,6 +62,7 @@ class Details(Watcher):
         np.add.at(self._flows, cells, flows - flows.transpose(0, 2, 1))
 
     def end_block(self) -> None:
+        """Adds the block's results to the win rates, group by group."""
         for sums in self._won, self._raw, self._hands:
             sums[..., EVERYWHERE] = sums.sum(axis=-1)
         agents, positions = np.broadcast_to(self._agents[:, None], self._won.shape), np.arange(EVERYWHERE + 1)
