@@ -1,6 +1,7 @@
 """Turns histories into `Decisions`."""
 
 import collections
+import itertools
 import os
 import warnings
 from collections.abc import Iterable, Iterator
@@ -65,24 +66,22 @@ def to_arrays(
     names = None if players is None else _names(players)
     sources: list[str] = []
     skipped, first_fault = collections.Counter[str](), ""
-    waiting: list[tuple[np.ndarray, ...]] = []
-    batches = []
-    for source, result in _replays(histories):
-        if result.status != "ok" or None in (result.finishing_stacks or []):
-            skipped["unknown stack" if result.status == "ok" else result.status] += 1
+
+    def wanted_hands() -> Iterator[tuple[np.ndarray, ...]]:
+        nonlocal first_fault
+        for source, result in _replays(histories):
             if result.status in ("error", "mismatch"):
                 first_fault = first_fault or f" The first fault is in {source}: {result.message}"
-            continue
-        rows = _rows(result, len(sources), names, unknown_cards)
-        if not len(rows[0]):
-            skipped["no decision wanted"] += 1
-            continue
-        sources.append(source)
-        waiting.append(rows)
-        if len(waiting) == _HANDS_AT_ONCE:
-            batches.append(_encode(waiting, encoder, menu))
-            waiting = []
-    if waiting:
+            if result.status != "ok" or None in (result.finishing_stacks or []):
+                skipped["unknown stack" if result.status == "ok" else result.status] += 1
+            elif len((rows := _rows(result, len(sources), names, unknown_cards))[0]):
+                sources.append(source)
+                yield rows
+            else:
+                skipped["no decision wanted"] += 1
+
+    hands, batches = wanted_hands(), []
+    while waiting := list(itertools.islice(hands, _HANDS_AT_ONCE)):
         batches.append(_encode(waiting, encoder, menu))
     if not batches:
         raise InputError(

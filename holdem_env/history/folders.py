@@ -51,17 +51,13 @@ def _walk(folder: str, depth: int, visited: set[str]) -> Iterator[tuple[str, Inp
     for entry in entries:
         if entry.name.startswith("."):
             continue
-        if entry.name.lower().endswith((".phh", ".phhs")) and _is_file(entry):
-            yield entry.path, None
-        elif os.path.isdir(entry.path):
+        if os.path.isdir(entry.path):
             yield from _walk(entry.path, depth + 1, visited)
+        elif entry.name.lower().endswith((".phh", ".phhs")):
+            if entry.is_symlink() or entry.is_file():  # A broken link is to be reported.
+                yield entry.path, None
         elif os.path.isfile(entry.path) and _is_history(entry.path):
             yield entry.path, None
-
-
-def _is_file(entry: os.DirEntry[str]) -> bool:
-    """Whether it is a file, or a broken link, which is to be reported."""
-    return entry.is_file(follow_symlinks=False) or (entry.is_symlink() and not os.path.isdir(entry.path))
 
 
 def _is_history(path: str) -> bool:

@@ -56,26 +56,19 @@ def undetermined(table: Table, playback: Record, fields: Fields) -> str:
 
 def failure(table: Table, playback: Record, fields: Fields) -> str:
     """Which action failed and why."""
-    seat, scale, outcome = playback.seat, int(playback.scale), playback.outcome
-    due = _who_is_due(table, playback, fields)
-    if outcome == state.OUT_OF_TURN:
-        problem = f"is out of turn: {due}"
-    elif outcome == state.NO_SUCH_PLAYER:
-        problem = f"names p{seat + 1}, but the hand has {table.num_players} players: {due}"
-    elif outcome == state.CARD_TWICE:
-        problem = "names a card that is already out. A deck holds each card once"
-    elif outcome == state.OTHER_CARDS:
-        problem = f"shows other cards than p{seat + 1} was dealt"
-    elif outcome == state.TOO_MANY_CARDS and playback.verb == state.DEAL_HOLE:
-        problem = f"gives p{seat + 1} more than two hole cards: {due}"
-    elif outcome == state.TOO_MANY_CARDS:
-        problem = f"deals more than the {BOARD_SIZES[table.street]} cards that the board may have: {due}"
-    elif outcome == state.RAISE_TOO_LARGE:
-        most = min(table.bet[seat] + table.stack[seat], state.MAX_AMOUNT)
-        problem = f"is more than the player has: {due}, and could put in {in_units(most, scale)} at most"
-    else:
-        least = table.min_raise_to or table.current_bet + table.full_raise
-        problem = f"is too small: {due}, and the smallest raise was to {in_units(least, scale)}"
+    seat, scale, due = playback.seat, int(playback.scale), _who_is_due(table, playback, fields)
+    most = in_units(min(table.bet[seat] + table.stack[seat], state.MAX_AMOUNT), scale)
+    least = in_units(table.min_raise_to or table.current_bet + table.full_raise, scale)
+    problem = {
+        state.OUT_OF_TURN: f"is out of turn: {due}",
+        state.NO_SUCH_PLAYER: f"names p{seat + 1}, but the hand has {table.num_players} players: {due}",
+        state.CARD_TWICE: "names a card that is already out. A deck holds each card once",
+        state.OTHER_CARDS: f"shows other cards than p{seat + 1} was dealt",
+        state.THIRD_CARD: f"gives p{seat + 1} more than two hole cards: {due}",
+        state.LONG_BOARD: f"deals more than the {BOARD_SIZES[table.street]} cards of the board: {due}",
+        state.RAISE_TOO_LARGE: f"is more than the player has: {due}, and could put in {most} at most",
+        state.RAISE_TOO_SMALL: f"is too small: {due}, and the smallest raise was to {least}",
+    }[playback.outcome]
     return f"{_action(fields, playback.done)}, {problem}."
 
 

@@ -46,7 +46,6 @@ def _find_scale(playback: Record, numbers: np.ndarray, text: bytes) -> int:
         scale = finer_scale(stack, finer_scale(blind, finer_scale(ante, scale)))
         largest = max(largest, ante, blind, stack if stack < np.inf else 0.0)
         forced += ante + blind
-    playback.position = 0
     while playback.position < len(text):
         read_action(playback, text)
         if playback.verb == state.RAISES:
@@ -87,10 +86,6 @@ def _post_forced_bets(table: Table, playback: Record, numbers: np.ndarray, first
 
 @kernel
 def _begin(table: Table, playback: Record, numbers: np.ndarray, text: bytes) -> int:
-    playback.warnings = playback.done = playback.board_count = playback.cards_seen = 0
-    playback.dealt_face_up = playback.moved_this_street = playback.spoke = playback.spoke_at = 0
-    playback.raise_base = playback.sharers = playback.odd_chips = 0
-    playback.cards_shown = playback.ever_spoke = 0
     playback.scale = scale = _find_scale(playback, numbers, text)
     if scale == 0:
         return state.BAD_AMOUNTS
@@ -111,7 +106,6 @@ def _begin(table: Table, playback: Record, numbers: np.ndarray, text: bytes) -> 
     for seat in range(players):
         table.stack[seat] = table.episode_stack[seat] = in_chips(numbers[ANTES + 2 * players + seat], scale)
         table.hole[seat, 0] = table.hole[seat, 1] = UNKNOWN
-        playback.hole_count[seat] = 0
     seat_players(table)
     _post_forced_bets(table, playback, numbers, first_mover)
     return GOING
@@ -132,11 +126,11 @@ def _deal(table: Table, playback: Record) -> int:
     seat, count = playback.seat, playback.card_count
     if playback.verb == state.DEAL_HOLE:
         if playback.hole_count[seat] + count > 2:
-            return state.TOO_MANY_CARDS
+            return state.THIRD_CARD
     elif playback.holes_due > 0 or (table.phase != SHOWDOWN and playback.board_count == board_size(table)):
         return state.OUT_OF_TURN
     elif playback.board_count + count > board_size(table):
-        return state.TOO_MANY_CARDS
+        return state.LONG_BOARD
     for slot in range(count):
         card = playback.cards[slot]
         if not _is_new(playback, card):
@@ -351,6 +345,8 @@ def play_back(tables: np.ndarray, playbacks: np.ndarray, numbers: np.ndarray, te
 
     A `stop` of 0 or less starts the hand afresh; a later one carries on. Overwrites the first two arrays.
     """
+    if stop <= 0:
+        playbacks.view(np.int64)[:] = 0
     table, playback = tables[0], playbacks[0]
     outcome = _begin(table, playback, numbers, text) if stop <= 0 else GOING
     while outcome == GOING and playback.done != stop and playback.position < len(text):

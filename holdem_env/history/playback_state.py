@@ -7,7 +7,7 @@ import numpy as np
 
 from holdem_env.core.cards import RANKS, SUITS, UNKNOWN
 from holdem_env.core.rules import MAX_CHIPS
-from holdem_env.core.table import MAX_SEATS, Record, record_type
+from holdem_env.core.table import MAX_SEATS, Record, new_tables, record_type
 from holdem_env.support.jit import inline_kernel, kernel
 
 MAX_AMOUNT = MAX_SEATS * MAX_CHIPS  # chips: all that a table of ours can hold
@@ -22,8 +22,8 @@ SETTLED, GOING = 0, 1
 # ...or its result cannot be known...
 STOPS_EARLY, BOARD_UNKNOWN, ALL_UNKNOWN, NOT_SHOWN, PARTLY_SHOWN = range(2, 7)
 # ...or it cannot be replayed.
-BAD_AMOUNTS, NO_SUCH_PLAYER, OUT_OF_TURN, CARD_TWICE, TOO_MANY_CARDS, OTHER_CARDS = range(7, 13)
-RAISE_TOO_SMALL, RAISE_TOO_LARGE = range(13, 15)
+BAD_AMOUNTS, NO_SUCH_PLAYER, OUT_OF_TURN, CARD_TWICE, THIRD_CARD, LONG_BOARD, OTHER_CARDS = range(7, 14)
+RAISE_TOO_SMALL, RAISE_TOO_LARGE = range(14, 16)
 
 # Warnings.
 SHORT_RAISE, CLOSED_RAISE, ALL_IN_CALL, NEEDLESS_MOVE, EARLY_SHOW, NEW_SHOW = range(6)
@@ -73,6 +73,11 @@ _END, _SPACE, _POINT, _ZERO, _DASH, _HIDDEN, _B, _C, _D, _F = b"\n .0-?bcdf"
 _RANK_OR_SUIT = np.zeros(256, np.int64)
 _RANK_OR_SUIT[list(RANKS.encode())] = 4 * np.arange(13)
 _RANK_OR_SUIT[list(SUITS.encode())] = np.arange(4)
+
+
+def new_scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The three arrays that `play_back` works in."""
+    return new_tables(1), np.zeros(1, PLAYBACK), np.zeros(ANTES + 3 * MAX_SEATS)
 
 
 @inline_kernel

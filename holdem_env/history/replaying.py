@@ -11,27 +11,16 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.table import SHOWDOWN
 from holdem_env.history import folders, messages
 from holdem_env.history import playback_state as state
-from holdem_env.history.folders import Paths
-from holdem_env.history.formats.phh.fields import (
-    REQUIRED,
-    Fields,
-    amounts_error,
-    pack_numbers,
-    parse_hand,
-    plain_actions,
-    tidy_fields,
-)
+from holdem_env.history.formats.phh import fields as phh
 from holdem_env.history.formats.phh.splitting import Piece, cut_into_hands, cut_joined_files
 from holdem_env.history.playback import play_back
-from holdem_env.history.steps import Step, new_scratch, take_steps
+from holdem_env.history.steps import Step, take_steps
 from holdem_env.history.verdict import Amount, Judge, in_units
 from holdem_env.support.errors import InputError, quote, whole_number
 from holdem_env.support.files import read_blocks
 from holdem_env.support.toml import format_toml
 
 STATUSES = ("ok", "undetermined", "mismatch", "error")
-
-_REQUIRED = frozenset(REQUIRED)
 
 
 @dataclasses.dataclass(slots=True)
@@ -54,7 +43,7 @@ class Replay:
     path: str
     key: str
     line: int
-    fields: Fields = dataclasses.field(repr=False)
+    fields: phh.Fields = dataclasses.field(repr=False)
     status: str = "error"
     message: str = ""
     warnings: tuple[str, ...] = ()
@@ -148,7 +137,7 @@ def _as_seen_by(seat: int, actions: list[str]) -> list[str]:
     """The actions with the others' hole cards dealt face down."""
     seen = list(actions)
     hidden = collections.defaultdict[str, str](str)  # cards, by player
-    for index, plain in enumerate(plain_actions(actions).decode().splitlines()):
+    for index, plain in enumerate(phh.plain_actions(actions).decode().splitlines()):
         _, mark, comment = actions[index].partition("#")
         match plain.split():
             case ["d", "dh", player, cards] if player != f"p{seat + 1}":
@@ -163,7 +152,7 @@ class _Replayer:
     """Replays hands one after another in the same arrays."""
 
     def __init__(self) -> None:
-        self._tables, self._playbacks, self._numbers = new_scratch()
+        self._tables, self._playbacks, self._numbers = state.new_scratch()
         self._table, self._playback = self._tables[0], self._playbacks[0]
         self._report = self._playbacks.view(np.int64)[:3]
         self._stacks = self._tables["stack"][0]
@@ -173,7 +162,7 @@ class _Replayer:
         for piece in pieces:
             key, line, text = piece
             try:
-                fields = parse_hand(text, line)
+                fields = phh.parse_hand(text, line)
             except InputError as error:
                 if may_cut and len(parts := cut_joined_files(piece)) > 1:
                     yield from self.replay_pieces(path, parts, may_cut=False)
@@ -189,13 +178,13 @@ class _Replayer:
 
     def _replay(self, result: Replay) -> None:
         fields = result.fields
-        if fields.get("variant") != "NT" or not fields.keys() >= _REQUIRED:
-            result.fields = fields = tidy_fields(fields)
-        players = pack_numbers(fields, self._numbers)
-        play_back(self._tables, self._playbacks, self._numbers, plain_actions(fields["actions"]), -1)
+        if fields.get("variant") != "NT" or not fields.keys() >= phh.REQUIRED:
+            result.fields = fields = phh.tidy_fields(fields)
+        players = phh.pack_numbers(fields, self._numbers)
+        play_back(self._tables, self._playbacks, self._numbers, phh.plain_actions(fields["actions"]), -1)
         outcome, warnings, scale = self._report.tolist()
         if outcome == state.BAD_AMOUNTS:
-            raise amounts_error(fields)
+            raise phh.amounts_error(fields)
         result.scale = scale
         if warnings:
             result.warnings = messages.warnings(self._playback, fields)
@@ -214,7 +203,7 @@ class _Replayer:
             raise InputError(messages.failure(self._table, self._playback, fields))
 
 
-def replay(paths: Paths) -> Iterator[Replay]:
+def replay(paths: folders.Paths) -> Iterator[Replay]:
     """Replays every hand in a file, a folder or a list of those, one at a time.
 
     Args:

@@ -9,19 +9,12 @@ from holdem_env.core.cards import format_cards
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import RAISE
 from holdem_env.core.rules import MAX_CHIPS, Rules
-from holdem_env.core.table import (
-    BETTING,
-    BOARD_SIZES,
-    KEPT_MOVES,
-    MAX_SEATS,
-    SHOW_ALL,
-    copy_tables,
-    new_tables,
-)
+from holdem_env.core.table import BETTING, BOARD_SIZES, KEPT_MOVES, SHOW_ALL, copy_tables
 from holdem_env.history import playback_state as state
 from holdem_env.history.formats.phh.fields import Fields, pack_numbers, plain_actions
 from holdem_env.history.formats.phh.forced_bets import RecordedRules
 from holdem_env.history.playback import play_back
+from holdem_env.history.playback_state import new_scratch
 
 
 class Step(NamedTuple):
@@ -41,11 +34,6 @@ class Step(NamedTuple):
     comment: str
     board: str
     hand: Hand
-
-
-def new_scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The three arrays that `play_back` works in."""
-    return new_tables(1), np.zeros(1, state.PLAYBACK), np.zeros(state.ANTES + 3 * MAX_SEATS)
 
 
 def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scale: int) -> Rules:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from holdem_env.support.errors import InputError, quote
 
-_BLOCK = 2**16  # bytes; a multiple of 4, as UTF-32 needs
+_BLOCK = 2**16  # bytes
 _ARCHIVES = {b"PK\x03\x04": "zip", b"\x1f\x8b": "gzip", b"\xfd7zX": "xz", b"7z\xbc\xaf": "7z"}
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # Not tabs or line feeds.
 
@@ -57,10 +57,18 @@ def read_blocks(path: str | Path) -> Iterator[str]:
     Raises:
         InputError: The file cannot be read, or is an archive.
     """
-    line_ends, encoding = io.IncrementalNewlineDecoder(None, translate=True), None
+    import bs4  # Slow to import, and most programs read no text file.
+
+    line_ends, unicode = io.IncrementalNewlineDecoder(None, translate=True), ""
     for block in _byte_blocks(path):
-        text, encoding = _decode(block, encoding)
-        yield line_ends.decode(text)
+        if not unicode and (archive := _ARCHIVES.get(block[:4]) or _ARCHIVES.get(block[:2])):
+            raise InputError(f"This is a {archive} archive. Unpack it first.")
+        # Detectors that guess by statistics take some valid UTF-8 for another encoding. This goes by
+        # validity. Only a file's first bytes tell which form of Unicode it may be in.
+        unicode = unicode or json.detect_encoding(block)
+        decoded = bs4.UnicodeDammit(block, user_encodings=[unicode, "windows-1252", "latin-1"])
+        unicode = decoded.detector.sniffed_encoding or unicode
+        yield line_ends.decode(decoded.unicode_markup or "")
     if last := line_ends.decode("", final=True):
         yield last
 
@@ -70,29 +78,16 @@ def read_text(path: str | Path) -> str:
     return "".join(read_blocks(path))
 
 
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """A block's text, and the form of Unicode that the file's first block tells of."""
-    from bs4.dammit import UnicodeDammit  # Slow to import, and most programs read no text file.
-
-    # Detectors that guess by statistics take some valid UTF-8 for another encoding. These go by validity.
-    encoding = encoding or json.detect_encoding(content)
-    decoded = UnicodeDammit(content, user_encodings=[encoding, "windows-1252", "latin-1"])
-    return decoded.unicode_markup or "", decoded.detector.sniffed_encoding or encoding
-
-
 def _byte_blocks(path: str | Path) -> Iterator[bytes]:
-    """A file's bytes, in blocks that end between two characters."""
+    """A file's bytes, in blocks that end between two characters: on four ASCII bytes, at a multiple of 4."""
     try:
-        with open(path, "rb", buffering=_BLOCK) as file:
-            if archive := _ARCHIVES.get(file.peek(4)[:4]) or _ARCHIVES.get(file.peek(2)[:2]):
-                raise InputError(f"This is a {archive} archive. Unpack it first.")
+        with open(path, "rb", buffering=0) as file:
             while block := file.read(_BLOCK):
-                parts = [block]
-                while not parts[-1][-4:].isascii() and len(parts) < 2**16:
-                    parts.append(file.read(4))
-                yield b"".join(parts)
-    except InputError:
-        raise
+                while (len(block) % 4 or not block[-4:].isascii()) and len(block) < _BLOCK + 2**14:
+                    if not (more := file.read(4 - len(block) % 4)):
+                        break
+                    block += more
+                yield block
     except (OSError, ValueError) as error:
         raise InputError(f"The file cannot be read: {getattr(error, 'strerror', error)}.") from None
 

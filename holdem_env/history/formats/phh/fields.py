@@ -20,7 +20,7 @@ from holdem_env.support.toml import parse_toml
 Fields = dict[str, Any]
 
 MAX_ACTIONS = 100_000
-REQUIRED = ("variant", "antes", "blinds_or_straddles", "min_bet", "starting_stacks", "actions")
+REQUIRED = {"variant", "antes", "blinds_or_straddles", "min_bet", "starting_stacks", "actions"}
 VARIANTS = {
     "FT": "fixed-limit Texas hold'em",
     "NS": "no-limit short-deck hold'em",
@@ -73,7 +73,7 @@ def tidy_fields(fields: Fields) -> Fields:
     if code != "NT":
         name = f" ({VARIANTS[code]})" if code in VARIANTS else ""
         raise InputError(f"The variant {quote(variant)}{name} is not supported. Only 'NT' is.")
-    if missing := [name for name in REQUIRED if name not in fields]:
+    if missing := sorted(REQUIRED - fields.keys()):
         raise InputError(f"The hand lacks {', '.join(missing)}, which PHH requires.")
     return fields
 
@@ -86,8 +86,7 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
         players = len(stacks)
         amounts = [*antes, *blinds, *stacks]
         cap, trimmed = fields.get("_max_raises", 0), fields.get("_trimmed_ante", 0)
-        if type(trimmed) is not int or trimmed < 0:
-            trimmed = 0
+        trimmed = max(trimmed, 0) if type(trimmed) is int else 0
         if (
             len(antes) == players == len(blinds)
             and _NUMBER_TYPES.issuperset(map(type, amounts))
