@@ -7,51 +7,38 @@ steps itself: `seat_players`, the posts, then `open_betting`.
 import functools
 
 import numpy as np
+from numba import literal_unroll
 
 from holdem_env.core.betting import pass_turn, pay, wager
 from holdem_env.core.deck import BUTTON, draw_card, table_stream
-from holdem_env.core.rules import SHOWDOWNS, Rules
+from holdem_env.core.ranking import rank_of
+from holdem_env.core.rules import Rules
 from holdem_env.core.table import (
     ACTIVE,
     BETTING,
-    MAX_SEATS,
     NOT_ACTED,
+    ONE_BIG_BLIND,
     OUT,
     PREFLOP,
+    RULES,
+    SINGLE_RULES,
     Record,
     Table,
     left_of,
     next_seat,
-    record_type,
     seat_index,
 )
 from holdem_env.support.jit import inline_kernel, kernel
-
-RULES = record_type(
-    [
-        ("num_players", "i8"),
-        ("small_blind", "i8"),
-        ("big_blind", "i8"),
-        ("ante", "i8"),
-        ("big_blind_ante", "i8"),
-        ("straddle", "i8"),
-        ("max_raises", "i8"),
-        ("fixed_raise", "i8"),
-        ("showdown", "i8"),
-        ("stack", "i8", (MAX_SEATS,)),
-    ]
-)
+from holdem_env.support.settings import declared
 
 
 @functools.lru_cache(maxsize=256)
 def rules_record(rules: Rules) -> np.ndarray:
     """`rules` as the kernels read them: an array of one `RULES` record, shared and not to be changed."""
     record = np.zeros(1, RULES)
-    for name in ("num_players", "small_blind", "big_blind", "ante", "big_blind_ante", "straddle"):
-        record[name] = getattr(rules, name)
-    record["max_raises"] = rules.max_raises or 0
-    record["fixed_raise"] = rules.min_raise == "big_blind"
-    record["showdown"] = SHOWDOWNS.index(rules.showdown)
+    for name in SINGLE_RULES:
+        value, choices = getattr(rules, name), declared(Rules)[name].choices
+        record[name] = choices.index(value) if choices else value or 0
     record["stack"][0, : rules.num_players] = rules.stacks
     return record
 
@@ -62,11 +49,11 @@ def seat_players(table: Table) -> None:
     table.phase = BETTING
     table.street = table.last_betting_street = PREFLOP
     table.move_count = table.raise_marks = 0
-    table.players_in = table.raises = table.pot = table.dead_money = 0
+    table.raises = table.pot = table.dead_money = 0
+    table.players_in = players_with_chips(table)
     for seat in range(table.num_players):
         table.starting_stack[seat] = table.stack[seat]
         table.status[seat] = ACTIVE if table.stack[seat] > 0 else OUT
-        table.players_in += 1 if table.stack[seat] > 0 else 0
         table.shown[seat] = False
         table.bet[seat] = table.paid[seat] = 0
         table.acted_at[seat] = NOT_ACTED
@@ -88,18 +75,15 @@ def post_dead(table: Table, seat: int, chips: int) -> None:
 def open_betting(table: Table, bet: int, last_blind: int) -> None:
     """Starts the pre-flop round left of `last_blind`. The bet is the full blind, even if it was short."""
     table.current_bet = bet
-    table.full_raise = table.big_blind if table.fixed_raise else max(bet, table.big_blind)
+    table.full_raise = table.big_blind if table.min_raise == ONE_BIG_BLIND else max(bet, table.big_blind)
     pass_turn(table, last_blind)
 
 
 @inline_kernel
 def apply_rules(table: Table, rules: Record) -> None:
     """Sets a table to `rules`, with their starting stacks."""
-    table.num_players = rules.num_players
-    table.small_blind, table.big_blind = rules.small_blind, rules.big_blind
-    table.max_raises = rules.max_raises
-    table.fixed_raise = rules.fixed_raise
-    table.showdown = rules.showdown
+    for name in literal_unroll(SINGLE_RULES):
+        table[name] = rules[name]
     for seat in range(rules.num_players):
         table.stack[seat] = table.episode_stack[seat] = rules.stack[seat]
 
@@ -129,7 +113,7 @@ def post_blinds(table: Table, rules: Record) -> None:
 def draw_for_button(table: Table) -> int:
     """The seat with chips that draws the highest card. Those who tie on rank draw again."""
     stream = table_stream(table, BUTTON)
-    drawing = 0
+    drawing = 0  # a bit for each seat
     for seat in range(table.num_players):
         drawing |= (1 if table.stack[seat] > 0 else 0) << seat
     while True:
@@ -137,9 +121,9 @@ def draw_for_button(table: Table) -> int:
         for seat in range(table.num_players):
             if drawing >> seat & 1:
                 stream, used, card = draw_card(stream, used)
-                if card >> 2 > highest:
-                    highest, leader, leaders = card >> 2, seat, 0
-                if card >> 2 == highest:
+                if rank_of(card) > highest:
+                    highest, leader, leaders = rank_of(card), seat, 0
+                if rank_of(card) == highest:
                     leaders |= 1 << seat
         if leaders == 1 << leader:
             return leader

@@ -9,12 +9,15 @@ import secrets
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
-from holdem_env.core.table import Table
+from holdem_env.core.table import Table, seat_index
 from holdem_env.support.errors import whole_number
 from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.moved import keep_old_names
+
+keep_old_names(__name__)
 
 # What a stream is for. Each purpose has its own, so that using one never shifts another.
-CARDS, BUTTON, STACKS, ACTIONS = range(4)
+CARDS, BUTTON, STACKS, RANDOM_PLAY = range(4)
 
 # SplitMix64's constants.
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -65,31 +68,41 @@ def table_stream(table: Table, purpose: int) -> np.uint64:
     return new_stream(table.seed, table.table_number, table.hand_number, purpose)
 
 
+@inline_kernel
+def _try_card(stream: np.uint64, used: int) -> tuple[np.uint64, int, int, int]:
+    """One try of `draw_card`, and 1 if the card is new. Dealing over a repeat, with no branch to skip it,
+    takes a third off a deal to six seats.
+    """
+    stream, card = draw(stream, 52)
+    return stream, used | 1 << card, card, 1 - (used >> card & 1)
+
+
 @kernel
 def deal_cards(table: Table, stream: np.uint64) -> None:
-    # A card that is already out is overwritten by the next draw, which spares a branch.
+    """Deals the whole board, face down, and then every seat's hole cards."""
     used = dealt = 0
     while dealt < 5:
-        stream, card = draw(stream, 52)
-        table.board[dealt & 7] = card
-        dealt, used = dealt + 1 - (used >> card & 1), used | 1 << card
+        stream, used, table.board[dealt & 7], is_new = _try_card(stream, used)
+        dealt += is_new
     dealt = 0
     while dealt < 2 * table.num_players:
-        stream, card = draw(stream, 52)
-        table.hole[dealt >> 1 & 15, dealt & 1] = card
-        dealt, used = dealt + 1 - (used >> card & 1), used | 1 << card
+        stream, used, table.hole[seat_index(dealt // 2), dealt % 2], is_new = _try_card(stream, used)
+        dealt += is_new
+
+
+@inline_kernel
+def _swapped(card: int, one: int, other: int) -> int:
+    return other if card == one else one if card == other else card
 
 
 @kernel
 def _swap_cards(table: Table, one: int, other: int) -> None:
     """Exchanges two cards wherever they lie, the undealt deck included."""
     for slot in range(5):
-        if table.board[slot] == one or table.board[slot] == other:
-            table.board[slot] = one + other - table.board[slot]
+        table.board[slot] = _swapped(table.board[slot], one, other)
     for seat in range(table.num_players):
         for slot in range(2):
-            if table.hole[seat, slot] == one or table.hole[seat, slot] == other:
-                table.hole[seat, slot] = one + other - table.hole[seat, slot]
+            table.hole[seat, slot] = _swapped(table.hole[seat, slot], one, other)
 
 
 @kernel

@@ -15,8 +15,9 @@ from holdem_env.core.rules import Rules
 from holdem_env.core.table import (
     ACTIVE,
     BOARD_SIZES,
-    KEPT_MOVES,
+    GONE_ALL_IN,
     MAX_SEATS,
+    MOVE,
     NO_SEAT,
     OUT,
     OVER,
@@ -24,28 +25,36 @@ from holdem_env.core.table import (
     STATUSES,
     STREETS,
     TABLE,
+    all_moves,
     new_tables,
+    ring_is_full,
+    save_ring,
 )
 from holdem_env.support.errors import IllegalMoveError, InputError, quote, whole_number
 from holdem_env.support.jit import kernel
 
 _KINDS = moves.NAMES | {moves.RAISE: "raise"}
+_REFUSED, _PLAYED, _FILLED_RING = range(3)
 # For `copy`: naming it once, in place of `np.frombuffer`, saves a third of the time.
 _array_over = np.ndarray
 
 
 class Pot(NamedTuple):
-    """The main pot or a side pot."""
+    """The main pot or a side pot.
+
+    Attributes:
+        amount: The chips in it.
+        seats: The seats that can still win it.
+        winners: The seats that share it. Empty until the hand is over.
+    """
 
     amount: int
-    seats: tuple[int, ...]  # those who can still win it
-    winners: tuple[int, ...]  # empty until the hand is over
+    seats: tuple[int, ...]
+    winners: tuple[int, ...]
 
 
 class Hand:
     """One hand, from the blinds to the payout.
-
-    `hole` (by seat) and `board` choose cards; whatever they leave out is dealt from `seed`.
 
     >>> hand = Hand(Rules(), button=0, hole=["AsAh", "KdKc"], board="2c7d9hJs3s")
     >>> hand.play("raise 60")
@@ -54,11 +63,25 @@ class Hand:
     >>> hand.play("all-in"); hand.play("call")
     >>> hand.payoffs
     [1000, -1000]
+
+    Args:
+        rules: The table's settings. The default is `Rules()`.
+        button: The seat that has the button.
+        seed: Deals every card that is not chosen. Without one the deal is fresh.
+        hole: Chosen hole cards, as text or None for each seat. `??` leaves one card to the deal.
+        board: Chosen board cards, from the first on.
+
+    Attributes:
+        rules: The table's settings.
+        record: The hand as the kernels take it: an array of one table record, whose layout is private.
+
+    Raises:
+        InputError: An argument cannot be used, or a card is chosen twice.
     """
 
     __slots__ = ("_earlier", "record", "rules")
     rules: Rules
-    record: np.ndarray  # an array of one TABLE record, as the kernels take it
+    record: np.ndarray
     _earlier: bytes  # MOVE records that have left the table's ring
 
     def __init__(
@@ -78,19 +101,44 @@ class Hand:
 
     @classmethod
     def from_record(cls, rules: Rules, record: np.ndarray, earlier_moves: bytes = b"") -> "Hand":
-        """The hand in `record`, an array of one table, which it shares and does not copy."""
+        """Makes a hand of a table record, which it shares and does not copy.
+
+        Args:
+            rules: The settings under which the record was played.
+            record: An array of one table, such as a copy of `Hand.record`.
+            earlier_moves: For a hand of 64 moves or more, those that have left the record.
+
+        Returns:
+            The hand, which writes to `record` as it plays.
+
+        Raises:
+            InputError: `record` is not a writable array of one table.
+        """
+        is_table = isinstance(record, np.ndarray) and record.dtype == TABLE and record.shape == (1,)
+        if not (is_table and record.flags.writeable):
+            raise InputError(
+                f"record must be a writable array of one table, like Hand.record: {quote(record)}."
+            )
         hand = object.__new__(cls)
         hand.rules, hand.record, hand._earlier = rules, record, earlier_moves
         return hand
 
     def play(self, move: str | int) -> None:
-        """Makes the actor's move. An illegal one raises `IllegalMoveError` and changes nothing."""
+        """Makes the actor's move.
+
+        Args:
+            move: Text such as `"call"` or `"raise 60"`, or an integer: the amount to raise to, or one of
+                `FOLD`, `CALL`, `CHECK`, `ALL_IN`, `SHOW` and `MUCK` from `holdem_env.agents`.
+
+        Raises:
+            IllegalMoveError: The move is unknown or not legal now. Nothing was changed.
+        """
         code = moves.parse_move(move)
-        count = _try_move(self.record, code)
-        if not count:
+        outcome = _try_move(self.record, code)
+        if outcome == _REFUSED:
             raise IllegalMoveError(f"{quote(moves.format_move(code))} is not legal: {self._choices()}.")
-        if count % KEPT_MOVES == 0:
-            self._earlier += self.record["moves"].tobytes()
+        if outcome == _FILLED_RING:
+            self._earlier = save_ring(self.record[0], self._earlier)
 
     def _choices(self) -> str:
         if self.actor is None:
@@ -107,10 +155,17 @@ class Hand:
         return ["fold", "call" if self.to_call else "check"]
 
     def legal_moves(self, raises: Sequence[int] | None = None) -> list[str]:
-        """The actor's moves, less a fold when a check is free.
+        """Lists the actor's moves, less a fold when a check is free.
 
-        Any raise from `min_raise_to` to `max_raise_to` is legal. Listed are those two, or else the
-        legal ones among the amounts in `raises`.
+        Args:
+            raises: The amounts to list, as far as they are legal. By default they are `min_raise_to` and
+                `max_raise_to`, though every amount between those is legal too.
+
+        Returns:
+            Moves as `play` takes them, and none once the hand is over.
+
+        Raises:
+            InputError: An amount is not a whole number.
         """
         if self.actor is None:
             return []
@@ -124,6 +179,17 @@ class Hand:
         return legal
 
     def is_legal(self, move: str | int) -> bool:
+        """Tests a move without making it.
+
+        Args:
+            move: A move as `play` takes it.
+
+        Returns:
+            Whether the actor may make it now.
+
+        Raises:
+            IllegalMoveError: It is no move at all.
+        """
         return _plain_form(self.record, moves.parse_move(move)) != moves.NO_MOVE
 
     @property
@@ -132,14 +198,29 @@ class Hand:
         return None if self.actor is None else moves.format_move(_default_move(self.record))
 
     def copy(self) -> "Hand":
-        """An independent hand in the same state, with the same cards to come."""
+        """Copies the hand.
+
+        Returns:
+            An independent hand in the same state, with the same cards to come.
+        """
         hand = object.__new__(Hand)
         hand.rules, hand._earlier = self.rules, self._earlier
         hand.record = _array_over(1, TABLE, bytearray(self.record.tobytes()))
         return hand
 
     def resample(self, seat: int, seed: int | None = None) -> "Hand":
-        """A copy in which every card that `seat` cannot see is dealt anew, uniformly."""
+        """Deals anew, uniformly, every card that one seat cannot see.
+
+        Args:
+            seat: The seat whose knowledge is kept.
+            seed: Fixes the new cards. Without one they are fresh.
+
+        Returns:
+            A copy of the hand with the new cards.
+
+        Raises:
+            InputError: The seat or the seed cannot be used.
+        """
         seat = self._checked_seat(seat)
         seen = [cards if cards and "?" not in cards else None for cards in self.hole_seen_by(seat)]
         hand = self.copy()
@@ -148,10 +229,17 @@ class Hand:
         return hand
 
     def key(self, seat: int | None = None) -> Hashable:
-        """Names the information set of `seat`, by default the actor.
+        """Names the information set of a seat.
 
-        Under the same rules, two hands have equal keys exactly when the seat cannot tell them apart.
-        The order of the two hole cards, and of the flop, tells nothing.
+        Args:
+            seat: By default the actor.
+
+        Returns:
+            An opaque key. Under the same rules, two hands have equal keys exactly when the seat cannot tell
+            them apart. The order of the hole cards, and of the flop, tells nothing.
+
+        Raises:
+            InputError: There is no such seat.
         """
         seat = self._checked_seat(self.actor if seat is None else seat)
         table, players = self.record[0], self.rules.num_players
@@ -163,7 +251,7 @@ class Hand:
             tuple(table["starting_stack"][:players].tolist()),
             tuple((s, *sorted(hole[s])) for s in range(players) if s == seat or shown[s]),
             (*sorted(board[:3]), *board[3:]),
-            self._log(),
+            all_moves(table, self._earlier),
         )
 
     def _checked_seat(self, seat: object) -> int:
@@ -171,10 +259,6 @@ class Hand:
 
     def _by_seat(self, field: str) -> list[Any]:
         return self.record[field][0, : self.rules.num_players].tolist()
-
-    def _log(self) -> bytes:
-        count = self.record["move_count"].item()
-        return self._earlier + self.record["moves"][0, : count % KEPT_MOVES].tobytes()
 
     @property
     def actor(self) -> int | None:
@@ -189,14 +273,17 @@ class Hand:
 
     @property
     def min_raise_to(self) -> int | None:
+        """The actor's smallest raise, or None if it may not raise."""
         return self.record["min_raise_to"].item() or None
 
     @property
     def max_raise_to(self) -> int | None:
+        """The actor's largest raise, or None if it may not raise."""
         return self.record["max_raise_to"].item() or None
 
     @property
     def is_over(self) -> bool:
+        """Whether the pots have been paid."""
         return self.record["phase"].item() == OVER
 
     @property
@@ -211,6 +298,7 @@ class Hand:
 
     @property
     def button(self) -> int:
+        """The seat that has the button."""
         return self.record["button"].item()
 
     @property
@@ -225,7 +313,17 @@ class Hand:
         return [None if status == OUT else format_cards(cards) for cards, status in seats]
 
     def hole_seen_by(self, seat: int | None) -> list[str | None]:
-        """`hole` as one seat knows it, with "????" for the rest. None is a spectator."""
+        """Gives `hole` as one seat knows it.
+
+        Args:
+            seat: The seat that looks, or None for a spectator.
+
+        Returns:
+            Each seat's cards, with `??` for every card that is hidden.
+
+        Raises:
+            InputError: There is no such seat.
+        """
         seat = None if seat is None else self._checked_seat(seat)
         seats = enumerate(zip(self.hole, self.shown, strict=True))
         return [
@@ -234,6 +332,7 @@ class Hand:
 
     @property
     def shown(self) -> list[bool]:
+        """By seat, whether its cards are face up."""
         return [bool(shown) for shown in self._by_seat("shown")]
 
     @property
@@ -248,6 +347,7 @@ class Hand:
 
     @property
     def starting_stacks(self) -> list[int]:
+        """Chips before the forced bets, by seat."""
         return self._by_seat("starting_stack")
 
     @property
@@ -271,11 +371,15 @@ class Hand:
         rows = np.zeros((MAX_SEATS, 3), np.int64)
         seats = range(self.rules.num_players)
         status, paid = self._by_seat("status"), self.paid
+
+        def can_win(seat: int, cap: int) -> bool:
+            return status[seat] == ACTIVE or (status[seat] == GONE_ALL_IN and paid[seat] >= cap)
+
         return [
             Pot(
                 amount,
-                tuple(s for s in seats if status[s] == ACTIVE or (status[s] > ACTIVE and paid[s] >= cap)),
-                tuple(s for s in seats if winners >> s & 1),
+                tuple(seat for seat in seats if can_win(seat, cap)),
+                tuple(seat for seat in seats if winners >> seat & 1),
             )
             for amount, cap, winners in rows[: _list_pots(self.record, rows)].tolist()
         ]
@@ -290,7 +394,7 @@ class Hand:
     @property
     def history(self) -> list[Move]:
         """Every move made, oldest first. Blinds and automatic shows are not moves."""
-        log = np.frombuffer(self._log(), TABLE["moves"].base).tolist()
+        log = np.frombuffer(all_moves(self.record[0], self._earlier), MOVE).tolist()
         return [
             Move(seat, STREETS[street], _KINDS[kind], amount, all_in)
             for amount, _, seat, street, kind, all_in in log
@@ -366,12 +470,11 @@ def _default_move(tables: np.ndarray) -> int:
 
 @kernel
 def _try_move(tables: np.ndarray, move: int) -> int:
-    """Plays a legal move and returns how many there have been; returns 0 for an illegal one."""
     move = legal_move(tables[0], move)
     if move == moves.NO_MOVE:
-        return 0
+        return _REFUSED
     play(tables[0], move)
-    return tables[0].move_count
+    return _FILLED_RING if ring_is_full(tables[0]) else _PLAYED
 
 
 @kernel

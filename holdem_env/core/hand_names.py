@@ -14,16 +14,33 @@ _FIVE, _ACE = _ONE.index("five"), _ONE.index("ace")
 
 
 class BestHand(NamedTuple):
-    cards: str  # at most five: the combination, then the kickers
-    category: str  # such as "two pair"
-    name: str  # such as "two pair, kings and fours"
+    """What some cards make.
+
+    Attributes:
+        cards: At most five: the combination, then the kickers.
+        category: Such as "two pair".
+        name: Such as "two pair, kings and fours".
+    """
+
+    cards: str
+    category: str
+    name: str
 
 
 def best_hand(cards: str) -> BestHand:
-    """The best five of 2 to 7 cards.
+    """Finds the best five of some cards.
 
     >>> best_hand("Kd4s Ks4h9c2dAh")
     BestHand(cards='KsKd4s4hAh', category='two pair', name='two pair, kings and fours')
+
+    Args:
+        cards: 2 to 7 cards, as text.
+
+    Returns:
+        The five cards, their category and their name.
+
+    Raises:
+        InputError: A card is unknown or repeated, or there are too few or too many.
     """
     held = parse_cards(cards)
     if not 2 <= len(held) <= 7:

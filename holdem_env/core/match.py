@@ -23,6 +23,18 @@ class Match:
     ...         hand.play(hand.legal_moves()[-1])
     >>> sorted(match.stacks)
     [0, 0, 3000]
+
+    Args:
+        rules: The table's settings. The default is `Rules()`.
+        seed: Fixes the first button and every deal. Without one they are fresh.
+        max_hands: The most hands to play, or None for no limit.
+
+    Attributes:
+        hand: The hand in play, or the last one. None before the first deal.
+        hands_dealt: How many hands have been dealt.
+
+    Raises:
+        InputError: An argument cannot be used.
     """
 
     def __init__(
@@ -30,7 +42,7 @@ class Match:
     ) -> None:
         self.rules = checked_rules(rules)
         self.max_hands = None if max_hands is None else whole_number("max_hands", max_hands, 1)
-        self.hand: Hand | None = None  # the hand in play, or the last one
+        self.hand: Hand | None = None
         self.hands_dealt = 0
         self._cashed_out = [0] * self.rules.num_players
         self._opening = new_tables(1)
@@ -55,6 +67,7 @@ class Match:
 
     @property
     def is_over(self) -> bool:
+        """Whether no more hands will be played."""
         return not self._mid_hand and (
             int(np.count_nonzero(self.stacks)) < 2 or self.hands_dealt == self.max_hands
         )
@@ -74,7 +87,19 @@ class Match:
         return self.hand is not None and not self.hand.is_over
 
     def deal(self, hole: Sequence[str | None] | None = None, board: str | None = None) -> Hand:
-        """Moves the button and starts the next hand, with any cards that are chosen."""
+        """Moves the button and starts the next hand.
+
+        Args:
+            hole: Chosen hole cards, as `Hand` takes them.
+            board: Chosen board cards.
+
+        Returns:
+            The new hand, for the caller to play.
+
+        Raises:
+            OutOfOrderError: A hand is in play, or the match is over.
+            InputError: The chosen cards cannot be used.
+        """
         self._check_between_hands("deal")
         if self.is_over:
             raise OutOfOrderError(
@@ -89,7 +114,18 @@ class Match:
         return self.hand
 
     def cash_out(self, seat: int) -> int:
-        """Takes a player and their chips from the table, and returns how many chips that is."""
+        """Takes a player and their chips from the table.
+
+        Args:
+            seat: The player who leaves.
+
+        Returns:
+            The chips that they take.
+
+        Raises:
+            OutOfOrderError: A hand is in play.
+            InputError: There is no such seat, or it has no chips.
+        """
         seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
         self._check_between_hands("cash out")
         chips = self.stacks[seat]

@@ -23,11 +23,19 @@ _RAISE = re.compile(r"(?:raise|bet)(?: to)? ([0-9]{1,18}|[0-9]{1,3}(?:,[0-9]{3})
 
 
 class Move(NamedTuple):
-    """A move that was made. `amount` is the seat's total for the round after it."""
+    """A move that was made.
+
+    Attributes:
+        seat: Who made it.
+        street: "preflop", "flop", "turn" or "river".
+        kind: "fold", "check", "call", "raise", "show" or "muck".
+        amount: The seat's total for the round after it.
+        all_in: Whether it left the seat without chips.
+    """
 
     seat: int
     street: str
-    kind: str  # "fold", "check", "call", "raise", "show" or "muck"
+    kind: str
     amount: int
     all_in: bool
 

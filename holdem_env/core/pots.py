@@ -1,22 +1,28 @@
 """The main pot and side pots, and who is paid from them."""
 
 from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
-from holdem_env.core.table import ALL_IN, MUCKED, NO_SEAT, OVER, Table, in_hand, next_seat
+from holdem_env.core.table import GONE_ALL_IN, MUCKED, NO_SEAT, OVER, Table, in_hand, next_seat, seat_index
 from holdem_env.support.instructions import lowest_bit, pick
 from holdem_env.support.jit import inline_kernel, kernel
 
 BELOW_ALL_POTS = -1  # The cap before the main pot's, which is 0 if a player is all-in for a dead ante.
 
 
+@inline_kernel
+def _count(seats: int) -> int:
+    """How many seats there are in a bit for each."""
+    return int(RANK_COUNT[seats])
+
+
 @kernel
 def return_uncalled(table: Table) -> None:
     """Gives the player who paid most what nobody matched."""
-    # Each total carries its seat in its low bits, so that finding the largest two takes no branch.
-    most = second = 0
+    top = most = second = 0
     for seat in range(table.num_players):
-        paid = table.paid[seat] << 4 | seat
+        paid = table.paid[seat]
+        top = pick(paid > most, seat, top)
         most, second = max(most, paid), max(second, min(most, paid))
-    top, uncalled = most & 15, (most >> 4) - (second >> 4)
+    top, uncalled = seat_index(top), most - second
     table.paid[top] -= uncalled
     table.pot -= uncalled
     table.stack[top] += uncalled
@@ -27,7 +33,7 @@ def top_cap(table: Table) -> int:
     """The largest total paid by a player who has not folded."""
     cap = 0
     for seat in range(table.num_players):
-        cap = max(cap, table.paid[seat] * (table.status[seat] >= MUCKED))
+        cap = max(cap, pick(table.status[seat] >= MUCKED, table.paid[seat], 0))
     return cap
 
 
@@ -36,8 +42,8 @@ def next_cap(table: Table, floor: int) -> int:
     """The total that caps the pot above `floor`. Only a player who can pay no more caps a pot."""
     cap = top_cap(table)
     for seat in range(table.num_players):
-        caps = ((table.status[seat] == ALL_IN) | (table.status[seat] == MUCKED)) & (table.paid[seat] > floor)
-        cap = min(cap, pick(caps, table.paid[seat], cap))
+        pays_no_more = (table.status[seat] == GONE_ALL_IN) | (table.status[seat] == MUCKED)
+        cap = min(cap, pick(pays_no_more & (table.paid[seat] > floor), table.paid[seat], cap))
     return cap
 
 
@@ -98,22 +104,23 @@ def pot_winners(table: Table, cap: int) -> int:
     if claimants == 0:
         # It was this pot's last claimant, and so had won it, before it mucked for a lower one.
         return 1 << _last_to_muck(table, cap)
-    if claimants & (claimants - 1) == 0:
+    if _count(claimants) == 1:
         return claimants
 
     winners, best, board = 0, -1, board_cards(table, 5)
     while claimants:
-        bit = claimants & -claimants
-        value = _value_on(table, lowest_bit(bit), board)
-        winners = winners * (value <= best) | bit * (value >= best)
-        best, claimants = max(best, value), claimants ^ bit
+        seat = lowest_bit(claimants)
+        claimants ^= 1 << seat
+        value = _value_on(table, seat, board)
+        winners = pick(value > best, 1 << seat, pick(value == best, winners | 1 << seat, winners))
+        best = max(best, value)
     return winners
 
 
 @inline_kernel
 def split_pot(table: Table, chips: int, winners: int) -> None:
     """Shares chips equally. Odd ones go one each to the winners, starting left of the button."""
-    count = int(RANK_COUNT[winners])
+    count = _count(winners)
     if count == 1:
         table.stack[lowest_bit(winners)] += chips
         return
@@ -143,5 +150,5 @@ def award_pots(table: Table) -> None:
 def award_uncontested(table: Table) -> None:
     """`award_pots` once all but one have folded, when there is nothing to divide."""
     for seat in range(table.num_players):
-        table.stack[seat] += table.pot * in_hand(table, seat)
+        table.stack[seat] += pick(in_hand(table, seat), table.pot, 0)
     table.phase = OVER

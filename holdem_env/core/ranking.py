@@ -52,9 +52,19 @@ STRAIGHT_TOP = _straight_tops()  # The bit of the best straight's top card, or 0
 
 
 @inline_kernel
+def rank_of(card: int) -> int:
+    return int(card) >> 2
+
+
+@inline_kernel
+def suit_of(card: int) -> int:
+    return int(card) & 3
+
+
+@inline_kernel
 def card_bit(card: int) -> int:
-    card = int(card)
-    return 1 << (16 * (card & 3) + (card >> 2))
+    """A card as a mask. The bit of `UNKNOWN` lies between the lanes, so it counts for nothing."""
+    return 1 << (16 * suit_of(card) + rank_of(card))
 
 
 @inline_kernel

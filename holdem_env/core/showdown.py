@@ -50,9 +50,9 @@ def continue_showdown(table: Table) -> None:
     """Runs the showdown until a player must choose, or to the end of the hand."""
     if table.showdown == WAIT:
         return
-    if table.showdown == SHOW_ALL:
+    if table.showdown == SHOW_ALL and table.players_in > 1:
         for seat in range(table.num_players):
-            table.shown[seat] |= in_hand(table, seat) & (table.players_in > 1)
+            table.shown[seat] |= in_hand(table, seat)
     elif _asks_a_player(table):
         return
     award_pots(table)

@@ -4,7 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.core.rules import Rules
+from holdem_env.support.instructions import pick
 from holdem_env.support.jit import inline_kernel
+from holdem_env.support.moved import keep_old_names
+from holdem_env.support.settings import declared
+
+keep_old_names(__name__)
 
 MAX_SEATS = 10
 NO_SEAT = -1
@@ -17,14 +23,17 @@ BOARD_SIZES = (0, 3, 4, 5)
 # A table's phase.
 BETTING, SHOWDOWN, OVER = range(3)
 
-# A seat's status. ACTIVE and ALL_IN come last, so `status >= ACTIVE` means "still in the hand".
+# A seat's status. The last two are those of a seat that is still in the hand.
 STATUSES = ("out", "folded", "mucked", "active", "all-in")
-OUT, FOLDED, MUCKED, ACTIVE, ALL_IN = range(5)
+OUT, FOLDED, MUCKED, ACTIVE, GONE_ALL_IN = range(5)
 
-# How a showdown runs. WAIT stops before it, for a caller that learns the cards later.
+# The choices of `Rules.min_raise` and `Rules.showdown`. WAIT stops before the showdown, for a caller that
+# learns the cards later.
+PREVIOUS_RAISE, ONE_BIG_BLIND = range(2)
 SHOW_ALL, MUCK_LOSERS, CHOOSE, WAIT = range(4)
 
 NOT_ACTED = -1
+NO_CAP = 0
 
 # Kernels take records; these names say which kind.
 Table = Any
@@ -35,6 +44,12 @@ def record_type(fields: list[tuple[Any, ...]]) -> np.dtype:
     """A structured dtype whose fields can be read with a dot, compiled or not."""
     return np.dtype((np.record, np.dtype(fields, align=True)))
 
+
+# Each setting of `Rules` is a field of the same name, here and in every table. A name among choices becomes
+# its index, and None becomes 0.
+_LISTS = {"stack": (MAX_SEATS,)}
+RULES = record_type([(name, "i8", _LISTS.get(name, ())) for name in declared(Rules)])
+SINGLE_RULES = tuple(name for name in declared(Rules) if name not in _LISTS)
 
 MOVE = record_type(
     [
@@ -67,15 +82,10 @@ TABLE = record_type(
         ("dead_money", "i8"),  # the part of the pot that counts toward nobody's total
         ("last_betting_street", "i8"),
         # Fixed for the hand.
-        ("num_players", "i8"),  # seats, dealt in or not
+        *((name, "i8") for name in SINGLE_RULES),  # `num_players` counts seats, dealt in or not
         ("button", "i8"),
         ("small_blind_seat", "i8"),
         ("big_blind_seat", "i8"),
-        ("small_blind", "i8"),
-        ("big_blind", "i8"),
-        ("max_raises", "i8"),  # 0 for no cap
-        ("fixed_raise", "i8"),  # 1 if a full raise is always one big blind
-        ("showdown", "i8"),
         # The table's place in its series of hands.
         ("seed", "u8"),
         ("table_number", "i8"),  # with the seed and the hand number, it fixes the deal
@@ -127,7 +137,7 @@ def seat_index(seat: int) -> int:
 
 @inline_kernel
 def next_seat(table: Table, seat: int) -> int:
-    return seat_index((seat + 1) * (seat + 1 < table.num_players))
+    return seat_index(pick(seat + 1 < table.num_players, seat + 1, 0))
 
 
 @inline_kernel
@@ -149,6 +159,18 @@ def left_of(table: Table, seat: int) -> int:
 @inline_kernel
 def in_hand(table: Table, seat: int) -> bool:
     return table.status[seat] >= ACTIVE
+
+
+@inline_kernel
+def all_in_to(table: Table, seat: int) -> int:
+    """A seat's total for the round if it put in every chip."""
+    return table.bet[seat] + table.stack[seat]
+
+
+@inline_kernel
+def may_raise(table: Table) -> bool:
+    """Whether the actor may raise."""
+    return table.max_raise_to > 0
 
 
 @inline_kernel
@@ -175,6 +197,18 @@ def first_kept_move(table: Table) -> int:
 
 
 @inline_kernel
+def move_at(table: Table, number: int) -> Record:
+    return table.moves[number & (KEPT_MOVES - 1)]
+
+
+@inline_kernel
+def mark_raise(table: Table, is_raise: bool) -> None:
+    """Notes whether the move that is being logged is a raise, which spares the encodings a search."""
+    slot = np.uint64(table.move_count % KEPT_MOVES)
+    table.raise_marks = table.raise_marks & ~(np.uint64(1) << slot) | np.uint64(is_raise) << slot
+
+
+@inline_kernel
 def kept_raises(table: Table) -> np.uint64:
     """A bit for each kept move that is a raise, counted from `first_kept_move`."""
     turn = np.uint64(first_kept_move(table) % KEPT_MOVES)
@@ -182,5 +216,18 @@ def kept_raises(table: Table) -> np.uint64:
 
 
 @inline_kernel
-def move_at(table: Table, number: int) -> Record:
-    return table.moves[number & (KEPT_MOVES - 1)]
+def ring_is_full(table: Table) -> bool:
+    """Whether the next move starts to overwrite the ring. Whoever wants every move calls `save_ring` now."""
+    return table.move_count % KEPT_MOVES == 0 and table.move_count > 0
+
+
+def save_ring(table: Table, earlier_moves: bytes) -> bytes:
+    """The moves saved so far, with the ring's if it is full. Saving the same ring twice does no harm."""
+    if not ring_is_full(table):
+        return earlier_moves
+    return earlier_moves[: first_kept_move(table) * MOVE.itemsize] + table.moves.tobytes()
+
+
+def all_moves(table: Table, earlier_moves: bytes) -> bytes:
+    """Every move of a hand as `MOVE` records, given what `save_ring` has returned."""
+    return earlier_moves + table["moves"][: table["move_count"] % KEPT_MOVES].tobytes()

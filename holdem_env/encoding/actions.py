@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, SHOW
+from holdem_env.core.moves import ALL_IN
 from holdem_env.encoding import menu
 from holdem_env.encoding.views import Seen, Views
 from holdem_env.support.errors import InputError, one_of, quote, real_number, whole_number
@@ -19,11 +19,22 @@ BetSizes = Sequence[float | str]
 
 
 class Actions:
-    """A way of numbering moves. `max_chips` is the largest raise that "exact" must be able to name.
+    """A way of numbering moves.
 
     >>> from holdem_env import Hand
     >>> Actions().moves(Views.of(Hand())).tolist()  # fold, call, six sizes of which one repeats, all-in
     [[-1, -2, 40, 0, 50, 60, 80, 100, 1000]]
+
+    Args:
+        kind: "menu", "exact", "continuous" or "push-fold".
+        bet_sizes: The menu's raises as rising fractions of the pot, which "min" may head.
+        max_chips: The largest raise that "exact" must be able to name.
+
+    Attributes:
+        count: The width of a mask. That of "continuous" says which of fold, call and raise are open.
+
+    Raises:
+        InputError: The kind is unknown, the sizes cannot be used, or "exact" would be too wide.
     """
 
     def __init__(self, kind: str = "menu", bet_sizes: BetSizes | None = None, max_chips: int = 1000) -> None:
@@ -43,7 +54,6 @@ class Actions:
                 f"{max_chips:,}. Use actions='continuous', or smaller stacks and blinds."
             )
         self.max_chips = max_chips
-        # The width of a mask. That of "continuous" says which of fold, call and raise are open.
         self.count = {"exact": max_chips + 3, "push-fold": 2}.get(kind, len(self.bet_sizes) + 3)
         self.record = np.zeros(1, menu.ACTIONS)
         self.record["kind"], self.record["count"] = menu.KINDS.index(kind), self.count
@@ -64,39 +74,79 @@ class Actions:
 
     @property
     def is_discrete(self) -> bool:
+        """Whether an action is one whole number."""
         return self.kind != "continuous"
 
     def space(self) -> spaces.Space:
-        """A new Gymnasium space, with a random stream of its own."""
+        """Makes the action space.
+
+        Returns:
+            A new Gymnasium space, with a random stream of its own.
+        """
         space: Any = spaces.Discrete(self.count) if self.is_discrete else spaces.Box(-1, 1, (2,), np.float32)
         space.holdem_menu = menu_fields(self)  # A saved model keeps its spaces, and `from_sb3` reads this.
         return space
 
     def masks(self, views: Views | Seen) -> np.ndarray:
-        """(views, count) int8: 1 for each legal action. All 0 for a seat that is not due."""
+        """Says which actions are legal.
+
+        Args:
+            views: A batch of views.
+
+        Returns:
+            An int8 array of shape (views, count), with 1 for each legal action of a seat that is due.
+        """
         seen = _seen(views)
         masks = np.empty((len(seen.rows), self.count), np.int8)
         menu.write_masks(*seen, self.record, masks)
         return masks
 
     def moves(self, views: Views | Seen) -> np.ndarray:
-        """(views, count): the move that each discrete action makes, and 0 where it is masked."""
+        """Gives the move that each discrete action makes.
+
+        Args:
+            views: A batch of views.
+
+        Returns:
+            Integer moves of shape (views, count), with 0 where an action is masked.
+        """
         seen = _seen(views)
         moves = np.empty((len(seen.rows), self.count), np.int64)
         menu.write_menus(*seen, self.record, moves)
         return moves
 
     def continuous_moves(self, views: Views | Seen, actions: Any) -> np.ndarray:
-        """(views,): the move that each continuous action makes."""
+        """Gives the move that each continuous action makes.
+
+        Args:
+            views: A batch of views.
+            actions: A pair of numbers from -1 to 1 for each view.
+
+        Returns:
+            A legal integer move for each view.
+
+        Raises:
+            InputError: The actions have the wrong shape, or lie outside the space.
+        """
         tables, rows, _ = _seen(views)
         moves = np.empty(len(rows), np.int64)
         menu.write_continuous(tables, rows, self.record, self.checked(actions, len(rows)), moves)
         return moves
 
     def nearest(self, views: Views | Seen, moves: Any) -> np.ndarray:
-        """The legal action most like each move; `moves` has one for each view, or a row of them.
+        """Finds the legal action most like each move.
 
         A raise goes to the size closest in ratio, judged by what it adds to the bet.
+
+        Args:
+            views: A batch of views.
+            moves: An integer move for each view, or a row of them.
+
+        Returns:
+            An action for each move.
+
+        Raises:
+            InputError: The moves are not whole numbers, or have the wrong shape.
         """
         tables, rows, _ = _seen(views)
         moves = whole_numbers("moves", moves)
@@ -109,12 +159,23 @@ class Actions:
             return actions.reshape(moves.shape)
         low, high = (np.maximum(tables[name][rows, None], 1) for name in ("min_raise_to", "max_raise_to"))
         share = np.log(np.clip(by_view, low, high) / low) / np.maximum(np.log(high / low), 1e-12)
-        share[~np.isin(by_view, (FOLD, CALL, CHECK, SHOW, MUCK)) & (by_view < 0)] = 1  # All-in.
+        share[by_view == ALL_IN] = 1
         pairs = np.stack([(actions - 1) * 2 / 3, np.where(actions == 2, 2 * share - 1, 0)], axis=-1)
         return pairs.reshape(*moves.shape, 2).astype(np.float32)
 
     def checked(self, actions: Any, count: int) -> np.ndarray:
-        """A batch of `count` actions as the kernels take it, if all are in the space."""
+        """Checks a batch of actions against the space.
+
+        Args:
+            actions: The batch.
+            count: How many actions it must hold.
+
+        Returns:
+            The batch as the kernels take it.
+
+        Raises:
+            InputError: It has the wrong type or shape, or an action is outside the space.
+        """
         shape = (count,) if self.is_discrete else (count, 2)
         if self.is_discrete:
             array = whole_numbers("actions", actions)

@@ -15,14 +15,27 @@ CARDS_ON_TABLE = np.empty((0, 2), np.int8)  # Tells a kernel to read each observ
 
 
 class Encoder(Protocol):
-    """What a user's own encoder needs. `space` is the Box of one observation."""
+    """What a user's own encoder needs.
+
+    Attributes:
+        name: Tells it from all other encoders in a policy file.
+        version: Rises whenever its numbers change.
+        space: The Box of one observation.
+    """
 
     name: str
     version: int
     space: spaces.Box
 
     def encode(self, views: Views) -> np.ndarray:
-        """An array of shape `(len(views), *space.shape)`."""
+        """Turns views into observations.
+
+        Args:
+            views: A batch of views, which hold no hidden card.
+
+        Returns:
+            An array of shape `(len(views), *space.shape)`.
+        """
         ...
 
 
@@ -113,10 +126,19 @@ AnyEncoder = BuiltInEncoder | CheckedEncoder
 
 
 def get_encoder(observation: "str | Encoder | AnyEncoder" = "vector") -> AnyEncoder:
-    """The built-in encoding of that name, or a user's encoder behind a check.
+    """Finds an encoder.
 
     >>> get_encoder("vector").space.shape, get_encoder("vector").slices["street"]
     ((320,), slice(0, 4, None))
+
+    Args:
+        observation: The name of a built-in encoding, or a user's own `Encoder`.
+
+    Returns:
+        The built-in encoder, or the user's behind a check of every output against its space.
+
+    Raises:
+        InputError: The name is unknown, or the object is not a whole `Encoder`.
     """
     if isinstance(observation, str):
         return BuiltInEncoder(one_of("observation", observation, ENCODINGS))

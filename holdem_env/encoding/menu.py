@@ -4,7 +4,7 @@ import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move
 from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, NO_MOVE, SHOW
-from holdem_env.core.table import SHOWDOWN, Record, Table, record_type
+from holdem_env.core.table import SHOWDOWN, Record, Table, all_in_to, may_raise, record_type
 from holdem_env.support.instructions import pick
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -46,7 +46,7 @@ def _sized_raise(table: Table, size: float) -> int:
 
 @inline_kernel
 def _is_offered(table: Table, actions: Record, slot: int) -> bool:
-    """Whether a size makes a legal raise that is short of all-in and repeats no earlier one."""
+    """Whether a size makes a legal raise that is short of the largest and repeats no earlier one."""
     floor = table.min_raise_to - 1
     if slot > 0:
         floor = max(
@@ -62,8 +62,8 @@ def _passive_move(table: Table, actions: Record, action: int) -> int:
         return SHOW if action else MUCK
     owes = table.to_call > 0
     stay = pick(owes, CALL, CHECK)
-    if actions.kind == PUSH_FOLD and table.max_raise_to > 0:
-        stay = table.max_raise_to
+    if actions.kind == PUSH_FOLD and may_raise(table):
+        stay = all_in_to(table, table.actor)
     return pick(action == 0, pick(owes, FOLD, NO_MOVE), stay)
 
 
@@ -100,15 +100,15 @@ def write_mask(table: Table, actions: Record, mask: np.ndarray, row: int) -> Non
                 (amount > 0) & (table.min_raise_to <= amount) & (amount <= table.max_raise_to)
             )
     elif actions.kind != PUSH_FOLD:
-        floor, all_in, sizes = table.min_raise_to - 1, table.max_raise_to, actions.count - 3
+        floor, largest, sizes = table.min_raise_to - 1, table.max_raise_to, actions.count - 3
         pot, bet, first = float(table.pot + table.to_call), table.current_bet, 0
         if actions.sizes[0] == SMALLEST:
-            mask[row, 2], floor, first = table.min_raise_to < all_in, table.min_raise_to, 1
-        for slot in range(np.uint64(first), np.uint64(max(sizes, 0))):
+            mask[row, 2], floor, first = table.min_raise_to < largest, table.min_raise_to, 1
+        for slot in range(np.uint64(first), np.uint64(max(sizes, 0))):  # Unsigned, to spare a check of sign.
             amount = _raise_by(pot, bet, actions.sizes[slot])
-            mask[row, np.uint64(2) + slot] = (floor < amount) & (amount < all_in)
+            mask[row, np.uint64(2) + slot] = (floor < amount) & (amount < largest)
             floor = max(floor, amount)
-        mask[row, 2 + sizes] = all_in > 0
+        mask[row, 2 + sizes] = may_raise(table)
 
 
 @inline_kernel
@@ -124,7 +124,7 @@ def nearest_action(table: Table, actions: Record, move: int) -> int:
     """The legal action most like a move. Raises are compared by the ratio of what they add to the bet."""
     if move == MUCK or (move == FOLD and table.to_call > 0):
         return 0
-    if move <= 0 or table.max_raise_to == 0 or actions.kind == PUSH_FOLD:
+    if move <= 0 or not may_raise(table) or actions.kind == PUSH_FOLD:
         return 1
     move = min(max(move, table.min_raise_to), table.max_raise_to)
     if actions.kind == EXACT:
@@ -153,7 +153,7 @@ def continuous_move(table: Table, actions: Record, choice: float, size: float) -
     """The move of a continuous action, which is always legal."""
     if choice < -1 / 3 and _passive_move(table, actions, 0) != NO_MOVE:
         return _passive_move(table, actions, 0)
-    if choice <= 1 / 3 or table.max_raise_to == 0:
+    if choice <= 1 / 3 or not may_raise(table):
         return _passive_move(table, actions, 1)
     low, high = table.min_raise_to, table.max_raise_to
     return min(max(round(low * (high / low) ** ((size + 1) / 2)), low), high)

@@ -4,10 +4,11 @@ import numpy as np
 
 from holdem_env.core.table import (
     ACTIVE,
-    ALL_IN,
+    GONE_ALL_IN,
     MAX_SEATS,
     OUT,
     SHOWDOWN,
+    STATUSES,
     Table,
     first_kept_move,
     kept_raises,
@@ -15,7 +16,7 @@ from holdem_env.core.table import (
     seat_index,
 )
 from holdem_env.encoding.scales import amounts, chip_unit, layout, place_of, raise_size
-from holdem_env.support.instructions import lowest_bit
+from holdem_env.support.instructions import lowest_bit, pick
 from holdem_env.support.jit import inline_kernel
 
 SEAT_WIDTH = 8
@@ -31,7 +32,9 @@ AMOUNTS = [_SPOT + i for i in range(4)] + [
 
 _TENTH = np.float32(0.1)
 # By status: dealt in, in the hand, all-in. By place: whether a raiser is the observer, and else how near.
-_STATUS_FLAGS = np.array([(s != OUT, s >= ACTIVE, s == ALL_IN, 0) for s in range(ALL_IN + 1)], np.float32)
+_STATUS_FLAGS = np.array(
+    [(s != OUT, s >= ACTIVE, s == GONE_ALL_IN, 0) for s in range(len(STATUSES))], np.float32
+)
 _RAISER = np.array(
     [(p == 0, (p > 0) * (np.float32(1.1) - np.float32(p) * _TENTH)) for p in range(MAX_SEATS)], np.float32
 )
@@ -50,12 +53,12 @@ def _write_seats(table: Table, observer: int, unit: np.float32, out: np.ndarray)
                 out[at + flag] = _STATUS_FLAGS[status & 7, flag]
             out[at + 3], out[at + 4], out[at + 5], out[at + 6] = amounts((stack, bet, paid, 0), unit)
             opponent = (status >= ACTIVE) & (place > 0)
-            deepest = max(deepest, (stack + bet) * opponent)
+            deepest = max(deepest, pick(opponent, stack + bet, 0))
             behind += int(opponent & before_button)
             places |= place << 4 * seat
             place += 1
         before_button &= seat != button
-        seat = seat_index((seat + 1) * (seat + 1 < count))
+        seat = seat_index(pick(seat + 1 < count, seat + 1, 0))
     out[_SEATS + SEAT_WIDTH * place_of(places, button) + 6] = 1
     out[_SPOT + 6] = np.float32(table.players_in) * _TENTH
     out[_SPOT + 7] = np.float32(behind) * _TENTH
@@ -84,10 +87,10 @@ def write_situation(table: Table, observer: int, out: np.ndarray) -> int:
     unit, observer = chip_unit(table), seat_index(observer)
     due = table.actor == observer
     places, deepest = _write_seats(table, observer, unit, out)
-    to_call = table.to_call * due
+    to_call = pick(due, table.to_call, 0)
     at_stake = max(min(table.stack[observer], deepest - table.bet[observer]), 0)
     out[_STREET + (table.street & 3)] = 1
-    chips = table.pot, to_call, table.min_raise_to * due, at_stake
+    chips = table.pot, to_call, pick(due, table.min_raise_to, 0), at_stake
     out[_SPOT], out[_SPOT + 1], out[_SPOT + 2], out[_SPOT + 3] = amounts(chips, unit)
     out[_SPOT + 4] = np.float32(to_call) / np.float32(max(table.pot + to_call, 1))
     out[_SPOT + 5] = np.float32(table.pot) / np.float32(max(table.pot + at_stake, 1))

@@ -30,8 +30,9 @@ from holdem_env.support.jit import inline_kernel, kernel
 VERSION = 1
 KINDS = ("padding", "spot", "seat", "hole", "board", "raise", "fold", "call", "check", "show", "muck")
 _SPOT, _SEAT, _HOLE, _BOARD, _RAISE = range(1, 6)
+# By a logged move's kind, with its sign turned. A raise comes first, and no logged move is "all-in".
 _MOVE_KINDS = np.array(
-    [KINDS.index(moves.NAMES.get(-move, "raise").replace("all-in", "raise")) for move in range(7)]
+    [KINDS.index(name) if name in KINDS else _RAISE for name in ("raise", *moves.NAMES.values())]
 )
 
 SLICES = {name: slice(i, i + 1) for i, name in enumerate(("kind", "place", "label", "a", "b", "c"))}

@@ -108,7 +108,8 @@ class Views:
 
     def text(self, index: int = 0) -> str:
         """One view in words, for a language model."""
-        return describe(self[whole_number("index", index, -len(self), len(self) - 1)])
+        index = whole_number("index", index, -len(self), len(self) - 1)
+        return describe(self._tables[self._rows[index]], self._seats[index], self._hole[index])
 
     def _field(self, name: str) -> np.ndarray:
         return _frozen(self._tables[name][self._rows])

@@ -9,7 +9,7 @@ from holdem_env.core.cards import format_cards
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import RAISE
 from holdem_env.core.rules import MAX_CHIPS, Rules
-from holdem_env.core.table import BETTING, BOARD_SIZES, KEPT_MOVES, SHOW_ALL, copy_tables
+from holdem_env.core.table import BETTING, BOARD_SIZES, KEPT_MOVES, SHOW_ALL, copy_tables, save_ring
 from holdem_env.history import playback_state as state
 from holdem_env.history.formats.phh.fields import Fields, pack_numbers, plain_actions
 from holdem_env.history.formats.phh.forced_bets import RecordedRules
@@ -49,7 +49,7 @@ def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scal
         ante=min(*antes, MAX_CHIPS),
         big_blind_ante=min(antes[1] - min(antes), MAX_CHIPS),
         straddle=blinds[2] if players > 2 and 2 * big_blind <= blinds[2] <= MAX_CHIPS else 0,
-        min_raise="big_blind" if table.fixed_raise else "previous",
+        min_raise="big_blind" if table.min_raise else "previous",
         max_raises=int(table.max_raises) or None,
         showdown=fields["_showdown"] if fields.get("_showdown") in ("muck_losers", "choose") else "show",
     )
@@ -82,10 +82,7 @@ def take_steps(fields: Fields) -> Iterator[Step]:
     earlier_moves = b""
     for done in range(count + 1):
         play_back(tables, playbacks, numbers, text, done)
-        # The record keeps the latest moves in a ring, which is saved each time that it fills.
-        rings_saved = len(earlier_moves) // tables["moves"].nbytes
-        if tables["move_count"].item() >= KEPT_MOVES * (rings_saved + 1):
-            earlier_moves += tables["moves"].tobytes()
+        earlier_moves = save_ring(tables[0], earlier_moves)
         record = copy_tables(ending if settled and done == count else tables)
         record["hole"], record["board"] = hole, board
         if record["phase"].item() == BETTING:

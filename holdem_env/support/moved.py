@@ -71,5 +71,17 @@ def moved_modules(package: str) -> Callable[[str], ModuleType]:
     return find
 
 
+def keep_old_names(module: str) -> None:
+    """Lets a module that is still in its place answer to the released names of what it has renamed."""
+
+    def find(name: str) -> Any:
+        new_name = _table()["names"].get(f"{module.removeprefix(_PREFIX)}.{name}")
+        if new_name is None:
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        return getattr(sys.modules[module], new_name)
+
+    vars(sys.modules[module])["__getattr__"] = find
+
+
 def install() -> None:
     sys.meta_path.append(_Importer())

@@ -199,3 +199,19 @@ def test_rules_are_frozen_and_compare_by_value():
     assert {rules} == {Rules(stack=[100.0, 200]), pickle.loads(pickle.dumps(rules))}
     with pytest.raises(dataclasses.FrozenInstanceError):
         rules.ante = 1
+
+
+def test_a_hand_is_made_only_of_one_writable_record():
+    hand = Hand(seed=1)
+    frozen = hand.record.copy()
+    frozen.flags.writeable = False
+    for record in (hand.record[:0], hand.record[0], frozen, b""):
+        with pytest.raises(InputError, match="writable array of one table"):
+            Hand.from_record(hand.rules, record)
+
+
+def test_renamed_constants_keep_their_released_names():
+    from holdem_env.core.deck import ACTIONS
+    from holdem_env.core.table import ALL_IN
+
+    assert (ACTIONS, ALL_IN) == (3, 4)

@@ -129,7 +129,7 @@ def test_the_manual_gives_each_slice(name):
     rows = re.findall(r"^\| `(\w+)` \| (\d+):(\d+) \|", section, re.MULTILINE)
     encoder = get_encoder(name)
     assert {part: slice(int(start), int(stop)) for part, start, stop in rows} == encoder.slices
-    assert f"Version {encoder.version}, shape `{encoder.space.shape}`" in section
+    assert f"version {encoder.version}, of shape `{encoder.space.shape}`" in section
     if name == "tokens":
         assert [f"{number} {kind}" in section for number, kind in enumerate(KINDS)] == [True] * len(KINDS)
 
