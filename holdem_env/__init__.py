@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from holdem_env.ranges.odds import outs as outs
     from holdem_env.ranges.odds import pot_odds as pot_odds
     from holdem_env.ranges.range import Range as Range
+    from holdem_env.ranges.subgame import Subgame as Subgame
     from holdem_env.support.errors import AgentError as AgentError
     from holdem_env.support.errors import HoldemError as HoldemError
     from holdem_env.support.errors import IllegalMoveError as IllegalMoveError
@@ -42,6 +43,7 @@ _HOMES = {
     "OutOfOrderError": "support.errors",
     "Range": "ranges.range",
     "Rules": "core.rules",
+    "Subgame": "ranges.subgame",
     "Tables": "envs.tables",
     "Views": "encoding.views",
     "best_hand": "core.hand_names",
