@@ -84,11 +84,19 @@ class RoundRobin:
         return sentences
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, as `holdem eval --round-robin --json` prints it."""
+        """Turns the result into plain data.
+
+        Returns:
+            What `holdem eval --round-robin --json` prints.
+        """
         return dataclasses.asdict(self)
 
     def to_csv(self) -> str:
-        """A line for each agent and opponent."""
+        """Writes the cross table as CSV.
+
+        Returns:
+            The text, with a line for each agent and opponent.
+        """
         lines: list[Any] = [("name", "rank", "opponent", *self.cross_table)]
         for (i, agent), (j, opponent) in itertools.permutations(enumerate(self.agents), 2):
             lines.append(

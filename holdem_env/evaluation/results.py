@@ -84,11 +84,19 @@ class Evaluation:
     warnings: list[str] = dataclasses.field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, as `holdem eval --json` prints it."""
+        """Turns the result into plain data.
+
+        Returns:
+            What `holdem eval --json` prints.
+        """
         return dataclasses.asdict(self)
 
     def to_csv(self) -> str:
-        """The text that `--csv` writes, with a line for each agent."""
+        """Writes the result as CSV.
+
+        Returns:
+            The text that `--csv` writes, with a line for each agent.
+        """
         lines = self.to_dict()["agents"]
         for line in lines:
             line |= {"hands": self.hands, "seed": self.seed}
@@ -101,8 +109,9 @@ class Evaluation:
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a run.
 
-    Attributes:
-        result: The result of the hands so far, or None if they are too few for an interval.
+    Args:
+        result: The result of the hands so far, or None if they are too few for an interval. It is kept as
+            the attribute `result`.
     """
 
     def __init__(self, result: Any) -> None:
