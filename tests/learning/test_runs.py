@@ -219,7 +219,8 @@ def on_two_ranks(*arguments):
 
 @pytest.mark.long
 def test_two_ranks_resume_from_the_checkpoint_of_the_first(tiny, tmp_path):
-    steady = {"learning_rate": 1e-3, "critic_learning_rate": 1e-3, "entropy": 0.1}  # Whatever a run's length.
+    # A schedule would depend on the run's length.
+    steady = {"learning_rate": 1e-3, "critic_learning_rate": 1e-3, "entropy": 0.1, "exploration": 0.05}
     recipe = tmp_path / "recipe.toml"
     recipe.write_text(tiny(learner=steady).to_toml())
     on_two_ranks(recipe, "--out", tmp_path / "unbroken")
