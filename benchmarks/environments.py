@@ -1,4 +1,4 @@
-"""The AEC environment, and MaskablePPO on `HoldemVecEnv`, against PettingZoo's own no-limit game."""
+"""The AEC environment, `Holdem-v0` and MaskablePPO on `HoldemVecEnv`, against PettingZoo's own no-limit game."""
 
 import random
 from typing import Any
@@ -71,6 +71,10 @@ def measure() -> list[Row]:
             peers.aec_play(holdem_env.env(num_players=players)), peers.pettingzoo(players), seconds=0.3
         )
         rows.append(Row(f"AEC environment, {players} players", PEER, "decisions/s", *both, at_least=35))
+    for opponent, at_least in (("tight-aggressive", 10), ("heads-up", 4)):
+        ours = peers.gymnasium_play(gymnasium.make("Holdem-v0", opponents=opponent))
+        both = rates(ours, peers.pettingzoo(2), seconds=0.3)
+        rows.append(Row(f"Holdem-v0 against {opponent}", PEER, "steps/s", *both, at_least=at_least))
     for players in (2, 6):
         ours = HoldemVecEnv(TABLES, opponents="random", num_players=players)
         theirs = DummyVecEnv([lambda players=players: PeerSeat(players)] * TABLES)

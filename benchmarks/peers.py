@@ -43,6 +43,25 @@ def aec_play(env: Any) -> Workload:
     return workload
 
 
+def gymnasium_play(env: Any) -> Workload:
+    """Gymnasium's usual loop, which counts the learner's steps. Forced ones do not count."""
+    env.reset(seed=0)
+    uniform = random.Random(0).random
+
+    def workload() -> int:
+        steps = 0
+        for _ in range(HANDS):
+            (_, info), is_over = env.reset(), False
+            while not is_over:
+                legal = _legal(info["action_mask"].tobytes())
+                steps += not info["forced"]
+                _, _, terminated, truncated, info = env.step(legal[int(uniform() * len(legal))])
+                is_over = terminated or truncated
+        return steps
+
+    return workload
+
+
 def pettingzoo_env(num_players: int) -> Any:
     """`texas_holdem_no_limit_v6`, as PettingZoo hands it out."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

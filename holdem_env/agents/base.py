@@ -1,5 +1,6 @@
 """What an agent is."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,13 @@ import numpy as np
 from holdem_env.agents.turns import ask
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NO_MOVE, format_move
-from holdem_env.encoding.views import Views
+from holdem_env.core.table import MAX_SEATS
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.errors import AgentError, InputError, quote
+
+# A call that answers one view as it then is, and the moves and probabilities that it overwrites.
+# A built-in agent's `_bind(seen, hole)` gives one, which spares a single table most of the cost of a turn.
+BoundPolicy = tuple[Callable[[], object], np.ndarray, np.ndarray]
 
 
 def describe_move(given: int) -> str:
@@ -43,17 +49,36 @@ class Agent:
         A move is an amount to raise to, or one of `FOLD`, `CALL`, `CHECK`, `ALL_IN`, `SHOW` and `MUCK`. One
         whose probability is 0 may be anything. At a showdown `FOLD` mucks, and any other move shows. An
         agent that does its own sampling returns one move for each view, and None.
+
+        Args:
+            views: The spots to answer.
+
+        Returns:
+            The moves and their probabilities.
         """
         raise NotImplementedError(f"{type(self).__name__} needs a method policy(views).")
 
     def strategy(self, hand: Hand) -> dict[str, float]:
         """The probability of each move for the seat that is due.
 
+        Args:
+            hand: A hand that is not over.
+
+        Returns:
+            Each move that the agent may make, in words, with its probability.
+
+        Raises:
+            AgentError: The agent failed, or gave weight to an illegal move.
+            OutOfOrderError: The hand is over.
+
         >>> from holdem_env.agents import load
         >>> load("all-in").strategy(Hand())
         {'raise 1000': 1.0}
         """
-        answer = ask(self, Views.of(hand))
+        views = Views.of(hand)
+        tables, _, seats = seen_of(views)
+        tables["table_id"] = tables["table_id"] * MAX_SEATS + seats  # One agent may play several seats.
+        answer = ask(self, views)
         strategy: dict[str, float] = {}
         for given, move, probability in zip(*(part[0].tolist() for part in answer), strict=True):
             if probability > 0:

@@ -11,19 +11,22 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from holdem_env.agents.base import Agent, check_views
+from holdem_env.agents.base import Agent, BoundPolicy, check_views
 from holdem_env.agents.menus import checked_menu, masked_softmax, open_actions
-from holdem_env.core.moves import SHOW
+from holdem_env.core.moves import NO_MOVE, SHOW
 from holdem_env.core.table import OUT
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
-from holdem_env.encoding.encoders import ENCODINGS, Encoder, get_encoder
-from holdem_env.encoding.views import Views
+from holdem_env.encoding.encoders import ENCODINGS, BuiltInEncoder, Encoder, get_encoder
+from holdem_env.encoding.menu import write_menus
+from holdem_env.encoding.views import TrustedSeen, Views, seen_of
 from holdem_env.support.errors import InputError, one_of, quote
 from holdem_env.support.files import check_version, file_path, write_atomically
+from holdem_env.support.jit import bind, kernel
 
 FORMAT = "holdem-policy"
 FORMAT_VERSION = 1
 ACTIVATIONS = ("relu", "tanh")
+_UNITS = {"players": "players", "stack_bb": "big blinds"}  # of the ranges in `trained_for`
 _CHUNK = 1024  # Rows at a time, so that the layers' outputs stay in the cache.
 
 Layers = Sequence[tuple[np.ndarray, np.ndarray]]
@@ -85,7 +88,7 @@ class Network(Agent):
             )
         if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
             raise InputError("The network holds NaN or infinite weights. Use an earlier checkpoint.")
-        for key in ("players", "stack_bb"):
+        for key in _UNITS:
             span = np.asarray(self.trained_for.get(key, (0, 0)))
             if span.shape != (2,) or span.dtype.kind not in "iuf":
                 raise InputError(
@@ -137,33 +140,42 @@ class Network(Agent):
             InputError: `views` is not a `Views`.
         """
         check_views(views)
-        if not self._warned and len(views):
-            self._warn_if_untrained(views[:64])
+        if not self._warned:
+            self._warn_if_untrained(*_first_untrained(*seen_of(views), self._spans()))
         moves = self.actions.moves(views)
         legal = open_actions(moves)
         if not self.trained_for.get("mucks"):
             legal[:, 0] &= moves[:, 1] != SHOW
         return moves, masked_softmax(self.logits(self.encoder.encode(views)), legal)
 
-    def _warn_if_untrained(self, views: Views) -> None:
-        # Stacks drift in a match, so it is the table at the start of an episode that counts.
-        views = views[views.hand_number == 0]
-        if not len(views):
-            return
-        players = (views.status != OUT).sum(axis=1)
-        stack_bb = views.starting_stacks[np.arange(len(views)), views.seat] / views.big_blind
-        for key, values, unit in (("players", players, "players"), ("stack_bb", stack_bb, "big blinds")):
-            low, high = self.trained_for.get(key, (0, np.inf))
-            outside = values[(values < low) | (values > high)]
-            if len(outside):
-                self._warned = True
-                span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
-                warnings.warn(
-                    f"The agent {quote(self.name)} was trained for {span} {unit}, not {outside[0]:g}. "
-                    "It plays legally here, but may play badly.",
-                    stacklevel=3,
-                )
-                return
+    def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy | None:
+        if not isinstance(self.encoder, BuiltInEncoder):
+            return None
+        moves, shares = np.zeros((1, self.actions.count), np.int64), np.zeros((1, self.actions.count))
+        logits = np.zeros(shares.shape, np.float32)
+        untrained, encode = bind(_first_untrained, *seen, self._spans()), self.encoder._bind(seen, hole)
+        offer = bind(write_menus, *seen, self.actions.record, moves)
+        weigh = bind(_softmax, moves[0], logits[0], bool(self.trained_for.get("mucks")), shares[0])
+
+        def answer() -> None:
+            self._warn_if_untrained(*untrained())
+            logits[:] = self.logits(encode()[None])
+            offer(), weigh()
+
+        return answer, moves, shares
+
+    def _spans(self) -> np.ndarray:
+        return np.array([self.trained_for.get(key, (0, np.inf)) for key in _UNITS], np.float64)
+
+    def _warn_if_untrained(self, index: int, value: float) -> None:
+        if index >= 0 and not self._warned:
+            self._warned, (low, high) = True, self._spans()[index]
+            span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
+            warnings.warn(
+                f"The agent {quote(self.name)} was trained for {span} {list(_UNITS.values())[index]}, not "
+                f"{value:g}. It plays legally here, but may play badly.",
+                stacklevel=3,
+            )
 
     def save(self, path: str | Path) -> None:
         """Writes a policy file, which `holdem_env.agents.load` reads.
@@ -242,6 +254,37 @@ class Network(Agent):
                 f"{error}). Copy it again, or use the policy.safetensors of a run folder. "
                 "Pickled models are never opened."
             ) from None
+
+
+@kernel
+def _first_untrained(
+    tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, spans: np.ndarray
+) -> tuple[int, float]:
+    """Which of `spans` the first of some views is outside, or -1, and its value."""
+    for i in range(min(len(rows), 64)):
+        table, players = tables[rows[i]], 0.0
+        for seat in range(table.num_players):
+            players += table.status[seat] != OUT
+        for index, value in enumerate((players, table.starting_stack[seats[i]] / table.big_blind)):
+            # Stacks drift in a match, so it is the table at the start of an episode that counts.
+            if table.episode_hands == 0 and not spans[index, 0] <= value <= spans[index, 1]:
+                return index, value
+    return -1, 0.0
+
+
+@kernel
+def _softmax(moves: np.ndarray, logits: np.ndarray, mucks: bool, shares: np.ndarray) -> None:
+    """What `policy` does for a batch, for one view."""
+    top, total = -np.inf, 0.0
+    for action in range(len(moves)):
+        is_open = moves[action] != NO_MOVE and (action > 0 or mucks or moves[1] != SHOW)
+        shares[action] = logits[action] if is_open else -np.inf
+        top = max(top, shares[action])
+    for action in range(len(moves)):
+        shares[action] = np.exp(shares[action] - top)
+        total += shares[action]
+    for action in range(len(moves)):
+        shares[action] /= total
 
 
 def _tensor(file: Any, path: str | Path, name: str) -> np.ndarray:

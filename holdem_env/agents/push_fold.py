@@ -9,7 +9,7 @@ from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.styles import TightAggressive
 from holdem_env.core.moves import CALL, FOLD, SHOW
 from holdem_env.core.table import ACTIVE, NOT_ACTED, OUT, PREFLOP
-from holdem_env.encoding.views import Views
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges import matchups
 from holdem_env.ranges.holdings import HOLDING_OF
 
@@ -56,7 +56,7 @@ class PushFoldNash(Agent):
 
 def _read_spots(views: Views) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Which views are push/fold between the blinds; of those, which face the push, and what `solve` takes."""
-    tables, rows, seats = views.seen
+    tables, rows, seats = seen_of(views)
     small, big = tables["small_blind_seat"][rows], tables["big_blind_seat"][rows]
     paid, bet, stack = (
         np.array([tables[name][rows, small], tables[name][rows, big]]) for name in ("paid", "bet", "stack")

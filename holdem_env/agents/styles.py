@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from holdem_env.agents.base import Agent, check_views
+from holdem_env.agents.base import Agent, BoundPolicy, check_views
 from holdem_env.agents.hand_grades import (
     MONSTER,
     STRONG,
@@ -37,8 +37,8 @@ from holdem_env.core.table import (
     new_tables,
 )
 from holdem_env.encoding.menu import pot_raise
-from holdem_env.encoding.views import Views
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.encoding.views import TrustedSeen, Views, seen_of
+from holdem_env.support.jit import bind, inline_kernel, kernel
 
 # The worst tier that raises first, by the number of players who have yet to act.
 _OPENS = np.array([TOP_15, TOP_60, TOP_40, TOP_25, TOP_15, TOP_15, TOP_10, TOP_10, TOP_10, TOP_10])
@@ -54,8 +54,12 @@ class _Style(Agent):
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         check_views(views)
         moves = np.empty((len(views), 1), np.int64)
-        _decide(*views.seen, views.hole, self._tight, new_tables(1), moves)
+        _decide(*seen_of(views), views.hole.astype(np.int8), self._tight, new_tables(1), moves)
         return moves, np.ones(moves.shape)
+
+    def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy:
+        moves = np.empty((1, 1), np.int64)
+        return bind(_decide, *seen, hole, self._tight, new_tables(1), moves), moves, np.ones((1, 1))
 
 
 class TightAggressive(_Style):
@@ -197,7 +201,7 @@ def _decide(
     moves: np.ndarray,
 ) -> None:
     for i in range(len(rows)):
-        table, one, other = tables[rows[i]], hole[i, 0], hole[i, 1]
+        table, one, other = tables[rows[i]], int(hole[i, 0]), int(hole[i, 1])
         if table.actor != seats[i] or min(one, other) < 0:
             move = CALL
         elif table.phase == SHOWDOWN:

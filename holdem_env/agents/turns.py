@@ -1,6 +1,6 @@
 """Asking an agent for its move: the checks on its answer, and sampling from it."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -8,14 +8,18 @@ from holdem_env.core.betting import default_move, legal_move
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import FOLD, MUCK, NO_MOVE, SHOW
 from holdem_env.core.table import SHOWDOWN
-from holdem_env.encoding.views import Views
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.errors import AgentError, InputError, quote
-from holdem_env.support.jit import kernel
-
-if TYPE_CHECKING:
-    from holdem_env.agents.base import Agent
+from holdem_env.support.jit import inline_kernel, kernel
 
 _TOLERANCE = 1e-2  # Of a row's sum, which leaves room for half-precision networks.
+
+
+class Policy(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]: ...
 
 
 class Answer(NamedTuple):
@@ -26,8 +30,9 @@ class Answer(NamedTuple):
     probabilities: np.ndarray  # float64, with rows that sum to 1
 
 
-def ask(agent: "Agent", views: Views) -> Answer:
+def ask(agent: Policy, views: Views) -> Answer:
     """The agent's policy. An exception or a malformed answer becomes an `AgentError` under its name."""
+    tables, rows, _ = seen_of(views)
     try:
         moves, probabilities = agent.policy(views)
         given = np.asarray(moves)
@@ -55,7 +60,7 @@ def ask(agent: "Agent", views: Views) -> Answer:
         )
     given = given.astype(np.int64, order="C")
     plain = np.empty_like(given)
-    row = _check(views.seen.tables, views.seen.rows, given, probabilities, plain)
+    row = check_answer(tables, rows, given, probabilities, plain)
     if row >= 0:
         raise AgentError(
             f"The agent {quote(agent.name)} gave the probabilities {quote(probabilities[row].tolist())}. "
@@ -74,11 +79,11 @@ def sample_columns(probabilities: np.ndarray, uniforms: np.ndarray) -> np.ndarra
 def or_default(views: Views, moves: np.ndarray) -> np.ndarray:
     """`Answer.moves`, or a pick from them, with a check or a fold in place of each illegal one."""
     moves = moves.astype(np.int64, order="C")
-    _replace_illegal(views.seen.tables, views.seen.rows, moves[:, None] if moves.ndim == 1 else moves)
+    _replace_illegal(*seen_of(views)[:2], moves[:, None] if moves.ndim == 1 else moves)
     return moves
 
 
-def choose_move(agent: "Agent", hand: Hand, rng: Any = None) -> str:
+def choose_move(agent: Any, hand: Hand, rng: Any = None) -> str:
     """A move for the seat that is due, sampled from the agent's strategy. `rng` is a seed or a Generator."""
     if isinstance(agent, type) or not hasattr(agent, "strategy"):
         raise InputError(f"choose_move takes an Agent, not {quote(agent)}. agents.load makes one.")
@@ -93,7 +98,7 @@ def choose_move(agent: "Agent", hand: Hand, rng: Any = None) -> str:
 
 
 @kernel
-def _check(
+def check_answer(
     tables: np.ndarray, rows: np.ndarray, given: np.ndarray, shares: np.ndarray, plain: np.ndarray
 ) -> int:
     """Fills `plain` and makes each row of `shares` sum to 1. Returns the first bad row, or -1."""
@@ -112,14 +117,19 @@ def _check(
     return -1
 
 
+@inline_kernel
+def sample_column(probabilities: np.ndarray, row: int, uniform: float) -> int:
+    below, chosen = 0.0, 0
+    for column in range(probabilities.shape[1]):
+        chosen = column if (probabilities[row, column] > 0) & (below <= uniform) else chosen
+        below += probabilities[row, column]
+    return chosen
+
+
 @kernel
 def _sample(probabilities: np.ndarray, uniforms: np.ndarray, columns: np.ndarray) -> None:
     for i in range(len(columns)):
-        below, chosen = 0.0, 0
-        for column in range(probabilities.shape[1]):
-            chosen = column if (probabilities[i, column] > 0) & (below <= uniforms[i]) else chosen
-            below += probabilities[i, column]
-        columns[i] = chosen
+        columns[i] = sample_column(probabilities, i, uniforms[i])
 
 
 @kernel

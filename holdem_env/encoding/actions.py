@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from holdem_env.core.moves import ALL_IN
 from holdem_env.encoding import menu
-from holdem_env.encoding.views import Seen, Views
+from holdem_env.encoding.views import Seen, Views, seen_of
 from holdem_env.support.errors import InputError, one_of, quote, real_number, whole_number
 
 DEFAULT_BET_SIZES = ("min", 0.5, 0.75, 1, 1.5, 2)
@@ -96,7 +96,7 @@ class Actions:
         Returns:
             An int8 array of shape (views, count), with 1 for each legal action of a seat that is due.
         """
-        seen = _seen(views)
+        seen = seen_of(views)
         masks = np.empty((len(seen.rows), self.count), np.int8)
         menu.write_masks(*seen, self.record, masks)
         return masks
@@ -110,7 +110,7 @@ class Actions:
         Returns:
             Integer moves of shape (views, count), with 0 where an action is masked.
         """
-        seen = _seen(views)
+        seen = seen_of(views)
         moves = np.empty((len(seen.rows), self.count), np.int64)
         menu.write_menus(*seen, self.record, moves)
         return moves
@@ -128,7 +128,7 @@ class Actions:
         Raises:
             InputError: The actions have the wrong shape, or lie outside the space.
         """
-        tables, rows, _ = _seen(views)
+        tables, rows, _ = seen_of(views)
         moves = np.empty(len(rows), np.int64)
         menu.write_continuous(tables, rows, self.record, self.checked(actions, len(rows)), moves)
         return moves
@@ -148,7 +148,7 @@ class Actions:
         Raises:
             InputError: The moves are not whole numbers, or have the wrong shape.
         """
-        tables, rows, _ = _seen(views)
+        tables, rows, _ = seen_of(views)
         moves = whole_numbers("moves", moves)
         if moves.ndim not in (1, 2) or len(moves) != len(rows):
             raise InputError(f"Expected moves for {len(rows)} views, not an array of shape {moves.shape}.")
@@ -219,10 +219,6 @@ def _as_array(name: str, values: Any, kinds: str, meaning: str) -> np.ndarray:
     if array.dtype.kind not in kinds and array.size:
         raise InputError(f"The {name} must be {meaning}, not {quote(values)}.")
     return array
-
-
-def _seen(views: Views | Seen) -> Seen:
-    return views.seen if isinstance(views, Views) else views
 
 
 def _checked_sizes(bet_sizes: BetSizes) -> tuple[float | str, ...]:

@@ -2,13 +2,15 @@
 
 import copy
 import importlib
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
 from gymnasium import spaces
 
-from holdem_env.encoding.views import Seen, Views
+from holdem_env.encoding.views import Seen, TrustedSeen, Views, copy_views, seen_of
 from holdem_env.support.errors import InputError, one_of, quote, whole_number
+from holdem_env.support.jit import bind
 
 ENCODINGS = ("vector", "planes", "tokens", "strength")
 CARDS_ON_TABLE = np.empty((0, 2), np.int8)  # Tells a kernel to read each observer's cards from its table.
@@ -62,11 +64,22 @@ class BuiltInEncoder:
         return BuiltInEncoder, (self.name,)
 
     def encode(self, views: Views) -> np.ndarray:
-        return self._write(views.seen, views.hole.astype(np.int8), None)
+        return self._write(seen_of(views), views.hole.astype(np.int8), None)
 
     def observe(self, seen: Seen, out: np.ndarray | None = None) -> np.ndarray:
         """Encodes straight from tables in play, into `out` if that is given."""
-        return self._write(seen, CARDS_ON_TABLE, out)
+        return self._write(seen_of(seen), CARDS_ON_TABLE, out)
+
+    def _bind(self, seen: TrustedSeen, hole: np.ndarray = CARDS_ON_TABLE) -> Callable[[], np.ndarray]:
+        """The quickest way to observe for one observer again and again."""
+        out = np.empty(self.space.shape, np.float32)
+        write = bind(self.kernel, *seen, hole, out.reshape(1, -1))
+
+        def observe() -> np.ndarray:
+            write()
+            return out.copy()
+
+        return observe
 
     def _write(self, seen: Seen, hole: np.ndarray, out: np.ndarray | None) -> np.ndarray:
         if out is None:
@@ -100,6 +113,7 @@ class CheckedEncoder:
         self._encoder = encoder
 
     def encode(self, views: Views) -> np.ndarray:
+        seen_of(views)
         observations, space = np.asarray(self._encoder.encode(views)), self.space
         if observations.shape != (len(views), *space.shape):
             fault = f"the shape {observations.shape}, where {(len(views), *space.shape)} was due"
@@ -115,11 +129,14 @@ class CheckedEncoder:
         raise InputError(f"The encoder {quote(self.name)} does not fit its space {space}: it gave {fault}.")
 
     def observe(self, seen: Seen, out: np.ndarray | None = None) -> np.ndarray:
-        observations = self.encode(Views.from_records(*seen))
+        observations = self.encode(copy_views(*seen_of(seen)))
         if out is None:
             return observations
         out[...] = observations
         return out
+
+    def _bind(self, seen: TrustedSeen) -> Callable[[], np.ndarray]:
+        return lambda: self.observe(seen)[0, ...]
 
 
 AnyEncoder = BuiltInEncoder | CheckedEncoder

@@ -1,12 +1,13 @@
 """What seats may see, in batches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN, parse_cards
 from holdem_env.core.hand import Hand
+from holdem_env.core.soundness import check_records
 from holdem_env.core.table import (
     KEPT_MOVES,
     MAX_SEATS,
@@ -15,12 +16,14 @@ from holdem_env.core.table import (
     TABLE,
     board_size,
     can_see,
+    copy_tables,
     first_kept_move,
     move_at,
+    new_tables,
 )
 from holdem_env.encoding.text import describe
 from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
-from holdem_env.support.jit import kernel
+from holdem_env.support.jit import bind, kernel
 
 
 class Seen(NamedTuple):
@@ -29,6 +32,10 @@ class Seen(NamedTuple):
     tables: np.ndarray
     rows: np.ndarray
     seats: np.ndarray
+
+
+class TrustedSeen(Seen):
+    """One whose arrays no user has held, so that kernels may take it unchecked."""
 
 
 class Views:
@@ -42,11 +49,13 @@ class Views:
     ([[51, 45]], [10], [[990, 980]])
     """
 
-    __slots__ = ("_hole", "_rows", "_seats", "_tables")
+    __slots__ = ("_hole", "_seen")
 
     def __init__(self, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray) -> None:
-        """Takes tables that are already cleared of hidden cards. Use `Views.of` to make views."""
-        self._tables, self._rows, self._seats, self._hole = tables, rows, seats, hole
+        """Internal. It takes tables that are already cleared of hidden cards. Use `Views.of` instead."""
+        views = Views.from_records(tables, rows, seats).with_hole(hole)
+        self._seen: TrustedSeen = views._seen
+        self._hole: np.ndarray = views._hole
 
     @classmethod
     def of(cls, hands: Hand | Sequence[Hand], seat: int | None = None) -> "Views":
@@ -66,22 +75,36 @@ class Views:
 
     @classmethod
     def from_records(cls, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> "Views":
-        """Copies what `seats[i]` may see of `tables[rows[i]]`. Both are int64 arrays, already checked."""
-        copies, hole = np.empty(len(rows), TABLE), np.empty((len(rows), 2), np.int8)
-        _copy_visible(tables, rows, seats, copies, hole)
-        return cls(copies, np.arange(len(rows)), seats.copy(), hole)
+        """Internal. Copies what `seats[i]` may see of `tables[rows[i]]`.
+
+        Args:
+            tables: Records, such as `Tables.records`.
+            rows: A row of `tables` for each view.
+            seats: A seat for each view.
+
+        Returns:
+            The views.
+
+        Raises:
+            InputError: A row or a seat does not exist, or a record holds no possible hand.
+        """
+        return copy_views(*seen_of(Seen(tables, rows, seats)))
 
     @property
     def seen(self) -> Seen:
-        """For compiled agents and encoders, with `hole`. The tables hold only the cards that are face up."""
-        return Seen(self._tables, self._rows, self._seats)
+        """Copies of the records, for compiled agents and encoders. They hold only cards that are face up."""
+        tables, rows, seats = self._seen
+        return Seen(copy_tables(tables), rows.copy(), seats.copy())
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._hole)
 
     def __getitem__(self, rows: Any) -> "Views":
-        picked = np.ravel(np.arange(len(self))[rows])
-        return Views(self._tables, self._rows[picked], self._seats[picked], self._hole.take(picked, axis=0))
+        picked, (tables, own_rows, seats) = np.ravel(np.arange(len(self))[rows]), self._seen
+        return _trusted(TrustedSeen(tables, own_rows[picked], seats[picked]), self._hole.take(picked, axis=0))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (*self._seen, self._hole)
 
     def with_hole(self, cards: Any) -> "Views":
         """The same spots with other hole cards: one pair for all views, or a pair for each.
@@ -98,13 +121,13 @@ class Views:
         if hole.size and not 0 <= hole.min() <= hole.max() < 52:
             raise InputError(f"A card is a number from 0 to 51; these run from {hole.min()} to {hole.max()}.")
         hole = np.broadcast_to(hole, (len(self), 2)).astype(np.int8, order="C")
-        clash = _first_clash(self._tables, self._rows, self._seats, hole)
+        clash = _first_clash(*self._seen, hole)
         if clash >= 0:
             raise InputError(
                 f"The hole cards {hole[clash].tolist()} of view {clash} repeat a card, or hold one that is "
                 "face up. Choose two different cards that the seat could hold."
             )
-        return Views(self._tables, self._rows, self._seats, hole)
+        return _trusted(self._seen, hole)
 
     def text(self, index: int = 0) -> str:
         """One view in words, for a language model."""
@@ -112,18 +135,18 @@ class Views:
         return describe(self._tables[self._rows[index]], self._seats[index], self._hole[index])
 
     def _field(self, name: str) -> np.ndarray:
-        return _frozen(self._tables[name][self._rows])
+        return _frozen(self._seen.tables[name][self._seen.rows])
 
     def _by_seat(self, name: str) -> np.ndarray:
-        width = self._tables["num_players"].max(initial=0)
-        return _frozen(self._tables[name][:, :width][self._rows])
+        width = self._seen.tables["num_players"].max(initial=0)
+        return _frozen(self._seen.tables[name][:, :width][self._seen.rows])
 
     def _of_actor(self, name: str) -> np.ndarray:
         return _frozen(self._field(name) * self.is_due)
 
     @property
     def seat(self) -> np.ndarray:
-        return _frozen(self._seats.copy())
+        return _frozen(self._seen.seats.copy())
 
     @property
     def hole(self) -> np.ndarray:
@@ -193,7 +216,7 @@ class Views:
     @property
     def is_due(self) -> np.ndarray:
         """False in a view of a seat that is waiting, or of a hand that is over."""
-        return _frozen(self._field("actor") == self._seats)
+        return _frozen(self._field("actor") == self._seen.seats)
 
     @property
     def at_showdown(self) -> np.ndarray:
@@ -222,12 +245,12 @@ class Views:
         seat's total for the round), `pot_fraction` (of a raise) and `all_in`.
         """
         history = np.zeros((len(self), KEPT_MOVES), MOVE)
-        _unroll(self._tables, self._rows, history)
+        _unroll(self._seen.tables, self._seen.rows, history)
         return _frozen(history)
 
     @property
     def table_id(self) -> np.ndarray:
-        """Tells the tables of a batch apart, for an agent with memory."""
+        """The key of an agent's memory. It differs by table, and between the seats that the agent fills."""
         return self._field("table_id")
 
     @property
@@ -238,7 +261,52 @@ class Views:
     @property
     def new_episode(self) -> np.ndarray:
         """Whether this is the seat's first turn of an episode."""
-        return _frozen(self._field("moved") >> self._seats & 1 == 0)
+        return _frozen(self._field("moved") >> self._seen.seats & 1 == 0)
+
+
+def _trusted(seen: TrustedSeen, hole: np.ndarray) -> Views:
+    views = object.__new__(Views)
+    views._seen, views._hole = seen, hole
+    return views
+
+
+def _restored(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray) -> Views:
+    return _trusted(TrustedSeen(copy_tables(tables), rows.copy(), seats.copy()), hole.copy())
+
+
+def copy_views(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> Views:
+    """`Views.from_records` for arrays that no user has held."""
+    copies, hole = np.empty(len(rows), TABLE), np.empty((len(rows), 2), np.int8)
+    _copy_visible(tables, rows, seats, copies, hole)
+    return _trusted(TrustedSeen(copies, np.arange(len(rows)), seats.copy()), hole)
+
+
+def actors_view(tables: np.ndarray) -> tuple[TrustedSeen, np.ndarray, Callable[[], None]]:
+    """The arrays of one view and its hole cards, and a call that refills them for the first table's actor."""
+    seen = TrustedSeen(new_tables(1), np.zeros(1, np.int64), np.zeros(1, np.int64))
+    hole = np.zeros((1, 2), np.int8)
+    return seen, hole, bind(_copy_actors, tables, *seen, hole)
+
+
+def seen_of(views: Views | Seen) -> TrustedSeen:
+    """What kernels take of views, or of a `Seen`, which is checked unless it is trusted."""
+    if isinstance(views, Views):
+        return views._seen
+    if isinstance(views, TrustedSeen):
+        return views
+    if not isinstance(views, Seen):
+        raise InputError(f"Expected Views, not {quote(views)}. Views.of(hand) makes them from a Hand.")
+    rows, seats = np.array(views.rows), np.array(views.seats)
+    if rows.ndim != 1 or rows.shape != seats.shape or (len(rows) and (rows + seats).dtype.kind not in "iu"):
+        raise InputError(
+            f"Expected as many rows as seats, in whole numbers, not {quote(rows)} and {quote(seats)}."
+        )
+    rows, seats = rows.astype(np.int64), seats.astype(np.int64)
+    check_records(views.tables, rows)
+    players = views.tables["num_players"][rows]
+    for index in np.flatnonzero((seats < 0) | (seats >= players)):
+        raise InputError(f"There is no seat {seats[index]}: seats run from 0 to {players[index] - 1}.")
+    return TrustedSeen(views.tables, rows, seats)
 
 
 def _frozen(array: np.ndarray) -> np.ndarray:
@@ -261,6 +329,14 @@ def _copy_visible(
         for seat in range(MAX_SEATS):
             if not table.shown[seat]:
                 table.hole[seat, 0] = table.hole[seat, 1] = UNKNOWN
+
+
+@kernel
+def _copy_actors(
+    tables: np.ndarray, copies: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray
+) -> None:
+    seats[0] = tables[0].actor
+    _copy_visible(tables, rows, seats, copies, hole)
 
 
 @kernel

@@ -10,44 +10,30 @@ from pettingzoo import AECEnv
 
 from holdem_env.core.hand import Hand
 from holdem_env.encoding.encoders import get_encoder
-from holdem_env.envs.hooks import (
-    RENDER_METADATA,
-    LiveHand,
-    Screen,
-    Timer,
-    not_started,
-    one_action,
-)
-from holdem_env.envs.logs import Listener, RewardRule
-from holdem_env.envs.notes import clear_notes, read_notes
-from holdem_env.envs.one_table import OneTable
-from holdem_env.envs.playing import (
-    ACTION,
-    DEFAULT_MOVE,
+from holdem_env.encoding.views import TrustedSeen
+from holdem_env.envs.base import RENDER_METADATA, Environment, Rendering, Timer, one_action
+from holdem_env.sim.game import Game
+from holdem_env.sim.simulator import Simulator, describe_mask, not_started
+from holdem_env.sim.step import (
+    EPISODE_OVER,
     HAND_OVER,
     ILLEGAL,
-    MOVE,
-    NEW_EPISODE,
-    NEXT_HAND,
-    NOTHING,
-    REFUSED,
+    NO_TURN,
+    PLAY_ACTION,
+    PLAY_DEFAULT,
     RING_FULL,
     SEAT,
     TERMINATED,
-    TRUNCATED,
     UNMOVED,
 )
-from holdem_env.envs.spots import start_episodes
-from holdem_env.envs.tables import describe_mask, warn_of_illegal_action
-from holdem_env.envs.undo import Undo, undone_on_error
-from holdem_env.sim.game import Game
+from holdem_env.sim.tallies import read_tallies
 from holdem_env.support.errors import IllegalMoveError, OutOfOrderError, quote, unknown, whole_number
 
 # What the next step is. A plain turn is one with nothing to do but make the move.
 _PLAIN_TURN, _TURN, _FORCED, _LEAVING, _NO_EPISODE = range(5)
 
 
-class HoldemAECEnv(AECEnv):
+class HoldemAECEnv(Environment, AECEnv):
     """No-limit Texas Hold'em for 2 to 10 agents, "player_0" and up by seat.
 
     Actions: 0 folds, 1 checks or calls, 2 to 7 raise by the `bet_sizes`, and 8 is all-in.
@@ -62,10 +48,14 @@ class HoldemAECEnv(AECEnv):
     after `max_hands`. All agents end together. Before that, each that never had a turn gets one step with
     `info["forced"]` set, whose action is ignored.
 
-    Arguments: the settings of `Rules`, and `episode`, `max_hands`, `stack_range`, `actions`, `bet_sizes`,
-    `observation` and `on_illegal`. `render_seat` is whose cards `render` shows, with None for all.
-    PettingZoo's `max_cycles` counts the hands of a match. The options of `reset` choose a spot: `button`,
-    `stacks`, `hole`, `board` and `moves`.
+    Args:
+        render_mode: "ansi", "rgb_array", "human" or None.
+        render_seat: Whose cards `render` shows, with None for all.
+        max_cycles: PettingZoo's limit on an episode, which here counts the hands of a match.
+        **settings: The settings that every environment takes.
+
+    Raises:
+        InputError: A setting is unknown or out of bounds.
 
     >>> table = env(num_players=3)
     >>> table.reset(seed=0, options={"button": 0, "moves": ["raise 60"]})
@@ -100,7 +90,6 @@ class HoldemAECEnv(AECEnv):
                 )
         self.game = game = Game(("render_mode", "render_seat", "max_cycles"), **settings)
         self.render_mode = render_mode
-        self.reward_rule: RewardRule | None = None  # Set by `wrappers.rewards`.
         self.possible_agents = [f"player_{seat}" for seat in range(game.num_players)]
         self.agents: list[str] = []
         self.infos: dict[str, dict[str, Any]] = {}
@@ -110,9 +99,8 @@ class HoldemAECEnv(AECEnv):
         highs = np.tile(self._state_encoder.space.high, game.num_players)
         self.state_space = spaces.Box(np.zeros_like(highs), highs, dtype=np.float32)
 
-        self._table = OneTable(game)
-        self._screen = Screen(render_mode, render_seat, game.num_players)
-        self._live = LiveHand()
+        self._simulator = Simulator(game, 1, EPISODE_OVER)
+        self._rendering = Rendering(render_mode, render_seat, game.num_players)
         self._timer: Timer | None = None
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._zeros = dict.fromkeys(self.possible_agents, 0.0)
@@ -121,15 +109,14 @@ class HoldemAECEnv(AECEnv):
         ]
         self._falses = dict.fromkeys(self.possible_agents, False)
         self._trues = dict.fromkeys(self.possible_agents, True)
-        self._flags = {"forced": False, "illegal": False}
+        self._marks = {"forced": False, "illegal": False}
         self._no_mask = np.zeros(game.actions.count, np.int8)
         self._count = game.actions.count
-        self._is_discrete, self._is_match = game.actions.is_discrete, game.episode == "match"
-        self._is_plain = self._is_discrete and not self._is_match and render_mode != "human"
+        self._is_discrete, self._has_tallies = game.actions.is_discrete, game.episode != "hand"
+        self._is_plain = self._is_discrete and not self._has_tallies and render_mode != "human"
         self._next = _NO_EPISODE
-        self._owed: list[float] | None = None  # Rewards by seat that are yet to be paid.
-        self._ending = 0  # The news of an episode's last hand, less the forced steps that have been taken.
-        self._is_dealt = self._warned = False
+        self._is_owing = False  # Rewards are yet to be paid.
+        self._ending = 0  # The flags of an episode's last hand, less the forced steps that have been taken.
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[self.possible_agents[self._seat_of(agent)]]
@@ -146,60 +133,69 @@ class HoldemAECEnv(AECEnv):
     def hand(self) -> Hand:
         """The hand in play, with every card. It follows the table; to try moves, take its `copy()`."""
         self._next = max(self._next, _TURN)
-        return self._live.lend(self._table.hand())
-
-    def on_hand_over(self, listener: Listener) -> None:
-        """Calls `listener(hand)` with each hand that ends from now on."""
-        self._table.batch.logs.listeners.append(listener)
+        return self._simulator.lend()
 
     def set_timer(self, timer: Timer) -> None:
-        """Called by `wrappers.clock`."""
+        """Internal. `with_move_clock` calls it.
+
+        Args:
+            timer: The clock.
+        """
         self._timer, self._is_plain, self._next = timer, False, max(self._next, _TURN)
-        self._flags["timed_out"] = False
-        self.infos = {agent: self._flags | info for agent, info in self.infos.items()}
+        self._marks["timed_out"] = False
+        self.infos = {agent: self._marks | info for agent, info in self.infos.items()}
         timer.start()
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        table, task = self._table, NEW_EPISODE
-        if seed is not None or options is not None or not self._is_dealt:
-            start_episodes(table.batch, table.rows, seed, options)
-            if not self._is_dealt:
-                table.encode[0]()  # An encoder that does not fit its space fails here, and not in mid-game.
-            self._is_dealt, task = True, NOTHING
-        self._owed = self._live.hand = None
+        """Starts an episode.
+
+        Args:
+            seed: Starts the series of deals anew. Without one, the deals go on from the last.
+            options: A spot to start from, with any of `button`, `stacks`, `hole`, `board` and `moves`.
+
+        Raises:
+            InputError: The seed or an option is wrong. Nothing has changed.
+        """
+        simulator = self._simulator
+        is_first = not simulator.is_dealt
+        flags = simulator.step_one(simulator.prepare(seed, options, simulator.rows), 0)
+        if is_first:
+            simulator.observe_one[
+                0
+            ]()  # An encoder that does not fit its space fails here, and not in mid-game.
         self.agents = agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = self._zeros.copy(), self._zeros.copy()
         self.terminations, self.truncations = self._falses.copy(), self._falses.copy()
-        self.infos = {}
+        self.infos, self._is_owing = {}, False
         for agent in agents:
-            self.infos[agent] = self._flags.copy()
-        if self._is_match:
-            clear_notes(table.notes, table.rows)
-            self._share_notes()
-        news = table.advance(task, 0)
-        if news <= SEAT and self._is_plain:
-            self.agent_selection, self._next = agents[news], _PLAIN_TURN
+            self.infos[agent] = self._marks.copy()
+        if flags <= SEAT and self._is_plain:
+            self.agent_selection, self._next = agents[flags], _PLAIN_TURN
         else:
-            self._follow(news)
+            self._share_tallies()
+            self._follow(flags)
             self._offer()
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
-        if not self._is_dealt:
+        if not self._simulator.is_dealt:
             raise not_started()
         while self.agents and max_iter > 0:
             max_iter -= 1
             yield self.agent_selection
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        table, seat = self._table, self._seats.get(agent)
-        if seat is None or not self._is_dealt:
+        simulator, seat = self._simulator, self._seats.get(agent)
+        if seat is None or not simulator.is_dealt:
             self._seat_of(agent)
             raise not_started()
-        table.encode[seat]()
+        observation = simulator.observe_one[seat]()
         if not self._is_discrete:
-            return {"observation": table.observation.copy()}
-        mask = table.mask if self._next <= _FORCED and agent == self.agent_selection else self._no_mask
-        return {"observation": table.observation.copy(), "action_mask": mask.copy()}
+            return {"observation": observation}
+        is_due = self._next <= _FORCED and agent == self.agent_selection
+        return {
+            "observation": observation,
+            "action_mask": (simulator.first_mask if is_due else self._no_mask).copy(),
+        }
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._next == _NO_EPISODE:
@@ -214,17 +210,28 @@ class HoldemAECEnv(AECEnv):
         )
 
     def step(self, action: Any) -> None:
+        """Takes the action of `agent_selection`, and selects the next agent.
+
+        Args:
+            action: One of the agent's space, or None once its episode is over.
+
+        Raises:
+            InputError: The action is outside the space, or is masked and `on_illegal` is "error".
+            OutOfOrderError: No episode is in play, or the agent's is over and the action is not None.
+        """
         if self._next == _PLAIN_TURN:
             if type(action) is not int or not 0 <= action < self._count:
                 action = one_action(self.game.actions, action)
-            news = self._table.advance(ACTION, action)
-            if news <= SEAT:
-                self.agent_selection = self.possible_agents[news]
+            flags = self._simulator.step_one(PLAY_ACTION, action)
+            if flags <= SEAT:
+                self.agent_selection = self.possible_agents[flags]
                 return
-            if news & (ILLEGAL | REFUSED):
-                self._take_illegal(news, action)
-            self._follow(news)
+            if flags & ILLEGAL:
+                self._mark(flags, action, False)
+            self._follow(flags)
             self._pay()
+            if flags & ILLEGAL:
+                self._simulator.warn_if_illegal(flags, "info['illegal']")
         elif self._next == _LEAVING:
             self._leave(action)
         elif self._next == _NO_EPISODE:
@@ -233,64 +240,54 @@ class HoldemAECEnv(AECEnv):
             self._take_turn(action)
 
     def _take_turn(self, action: Any) -> None:
-        agent, table, timer = self.agent_selection, self._table, self._timer
+        agent, simulator, timer = self.agent_selection, self._simulator, self._timer
         is_late = timer is not None and (action is None or timer.is_late())
         action = 0 if is_late else one_action(self.game.actions, action)
         if self._next == _FORCED:
-            news, is_late = 0, False
-        elif is_late:
-            news = table.advance(DEFAULT_MOVE, 0)
-        elif self._is_discrete:
-            news = table.advance(ACTION, action)
+            flags, is_late = 0, False
+        elif is_late or self._is_discrete:
+            flags = simulator.step_one(PLAY_DEFAULT if is_late else PLAY_ACTION, action)
         else:
-            move = self.game.actions.continuous_moves(table.seen(self._seats[agent]), [action]).item()
-            news = table.advance(MOVE, move)
-        if not news & REFUSED:
-            self.infos[agent] = self.infos[agent] | self._flags | ({"timed_out": True} if is_late else {})
-        if news & (ILLEGAL | REFUSED):
-            self._take_illegal(news, action)
+            task, moves = simulator.choices_of([action])
+            flags = simulator.step_one(task, moves.item())
+        self._mark(flags, action, is_late)
         self.rewards = self._zeros.copy()
         self._cumulative_rewards[agent] = 0.0
         if self._next == _FORCED:
             self._ending ^= 1 << UNMOVED + self._seats[agent]
             self._wind_up()
         else:
-            self._follow(news)
+            self._follow(flags)
         self._pay()
         self._offer()
+        simulator.warn_if_illegal(flags, "info['illegal']")
 
-    def _take_illegal(self, news: int, action: int) -> None:
+    def _mark(self, flags: int, action: int, is_late: bool) -> None:
+        """Says in `info` what became of an action."""
         agent = self.agent_selection
-        if news & REFUSED:
-            allowed = describe_mask(self._table.mask)
+        if flags & ILLEGAL and self.game.on_illegal == "error":
+            allowed = describe_mask(self._simulator.first_mask)
             raise IllegalMoveError(f"The action {action} is masked. {agent} may play: {allowed}.")
-        self.infos[agent] = self.infos[agent] | {"illegal": True}
+        marks = {"illegal": flags & ILLEGAL != 0} | ({"timed_out": True} if is_late else {})
+        self.infos[agent] = self.infos[agent] | self._marks | marks
 
-    def _follow(self, news: int) -> None:
-        """Selects who is next. Hands that end are counted as owed, and a match is dealt on."""
-        table, batch, first_news = self._table, self._table.batch, news
+    def _follow(self, flags: int) -> None:
+        """Selects who is next after a step, once any hands that give nobody a turn have been settled."""
+        simulator, raised = self._simulator, flags
         self._next = _NO_EPISODE  # So it stays if a listener fails.
-        if news & RING_FULL:
-            batch.logs.save_full_rings(batch.records, table.rows)
-        if self._live.hand is not None:
-            self._live.follow(table.hand())
-        while news & HAND_OVER:
-            won = table.rewards if self.reward_rule is None else self.reward_rule(batch.records)[0]
-            self._owed = (won if self._owed is None else won + self._owed).tolist()
-            if batch.logs.listeners:
-                batch.logs.announce(batch.records, table.rows)
-            if self._is_match:
-                self._share_notes()
-            if news & (TERMINATED | TRUNCATED):
-                self._ending = news
-                self._wind_up()
-                break
-            news = table.advance(NEXT_HAND, 0)
+        if flags & RING_FULL or simulator.keeps_finished:
+            simulator.see_to(flags, simulator.rows)
+        while flags & NO_TURN:
+            flags = simulator.step_first(PLAY_DEFAULT, 0)
+            raised |= flags
+        if raised & HAND_OVER:
+            self._is_owing = True
+            self._share_tallies()
+        if flags & EPISODE_OVER:
+            self._ending = flags
+            self._wind_up()
         else:
-            self.agent_selection, self._next = self.possible_agents[news & SEAT], _TURN
-        if first_news & ILLEGAL and not self._warned:
-            self._warned = True
-            warn_of_illegal_action(self.game.on_illegal, "info['illegal']")
+            self.agent_selection, self._next = self.possible_agents[flags & SEAT], _TURN
 
     def _wind_up(self) -> None:
         """Gives the next forced step, or else ends the episode."""
@@ -307,12 +304,18 @@ class HoldemAECEnv(AECEnv):
 
     def _pay(self) -> None:
         # A reward must come after an agent's step, so it waits for the forced ones.
-        if self._owed is not None and self._next != _FORCED:
-            rewards, totals = self.rewards, self._cumulative_rewards
+        if self._is_owing and self._next != _FORCED:
+            rewards, totals, (owed,) = (
+                self.rewards,
+                self._cumulative_rewards,
+                self._simulator.rewards.tolist(),
+            )
             for agent, seat in self._seats.items():
-                rewards[agent] = won = self._owed[seat]
+                rewards[agent] = won = owed[seat]
                 totals[agent] += won
-            self._owed = None
+            self._is_owing = False
+            if self._has_tallies:
+                self._simulator.rewards.fill(0)
 
     def _offer(self) -> None:
         if self.render_mode == "human":
@@ -340,24 +343,31 @@ class HoldemAECEnv(AECEnv):
         else:
             self._next = _NO_EPISODE
 
-    def _undone_on_error(self) -> Undo:
-        """For the Parallel environment, whose step observes too."""
-        return undone_on_error(self._table.batch, self, self._table, self._live)
-
-    def _share_notes(self) -> None:
-        notes = {key: rows[0] for key, rows in read_notes(self._table.notes, self.game.num_players).items()}
-        self.infos = {agent: info | notes for agent, info in self.infos.items()}
+    def _share_tallies(self) -> None:
+        if self._has_tallies:
+            tallies = read_tallies(self._simulator.tallies, self.game.num_players)
+            shared = {key: rows[0] for key, rows in tallies.items()}
+            self.infos = {agent: info | shared for agent, info in self.infos.items()}
 
     def state(self) -> np.ndarray:
-        """Every seat's "vector" observation, so every hole card and no card that is still to come."""
-        self._table.check_dealt()
-        return self._state_encoder.observe(self._table.seen(*self._seats.values())).ravel()
+        """The whole table, for a critic.
+
+        Returns:
+            Every seat's "vector" observation, so every hole card and no card that is still to come.
+
+        Raises:
+            OutOfOrderError: There has been no `reset`.
+        """
+        if not self._simulator.is_dealt:
+            raise not_started()
+        seats = np.arange(self.game.num_players)
+        return self._state_encoder.observe(TrustedSeen(self._simulator.records, 0 * seats, seats)).ravel()
 
     def render(self) -> Any:
-        return self._screen.render(self._table.hand)
+        return self._rendering.render(self._simulator.hand)
 
     def close(self) -> None:
-        self._screen.close()
+        self._rendering.close()
 
 
 def _observation_space(game: Game) -> spaces.Dict:

@@ -9,18 +9,24 @@ from pettingzoo import ParallelEnv
 
 from holdem_env.core.hand import Hand
 from holdem_env.envs.aec import HoldemAECEnv
-from holdem_env.envs.hooks import RENDER_METADATA, Timer, not_started, one_action
-from holdem_env.envs.logs import Listener, RewardRule
+from holdem_env.envs.base import RENDER_METADATA, Environment, Timer, one_action
+from holdem_env.sim.simulator import not_started
 from holdem_env.support.errors import InputError, quote, unknown
 
 ByAgent = dict[str, Any]
 
 
-class HoldemParallelEnv(ParallelEnv):
+class HoldemParallelEnv(Environment, ParallelEnv):
     """`holdem_env.env` as a Parallel environment, with the same spaces, rewards, episodes and arguments.
 
     Every agent observes at every step, and one is due: `info["due"]` says which. The others have masks that
     are all 0. Their actions are ignored, and may be None or left out.
+
+    Args:
+        **settings: The arguments of `holdem_env.env`.
+
+    Raises:
+        InputError: A setting is unknown or out of bounds.
 
     >>> table = parallel_env()
     >>> observations, infos = table.reset(seed=0, options={"button": 0})
@@ -36,6 +42,7 @@ class HoldemParallelEnv(ParallelEnv):
 
     def __init__(self, **settings: Any) -> None:
         self._turns = turns = HoldemAECEnv(**settings)
+        self._simulator = turns._simulator
         self.game, self.render_mode, self.state_space = turns.game, turns.render_mode, turns.state_space
         self.observation_spaces, self.action_spaces = turns.observation_spaces, turns.action_spaces
         self.possible_agents = turns.possible_agents.copy()
@@ -65,13 +72,9 @@ class HoldemParallelEnv(ParallelEnv):
                 raise unknown("agent", agent, self.possible_agents)
             if agent != due and action is not None:
                 one_action(self.game.actions, action)
-        try:
-            with turns._undone_on_error():
-                turns.step(actions[due])
-                observations = self._observations()
-        except BaseException:
-            _ = turns.hand  # Brings one that was lent back in line with the table.
-            raise
+        with self._simulator.undone_on_error(turns):
+            turns.step(actions[due])
+            observations = self._observations()
         if turns.terminations[due] or turns.truncations[due]:
             self.agents = []
         ends = dict(turns.terminations), dict(turns.truncations)
@@ -95,21 +98,12 @@ class HoldemParallelEnv(ParallelEnv):
         """The hand in play, with every card. It follows the table; to try moves, take its `copy()`."""
         return self._turns.hand
 
-    def on_hand_over(self, listener: Listener) -> None:
-        """Calls `listener(hand)` with each hand that ends from now on."""
-        self._turns.on_hand_over(listener)
-
-    @property
-    def reward_rule(self) -> RewardRule | None:
-        """Set by `wrappers.rewards`."""
-        return self._turns.reward_rule
-
-    @reward_rule.setter
-    def reward_rule(self, rule: RewardRule | None) -> None:
-        self._turns.reward_rule = rule
-
     def set_timer(self, timer: Timer) -> None:
-        """Called by `wrappers.clock`."""
+        """Internal. `with_move_clock` calls it.
+
+        Args:
+            timer: The clock.
+        """
         self._turns.set_timer(timer)
 
     def state(self) -> np.ndarray:

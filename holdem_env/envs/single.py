@@ -7,9 +7,11 @@ import gymnasium
 import numpy as np
 
 from holdem_env.core.hand import Hand
-from holdem_env.envs.driver import LEARNER, SingleSeat
-from holdem_env.envs.hooks import RENDER_METADATA, LiveHand, one_action
-from holdem_env.support.errors import InputError, OutOfOrderError, quote
+from holdem_env.envs.base import RENDER_METADATA, one_action
+from holdem_env.envs.single_seat import LEARNER, SingleSeat, first_seed
+from holdem_env.sim.step import EPISODE_OVER, ILLEGAL, PLAY_ACTION, PLAY_DEFAULT, TERMINATED, TRUNCATED
+from holdem_env.sim.tallies import read_tallies
+from holdem_env.support.errors import OutOfOrderError, quote
 
 
 class HoldemEnv(SingleSeat, gymnasium.Env):
@@ -26,10 +28,15 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
     is truncated after `max_hands`. If an episode would end without a turn for the learner, it gets one step
     with `info["forced"]` set, whose action is ignored.
 
-    Arguments: `opponents` is one agent, or one for each other seat in order. The learner keeps `seat` while
-    the button rotates. `render_seat` is whose cards `render` shows, with None for all. The rest are the
-    settings of `Rules`, and `episode`, `max_hands`, `stack_range`, `actions`, `bet_sizes`, `observation` and
-    `on_illegal`. The options of `reset` choose a spot: `button`, `stacks`, `hole`, `board` and `moves`.
+    Args:
+        opponents: One agent, or one for each other seat in order.
+        seat: The learner's seat, which it keeps while the button rotates.
+        render_mode: "ansi", "rgb_array", "human" or None.
+        render_seat: Whose cards `render` shows, with None for all.
+        **settings: The settings that every environment takes.
+
+    Raises:
+        InputError: A setting is unknown or out of bounds, or an opponent cannot be loaded.
 
     >>> env = gymnasium.make("holdem_env:Holdem-v0", opponents="always-call")
     >>> observation, info = env.reset(options={"button": 0, "hole": ["AsAh", "KdKc"], "board": "2c7d9hJs3s"})
@@ -52,53 +59,130 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
         self._sit_down(1, opponents, seat, render_mode, render_seat, settings)
         self.observation_space = copy.deepcopy(self.game.encoder.space)
         self.action_space = self.game.actions.space()
-        self._live = LiveHand()
-        self.on_hand_over(self._live.follow)
+        self._is_done = self._is_forced = False  # The episode's end has been reported; it is yet to be.
 
     @property
     def hand(self) -> Hand:
         """The hand in play, with every card. It follows the table; to try moves, take its `copy()`."""
-        return self._live.lend(self._driver.hand(0))
+        return self._simulator.lend()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        lent, self._live.hand = self._live.hand, None
-        try:
-            self._driver.reset(seed, options)
-        except InputError:
-            self._live.hand = lent
-            raise
-        super().reset(seed=None if seed is None else int(seed))
-        self._show()
-        return self._driver.observe()[0], self._info(None)
+        """Starts an episode, and plays to the learner's first turn.
+
+        Args:
+            seed: Starts the series of deals anew. Without one, the deals go on from the last.
+            options: A spot to start from, with any of `button`, `stacks`, `hole`, `board` and `moves`.
+
+        Returns:
+            The observation and `info`.
+
+        Raises:
+            InputError: The seed or an option is wrong. Nothing has changed.
+        """
+        simulator = self._simulator
+        with simulator.lock:
+            deals = first_seed(self) if seed is None and not simulator.is_dealt else seed
+            task = simulator.prepare(deals, options, simulator.rows)
+            if seed is not None:
+                super().reset(seed=int(seed[0] if isinstance(seed, list | tuple) else seed))
+            self._is_ready = self._is_done = False
+            self._opponents.take_seats(simulator.rows)
+            simulator.step_first(task, 0)
+            self._play_on()
+            self._is_forced = simulator.flags.item() & EPISODE_OVER != 0
+            self._show()
+            return simulator.observe_one[self.seat](), self._info(0, False)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        if self._driver.done[0]:
-            raise OutOfOrderError(
-                f"Cannot take the action {quote(action)}: the episode is over. Call reset()."
-            )
-        self._driver.check_ready()
-        timed_out = action is None and self._driver.timer is not None
-        with self._driver.undone_on_error():
-            outcome = self._driver.step(None if timed_out else [one_action(self.game.actions, action)])
-            observation = self._driver.observe()[0]
-        if self._live.hand is not None:
-            self._live.follow(self._driver.hand(0))
-        self._show()
-        reward, terminated, truncated = (part.item() for part in outcome[:3])
-        return observation, reward, terminated, truncated, self._info(outcome.flags)
+        """Takes the learner's action, and plays on to its next turn.
 
-    def _info(self, flags: dict[str, np.ndarray] | None) -> dict[str, Any]:
-        info = self._driver.info(flags)
-        return {key: rows.item() if rows.ndim == 1 else rows[0] for key, rows in info.items()}
+        Args:
+            action: One of `action_space`. On a move clock, None stands for a move that came too late.
+
+        Returns:
+            The observation, the reward, whether the episode has terminated or been truncated, and `info`.
+
+        Raises:
+            InputError: The action is outside the space, or is masked and `on_illegal` is "error".
+            OutOfOrderError: No episode is in play.
+            AgentError: An opponent failed.
+        """
+        simulator = self._simulator
+        with simulator.lock:
+            if self._is_done:
+                raise OutOfOrderError(
+                    f"Cannot take the action {quote(action)}: the episode is over. Call reset()."
+                )
+            self._check_ready()
+            is_late = self._is_late(action)
+            task, choice = (
+                (PLAY_DEFAULT, 0) if is_late and action is None else self._choice_of(action, is_late)
+            )
+            is_late, own_flags = is_late and not self._is_forced, 0
+            with simulator.undone_on_error(self):
+                if not self._is_forced:
+                    self._is_ready = False
+                    own_flags = simulator.step_first(task, choice)
+                    self._play_on()
+                observation = simulator.observe_one[self.seat]()
+            flags, reward = simulator.flags.item(), simulator.rewards.item(self.seat)
+            simulator.rewards[0, self.seat] = 0
+            self._is_done, self._is_forced = flags & EPISODE_OVER != 0, False
+            self._show()
+            simulator.warn_if_illegal(own_flags, "info['illegal']")
+            return (
+                observation,
+                reward,
+                flags & TERMINATED != 0,
+                flags & TRUNCATED != 0,
+                self._info(own_flags, is_late),
+            )
+
+    def _choice_of(self, action: Any, is_late: bool) -> tuple[int, int]:
+        action = one_action(self.game.actions, action)
+        if is_late:
+            return PLAY_DEFAULT, 0
+        if type(action) is int and self.game.on_illegal != "error":
+            return PLAY_ACTION, action
+        task, choices = self._simulator.choices_of([action])
+        return task, choices.item()
+
+    def _info(self, flags: int, is_late: bool) -> dict[str, Any]:
+        simulator = self._simulator
+        info: dict[str, Any] = (
+            {"action_mask": simulator.first_mask.copy()} if self.game.actions.is_discrete else {}
+        )
+        info["forced"], info["illegal"] = self._is_forced, flags & ILLEGAL != 0
+        if self._timer is not None:
+            info["timed_out"] = is_late
+        if len(simulator.tallies):
+            info |= {
+                key: rows[0] for key, rows in read_tallies(simulator.tallies, self.game.num_players).items()
+            }
+        return info
 
     def action_masks(self) -> np.ndarray:
-        """1 for each legal action, as int8."""
-        return self._driver.masks()[0]
+        """The mask, under the name that MaskablePPO asks for.
+
+        Returns:
+            1 for each legal action, as int8. Where the action is ignored, action 1 is open.
+
+        Raises:
+            OutOfOrderError: There has been no `reset`.
+        """
+        self._check_ready()
+        return self._simulator.first_mask.copy()
 
     def render(self) -> Any:
+        """Draws the table.
+
+        Returns:
+            Text or a picture, by `render_mode`, and None for a window.
+        """
         return self._frames()[0]
 
     def close(self) -> None:
-        self._screen.close()
+        """Closes the window, if there is one."""
+        self._rendering.close()

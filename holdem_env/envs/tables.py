@@ -1,32 +1,35 @@
 """All seats of many tables, stepped together."""
 
-import warnings
+import functools
 from typing import Any
 
 import numpy as np
 
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.hand import Hand
-from holdem_env.core.moves import format_move
-from holdem_env.core.table import take_tables
+from holdem_env.core.soundness import check_records
 from holdem_env.encoding.actions import whole_numbers
-from holdem_env.encoding.views import Views
-from holdem_env.envs import stepping
-from holdem_env.envs.logs import HandLogs, Listener, RewardRule
-from holdem_env.envs.stepper import Stepper, Turn
-from holdem_env.envs.stepping import ACTIONS_GIVEN, MOVES_GIVEN, NOTHING_GIVEN
-from holdem_env.sim.episodes import seed_tables
+from holdem_env.encoding.views import TrustedSeen, Views, copy_views
+from holdem_env.envs.base import Environment
+from holdem_env.envs.turn_buffers import Turn, TurnBuffers
 from holdem_env.sim.game import Game
-from holdem_env.support.errors import IllegalMoveError, InputError, OutOfOrderError, whole_number
+from holdem_env.sim.simulator import MAX_TABLES, Simulator
+from holdem_env.sim.step import HAND_OVER, ILLEGAL, PLAY_MOVE, RING_FULL, SEAT
+from holdem_env.support.errors import InputError, OutOfOrderError, whole_number
 
-MAX_TABLES = 10**7
 
-
-class Tables:
+class Tables(Environment):
     """A batch of tables that take one decision each per step. A finished hand is redealt at once.
 
-    Takes the settings of every environment. Table `i` deals by the seed and `first_table + i` alone. With
-    `keep_finished`, `finished_views` and `finished_hand` give the hands from before a redeal.
+    Args:
+        num_tables: The size of the batch.
+        threads: How many threads share a step. The results are the same with any number.
+        first_table: Table `i` deals by the seed and `first_table + i` alone.
+        keep_finished: Keeps each hand from before its redeal, for `finished_views` and `finished_hand`.
+        **settings: The settings that every environment takes.
+
+    Raises:
+        InputError: A setting is unknown or out of bounds, or the tables do not fit in memory.
 
     >>> tables = Tables(4, num_players=6)
     >>> turn = tables.reset(seed=0)
@@ -45,187 +48,233 @@ class Tables:
         **settings: Any,
     ) -> None:
         self.game = game = Game(("threads", "first_table", "keep_finished"), **settings)
-        self.num_tables = count = whole_number("num_tables", num_tables, 1, MAX_TABLES)
+        self.num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
         self.threads = whole_number("threads", threads, 1, 1024)
         self.first_table = whole_number("first_table", first_table, 0, 2**60)
         self.num_players = game.num_players
         self.observation_space, self.action_space = game.encoder.space, game.actions.space()
-        self._stepper = Stepper(game, count, self.threads, self.first_table)
-        self._logs = HandLogs(game.rules)
+        self._simulator = Simulator(game, self.num_tables, stops_at=0)
+        self._buffers = TurnBuffers(self._simulator, self.threads, self.first_table)
         if keep_finished:
-            self._stepper.keep_finished()
-        self._seed: int | None = None
-        self._draws = 0
-        self._warned = False
-        self._reward_rule: RewardRule | None = None
+            self._simulator.keep_finished()
+        self._seed = self._draws = 0
+        self._is_handed_out = False
 
     @property
     def records(self) -> np.ndarray:
-        """The tables as kernels read them, with every card."""
-        return self._stepper.records
+        """Internal. The tables as kernels read them. Once they are handed out, each step checks them."""
+        self._is_handed_out = True
+        return self._simulator.records
 
     @property
     def finished(self) -> np.ndarray:
-        """Their hands from before the redeal, valid where `hand_over` is set."""
-        return self._stepper.finished
+        """Internal. The records from before the redeal, valid where `hand_over` is set."""
+        self._is_handed_out = True
+        return self._simulator.finished
+
+    @property
+    def unwrapped(self) -> "Tables":
+        """These tables, as wrappers expect of any environment."""
+        return self
 
     def __len__(self) -> int:
         return self.num_tables
 
-    def reset(self, seed: int | None = None) -> Turn:
-        """Starts an episode at every table. Without a seed, the deals go on from the last one."""
-        if seed is not None or self._seed is None:
-            self._seed, self._draws = checked_seed(seed), 0
-            seed_tables(self.records, self._seed, self.first_table + self._stepper.rows)
-            self._logs.clear()
-        return self._advance(NOTHING_GIVEN, self._stepper.rows)
+    def reset(self, seed: int | None = None, options: Any = None) -> Turn:
+        """Starts an episode at every table.
+
+        Args:
+            seed: Starts the series of deals anew. Without one, the deals go on from the last.
+            options: A spot for these first episodes, with any of `button`, `stacks`, `hole`, `board` and
+                `moves`, or a list of spots by table.
+
+        Returns:
+            The first turn.
+
+        Raises:
+            InputError: The seed or an option is wrong. Nothing has changed.
+        """
+        simulator = self._simulator
+        with simulator.lock:
+            seed = None if seed is None and simulator.is_dealt else checked_seed(seed)
+            task = simulator.prepare(seed, options, simulator.rows, self.first_table)
+            if seed is not None:
+                self._seed, self._draws = seed, 0
+            return self._advance(task, simulator.rows)
 
     def step(self, actions: Any) -> Turn:
-        """Takes one action at each table, for the seat that is due."""
-        self._check_started()
-        if not self.game.actions.is_discrete:
-            return self._advance(MOVES_GIVEN, self.game.actions.continuous_moves(self._stepper.due, actions))
-        actions = self.game.actions.checked(actions, self.num_tables)
-        if self.game.on_illegal == "error":
-            self._refuse_illegal(ACTIONS_GIVEN, actions)
-        return self._advance(ACTIONS_GIVEN, actions)
+        """Takes one action at each table, for the seat that is due.
+
+        Args:
+            actions: An action for each table.
+
+        Returns:
+            The next turn.
+
+        Raises:
+            InputError: An action is outside the space, or is masked and `on_illegal` is "error".
+            OutOfOrderError: There has been no `reset`.
+        """
+        simulator = self._simulator
+        with simulator.lock, simulator.undone_on_error(self._buffers):
+            self._check_in_play(rewrites_masks=True)
+            return self._advance(*simulator.choices_of(actions))
 
     def play(self, moves: Any) -> Turn:
-        """`step` with moves as agents give them, so with any size of raise. An illegal one is an error."""
-        self._check_started()
-        moves = whole_numbers("moves", moves)
-        if moves.shape != (self.num_tables,):
-            raise InputError(f"Expected moves of shape ({self.num_tables},), not {moves.shape}.")
-        self._refuse_illegal(MOVES_GIVEN, moves)
-        return self._advance(MOVES_GIVEN, moves)
+        """`step` with moves as agents give them, so with any size of raise.
+
+        Args:
+            moves: A move for each table.
+
+        Returns:
+            The next turn.
+
+        Raises:
+            InputError: A move is illegal. None has been made.
+            OutOfOrderError: There has been no `reset`.
+        """
+        simulator = self._simulator
+        with simulator.lock, simulator.undone_on_error(self._buffers):
+            self._check_in_play()
+            moves = whole_numbers("moves", moves)
+            if moves.shape != (self.num_tables,):
+                raise InputError(f"Expected moves of shape ({self.num_tables},), not {moves.shape}.")
+            simulator.refuse_illegal(PLAY_MOVE, moves)
+            return self._advance(PLAY_MOVE, moves)
 
     def sample_actions(self) -> np.ndarray:
-        """An action for each table, uniform over its legal ones. The seed of `reset` fixes these too."""
-        self._check_started()
-        self._draws += 1
-        if not self.game.actions.is_discrete:
-            rows = self.first_table, self.first_table + self.num_tables
-            stream = np.random.PCG64([self._seed or 0, self._draws]).advance(2 * rows[0])
-            return np.random.Generator(stream).uniform(-1, 1, (self.num_tables, 2)).astype(np.float32)
-        return self._stepper.sample(self._draw(self._draws))
+        """Picks at random. The seed of `reset` fixes these picks too.
 
-    def _draw(self, number: int) -> tuple[int, int]:
-        return (self._seed or 0) % 2**63, number
+        Returns:
+            An action for each table, uniform over its legal ones.
+
+        Raises:
+            OutOfOrderError: There has been no `reset`.
+        """
+        with self._simulator.lock:
+            self._check_in_play()
+            self._draws += 1
+            if self.game.actions.is_discrete:
+                return self._buffers.sample((self._seed % 2**63, self._draws))
+            stream = np.random.PCG64([self._seed, self._draws]).advance(2 * self.first_table)
+            return np.random.Generator(stream).uniform(-1, 1, (self.num_tables, 2)).astype(np.float32)
 
     def views(self, rows: Any = None, seat: int | None = None) -> Views:
-        """What the seats that are due see, or else `seat`, at every table or at those in `rows`."""
-        self._check_started()
-        rows = self._picked(rows)
-        return self._views(
-            self.records, rows, self._stepper.seats[rows] if seat is None else self._at(seat, rows)
-        )
+        """What seats see now. A view's `table_id` is its table's number, whatever its seat.
 
-    def hand(self, row: int) -> Hand:
-        """A copy of the hand in play at one table."""
-        self._check_started()
-        return self._logs.hand(self.records, whole_number("row", row, 0, self.num_tables - 1))
+        Args:
+            rows: Picks some of the tables, as an index into an array does.
+            seat: The seat whose views these are. The default is the one that is due at each table.
 
-    def finished_views(self, seat: int) -> Views:
-        """What `seat` saw at the end of each hand that the last step ended, in the order of the tables."""
-        rows = self._finished_rows()
-        self._check_started()
-        return self._views(self.finished, rows, self._at(seat, rows))
+        Returns:
+            A view for each table.
 
-    def finished_hand(self, row: int) -> Hand:
-        """The hand that the last step ended at one table."""
-        if whole_number("row", row, 0, self.num_tables - 1) not in self._finished_rows():
-            raise InputError(
-                f"The last step ended no hand at table {row}. `turn.hand_over` says where it did."
-            )
-        return self._logs.hand(self.finished, row)
-
-    def on_hand_over(self, listener: Listener) -> None:
-        """Calls `listener(hand)` with each hand that ends from now on."""
-        self._stepper.keep_finished()
-        self._logs.listeners.append(listener)
-
-    @property
-    def reward_rule(self) -> RewardRule | None:
-        """Set by `wrappers.rewards`."""
-        return self._reward_rule
-
-    @reward_rule.setter
-    def reward_rule(self, rule: RewardRule | None) -> None:
-        self._stepper.keep_finished()
-        self._reward_rule = rule
-
-    @property
-    def unwrapped(self) -> "Tables":
-        return self
-
-    def _advance(self, given: int, choices: np.ndarray) -> Turn:
-        samples = self._draws > 0 and self.game.actions.is_discrete
-        news = self._stepper.advance(given, choices, self._draw(self._draws + 1) if samples else None)
-        if news & stepping.SOME_RING_FULL:
-            self._logs.save_full_rings(self.records, self._stepper.rows)
-            if len(self.finished):
-                self._logs.save_full_rings(self.finished, self._finished_rows())
-        if self._reward_rule is not None and len(rows := self._finished_rows()):
-            self._stepper.rewards[rows] = self._reward_rule(take_tables(self.finished, rows))
-        if self._logs.listeners:
-            self._logs.announce(self.finished, self._finished_rows())
-        if news & stepping.SOME_ILLEGAL and not self._warned:
-            self._warned = True
-            warn_of_illegal_action(self.game.on_illegal, "turn.illegal")
-        return self._stepper.turn
-
-    def _views(self, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> Views:
-        if len(rows):
-            return Views.from_records(tables, rows, seats)
-        # Picked from a real view, an empty batch still knows how many seats there are.
-        return Views.from_records(self.records, self._stepper.rows[:1], self._stepper.seats[:1])[:0]
-
-    def _picked(self, rows: Any) -> np.ndarray:
+        Raises:
+            InputError: There is no such table or seat.
+            OutOfOrderError: There has been no `reset`.
+        """
+        simulator = self._simulator
         try:
-            return self._stepper.rows if rows is None else np.atleast_1d(self._stepper.rows[rows]).ravel()
+            rows = simulator.rows if rows is None else np.ravel(simulator.rows[rows])
         except IndexError as error:
             raise InputError(f"rows must pick among {self.num_tables} tables: {error}.") from None
+        with simulator.lock:
+            return self._views(simulator.records, rows, seat)
 
-    def _at(self, seat: int, rows: np.ndarray) -> np.ndarray:
-        return np.full(len(rows), whole_number("seat", seat, 0, self.num_players - 1))
+    def hand(self, row: int) -> Hand:
+        """Looks at one table.
+
+        Args:
+            row: The table.
+
+        Returns:
+            A copy of its hand, with every card.
+
+        Raises:
+            InputError: There is no such table.
+            OutOfOrderError: There has been no `reset`.
+        """
+        self._check_in_play()
+        return self._simulator.hand(row)
+
+    def finished_views(self, seat: int) -> Views:
+        """What a seat saw at the end of each hand that the last step ended.
+
+        Args:
+            seat: The seat.
+
+        Returns:
+            A view for each table where `hand_over` is set, in order.
+
+        Raises:
+            InputError: There is no such seat.
+            OutOfOrderError: The tables were made without `keep_finished`, or there has been no `reset`.
+        """
+        with self._simulator.lock:
+            seat = whole_number("seat", seat, 0, self.num_players - 1)
+            return self._views(self._simulator.finished, self._finished_rows(), seat)
+
+    def finished_hand(self, row: int) -> Hand:
+        """The hand that the last step ended at one table.
+
+        Args:
+            row: A table where `hand_over` is set.
+
+        Returns:
+            A copy of the hand.
+
+        Raises:
+            InputError: No hand ended there.
+            OutOfOrderError: The tables were made without `keep_finished`.
+        """
+        with self._simulator.lock:
+            if whole_number("row", row, 0, self.num_tables - 1) not in self._finished_rows():
+                raise InputError(
+                    f"The last step ended no hand at table {row}. `turn.hand_over` says where it did."
+                )
+            return self._simulator.logs.hand(self._simulator.finished, row)
+
+    def _advance(self, task: int, choices: np.ndarray) -> Turn:
+        simulator = self._simulator
+        simulator.choices[:] = choices
+        simulator.rewards.fill(0)
+        samples = self._draws > 0 and self.game.actions.is_discrete
+        next_draw = (self._seed % 2**63, self._draws + 1) if samples else None
+        flags = self._buffers.fill(functools.partial(simulator.step_range, task), next_draw)
+        if flags & (RING_FULL | ILLEGAL) or simulator.keeps_finished:
+            simulator.see_to(flags, simulator.rows)
+            simulator.warn_if_illegal(flags, "turn.illegal")
+        return self._buffers.turn
+
+    def _views(self, tables: np.ndarray, rows: np.ndarray, seat: int | None) -> Views:
+        self._check_in_play()
+        simulator = self._simulator
+        seats = simulator.flags[rows] & SEAT
+        if seat is not None:
+            seats[:] = whole_number("seat", seat, 0, self.num_players - 1)
+        # Picked from a real view, an empty batch still knows how many seats there are.
+        return copy_views(tables, rows, seats) if len(rows) else simulator.views(simulator.rows[:1])[:0]
 
     def _finished_rows(self) -> np.ndarray:
-        if not len(self.finished):
+        if not self._simulator.keeps_finished:
             raise OutOfOrderError(
                 "Finished hands are kept only on request: use Tables(..., keep_finished=True)."
             )
-        return np.flatnonzero(self._stepper.flags[stepping.HAND_OVER])
+        rows = np.flatnonzero(self._simulator.flags & HAND_OVER)
+        if self._is_handed_out:
+            check_records(self._simulator.finished, rows)
+        return rows
 
-    def _check_started(self) -> None:
-        if self._seed is None:
+    def _check_in_play(self, rewrites_masks: bool = False) -> None:
+        simulator = self._simulator
+        if not simulator.is_dealt:
             raise OutOfOrderError("These tables have no hands yet. Call reset() first.")
-
-    def _refuse_illegal(self, given: int, choices: np.ndarray) -> None:
-        row = stepping.first_illegal(self.records, self.game.record, given, choices)
-        if row < 0:
-            return
-        if given == MOVES_GIVEN:
-            fault = f"{format_move(int(choices[row]))!r} is not legal"
-            allowed = ", ".join(self.hand(row).legal_moves())
-        else:
-            fault = f"The action {choices[row]} is masked"
-            allowed = describe_mask(self._stepper.masks[row])
-        raise IllegalMoveError(
-            f"{fault} at table {row}, where seat {self._stepper.seats[row]} may play: {allowed}."
-        )
-
-
-def describe_mask(mask: np.ndarray) -> str:
-    """The legal actions in words: "0, 1, 42 to 1002"."""
-    legal = np.flatnonzero(mask)
-    runs = np.split(legal, np.flatnonzero(np.diff(legal) > 1) + 1)
-    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 9 else ", ".join(map(str, run)) for run in runs)
-
-
-def warn_of_illegal_action(on_illegal: str, flag: str) -> None:
-    remedy = "the nearest legal action" if on_illegal == "nearest" else "a check or a fold"
-    warnings.warn(
-        f"A masked action was replaced by {remedy}. Sample from the action mask, or set on_illegal='error'. "
-        f"This is said once; {flag} marks each case.",
-        stacklevel=4,
-    )
+        if self._is_handed_out:
+            check_records(simulator.records, simulator.rows)
+            if (simulator.records["num_players"] != self.num_players).any():
+                raise InputError(f"A record no longer has {self.num_players} seats. Call reset() to go on.")
+            if rewrites_masks:
+                actors = simulator.records["actor"].copy()
+                simulator.masks[:] = self.game.actions.masks(
+                    TrustedSeen(simulator.records, simulator.rows, actors)
+                )

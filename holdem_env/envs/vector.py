@@ -3,19 +3,112 @@
 import copy
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from holdem_env.core.hand import Hand
-from holdem_env.envs.driver import LEARNER, SingleSeat
-from holdem_env.envs.hooks import RENDER_METADATA
+from holdem_env.envs.base import RENDER_METADATA
+from holdem_env.envs.single_seat import LEARNER, SingleSeat, first_seed
+from holdem_env.sim.simulator import warn_caller
+from holdem_env.sim.step import EPISODE_OVER, ILLEGAL, NEW_EPISODE, PLAY_DEFAULT, TERMINATED, TRUNCATED
+from holdem_env.sim.tallies import read_tallies
 from holdem_env.support.errors import InputError, one_of, quote
 
 _MODES = {"NextStep": AutoresetMode.NEXT_STEP, "SameStep": AutoresetMode.SAME_STEP}
+Info = dict[str, Any]
 
 
-class HoldemVectorEnv(SingleSeat, VectorEnv):
+class SeatAtManyTables(SingleSeat):
+    """The steps of a vector environment, whichever library's it is."""
+
+    _done: np.ndarray  # by table: whether the end of its episode has been reported
+
+    def _reset(self, seed: Any, options: Any, rows: np.ndarray | None = None) -> None:
+        simulator = self._simulator
+        if rows is not None:
+            self._check_ready()
+        task = simulator.prepare(seed, options, simulator.rows if rows is None else rows)
+        if rows is None:
+            self._done, rows = np.zeros(simulator.size, bool), simulator.rows
+        self._begin(rows, task)
+
+    def _begin(self, rows: np.ndarray, task: int = NEW_EPISODE) -> None:
+        if len(rows):
+            self._is_ready = self._done[rows] = False
+            self._opponents.take_seats(rows)
+            self._simulator.step(task, rows)
+            self._play_on()
+
+    def _step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, Info]:
+        """Returns rewards, endings and the actions' marks. An action counts only where a turn is left."""
+        self._check_ready()
+        simulator, marks = self._simulator, self._no_marks()
+        rows = np.flatnonzero(simulator.flags & EPISODE_OVER == 0)
+        if self._is_late(actions):
+            task, choices = PLAY_DEFAULT, simulator.rows
+            marks["timed_out"][rows] = True
+        else:
+            task, choices = simulator.choices_of(actions)
+        self._is_ready = False
+        raised = simulator.step(task, rows, choices[rows])
+        if raised & ILLEGAL:
+            marks["illegal"][rows] = simulator.flags[rows] & ILLEGAL
+        self._play_on()
+        rewards, endings = simulator.rewards[:, self.seat].copy(), np.where(self._done, 0, simulator.flags)
+        simulator.rewards.fill(0)
+        self._done = simulator.flags & EPISODE_OVER != 0
+        simulator.warn_if_illegal(raised, "info['illegal']")
+        return rewards, endings & TERMINATED != 0, endings & TRUNCATED != 0, marks
+
+    def _observe(self, rows: np.ndarray | None = None) -> np.ndarray:
+        simulator = self._simulator
+        return self.game.encoder.observe(simulator.seen(simulator.rows if rows is None else rows, self.seat))
+
+    def _no_marks(self) -> Info:
+        names = ("illegal",) if self._timer is None else ("illegal", "timed_out")
+        return {name: np.zeros(self._simulator.size, bool) for name in names}
+
+    def _tallies(self) -> Info:
+        return read_tallies(self._simulator.tallies, self.game.num_players)
+
+    def _info(self, marks: Info | None = None) -> Info:
+        """Each key of `info`, with a row per table."""
+        masks = {"action_mask": self.action_masks()} if self.game.actions.is_discrete else {}
+        forced = (self._simulator.flags & EPISODE_OVER != 0) & ~self._done
+        return {**masks, "forced": forced, **(marks or self._no_marks()), **self._tallies()}
+
+    def action_masks(self) -> np.ndarray:
+        """The masks, under the name that MaskablePPO asks for.
+
+        Returns:
+            An int8 array of shape (tables, actions) with 1 for each legal action. Where the action is
+            ignored, action 1 is open.
+
+        Raises:
+            OutOfOrderError: There has been no `reset`.
+        """
+        self._check_ready()
+        return self._simulator.masks.copy()
+
+    def hand(self, row: int) -> Hand:
+        """Looks at one table.
+
+        Args:
+            row: The table.
+
+        Returns:
+            A copy of its hand, with every card.
+
+        Raises:
+            InputError: There is no such table.
+            OutOfOrderError: There has been no `reset`.
+        """
+        return self._simulator.hand(row)
+
+
+class HoldemVectorEnv(SeatAtManyTables, VectorEnv):
     """`HoldemEnv` at `num_envs` tables, with the same actions, observation, reward and arguments.
 
     `autoreset_mode` is Gymnasium's: with "NextStep", the step after an episode's end ignores its action and
@@ -24,7 +117,18 @@ class HoldemVectorEnv(SingleSeat, VectorEnv):
 
     Table `i` deals by the seed and `i` alone. The options of `reset` choose the first spot at every table.
 
-    >>> import gymnasium
+    Args:
+        num_envs: The number of tables.
+        autoreset_mode: "NextStep" or "SameStep".
+        opponents: One agent, or one for each other seat in order.
+        seat: The learner's seat.
+        render_mode: "ansi", "rgb_array", "human" or None.
+        render_seat: Whose cards `render` shows, with None for all.
+        **settings: The settings that every environment takes.
+
+    Raises:
+        InputError: A setting is unknown or out of bounds, or an opponent cannot be loaded.
+
     >>> envs = gymnasium.make_vec("holdem_env:Holdem-v0", num_envs=64, autoreset_mode="SameStep")
     >>> observations, info = envs.reset(seed=0)
     >>> observations, rewards, terminated, truncated, info = envs.step(np.ones(64, int))
@@ -49,14 +153,32 @@ class HoldemVectorEnv(SingleSeat, VectorEnv):
         self.autoreset_mode = _MODES[one_of("autoreset_mode", name, _MODES)]
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self._sit_down(num_envs, opponents, seat, render_mode, render_seat, settings, ("autoreset_mode",))
-        self.num_envs = len(self._driver.rows)
+        if name == "SameStep" and tuple(map(int, gymnasium.__version__.split(".")[:2])) < (1, 4):
+            warn_caller(
+                f"In Gymnasium {gymnasium.__version__}, RecordEpisodeStatistics and other vector wrappers "
+                "assume the 'NextStep' mode, and lose rewards under 'SameStep'. Upgrade to Gymnasium 1.4, or "
+                "add up the rewards yourself."
+            )
+        self.num_envs = self._simulator.size
         self.single_observation_space = copy.deepcopy(self.game.encoder.space)
         self.single_action_space = self.game.actions.space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
-        """`seed` and `options` may be lists by table. The option `reset_mask` resets some tables only."""
+        """Starts an episode at every table, and plays to the learner's first turns.
+
+        Args:
+            seed: Starts the series of deals anew. It may be a list by table, where None lets a table go on.
+            options: A spot as for `HoldemEnv`, or a list of them by table. The option `reset_mask` resets
+                some tables only.
+
+        Returns:
+            The observations and `info`.
+
+        Raises:
+            InputError: The seed or an option is wrong. Nothing has changed.
+        """
         rows = None
         if isinstance(options, dict) and "reset_mask" in options:
             mask = np.asarray(options["reset_mask"])
@@ -65,48 +187,61 @@ class HoldemVectorEnv(SingleSeat, VectorEnv):
             if seed is not None:
                 raise InputError("A seed starts every table anew. Give either it or reset_mask.")
             rows = np.flatnonzero(mask)
-        self._driver.reset(seed, options, rows)
-        if seed is not None and not isinstance(seed, list | tuple):
-            super().reset(seed=int(seed))
+        with self._simulator.lock:
+            self._reset(
+                first_seed(self) if seed is None and not self._simulator.is_dealt else seed, options, rows
+            )
+            if seed is not None and not isinstance(seed, list | tuple):
+                super().reset(seed=int(seed))
+            self._show()
+            return self._observe(), _marked(self._info(), np.ones(self.num_envs, bool))
+
+    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
+        """Takes the learner's action at every table, and plays on to its next turns.
+
+        Args:
+            actions: One of `action_space`.
+
+        Returns:
+            The observations, the rewards, which episodes have terminated or been truncated, and `info`.
+
+        Raises:
+            InputError: An action is outside the space, or is masked and `on_illegal` is "error".
+            OutOfOrderError: There has been no `reset`.
+            AgentError: An opponent failed.
+        """
+        with self._simulator.lock, self._simulator.undone_on_error(self, self._opponents):
+            self._check_ready()
+            waiting, final = np.flatnonzero(self._done), {}
+            rewards, terminated, truncated, marks = self._step(actions)
+            if self.autoreset_mode == AutoresetMode.SAME_STEP and self._done.any():
+                waiting = np.flatnonzero(self._done)
+                observations = np.full(self.num_envs, None, object)
+                observations[waiting] = np.fromiter(self._observe(waiting), object, len(waiting))
+                final_info = _marked(self._info(copy.deepcopy(marks)), self._done)
+                final = _marked({"final_obs": observations, "final_info": final_info}, self._done)
+            self._begin(waiting)
+            observations, info = self._observe(), _marked(self._info(marks), np.ones(self.num_envs, bool))
         self._show()
-        return self._driver.observe(), _marked(self._driver.info(), np.ones(self.num_envs, bool))
-
-    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
-        with self._driver.undone_on_error():
-            result = self._step(actions)
-        self._show()
-        return result
-
-    def _step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
-        driver = self._driver
-        waiting = np.flatnonzero(driver.done)
-        rewards, terminated, truncated, flags = driver.step(actions)
-        final: dict[str, Any] = {}
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and driver.done.any():
-            done, waiting = driver.done.copy(), np.flatnonzero(driver.done)
-            observations = np.full(self.num_envs, None, object)
-            observations[waiting] = np.fromiter(driver.observe(waiting), object, len(waiting))
-            final_info = _marked(driver.info(copy.deepcopy(flags)), done)
-            final = _marked({"final_obs": observations, "final_info": final_info}, done)
-        driver.restart(waiting)
-        info = _marked(driver.info(flags), np.ones(self.num_envs, bool)) | final
-        return driver.observe(), rewards, terminated, truncated, info
-
-    def action_masks(self) -> np.ndarray:
-        """(tables, actions) int8: 1 for each legal action."""
-        return self._driver.masks()
-
-    def hand(self, row: int) -> Hand:
-        """A copy of the hand in play at one table."""
-        return self._driver.hand(row)
+        return observations, rewards, terminated, truncated, info | final
 
     def render(self) -> tuple[Any, ...] | None:
+        """Draws the tables.
+
+        Returns:
+            Text or a picture for each table, by `render_mode`, and None for a window.
+        """
         frames = self._frames()
         return None if frames[0] is None else tuple(frames)
 
     def close_extras(self, **_: Any) -> None:
-        if hasattr(self, "_screen"):  # Gymnasium also closes an environment whose constructor failed.
-            self._screen.close()
+        """Closes the window, if there is one.
+
+        Args:
+            **_: Ignored.
+        """
+        if hasattr(self, "_rendering"):  # Gymnasium also closes an environment whose constructor failed.
+            self._rendering.close()
 
 
 def _marked(info: dict[str, Any], tables: np.ndarray) -> dict[str, Any]:

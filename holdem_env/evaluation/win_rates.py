@@ -179,7 +179,7 @@ class Evaluator:
                 details.hand_over(rows, chips[self._estimator] / big_blind, chips["raw"] / big_blind)
             if writer:
                 for row in rows.tolist():
-                    writer.write(arena.batch.hand(row), players=arena.names_at(row))
+                    writer.write(arena.simulator.hand(row), players=arena.names_at(row))
 
         wins, cut_off = self._match_results(groups) if self.plan.plays_matches else (None, 0)
         block = _Totals(Rate.of(100 * won, dealt), Rate.of(100 * raw, dealt), int(hands.sum()), wins, cut_off)

@@ -10,11 +10,12 @@ from holdem_env import agents
 from holdem_env.agents.turns import ask, or_default, sample_columns
 from holdem_env.core.moves import CALL
 from holdem_env.core.table import MAX_SEATS, take_tables
-from holdem_env.encoding.views import Seen
+from holdem_env.encoding.views import TrustedSeen
 from holdem_env.envs.tables import Tables, Turn
 from holdem_env.learning.critic_inputs import SEAT_WIDTH, write_critic_inputs
 from holdem_env.learning.mix import PAST, Share
 from holdem_env.ranges.all_in import expected_payoffs
+from holdem_env.sim.seating import DEALER, Seating
 from holdem_env.support.errors import InputError
 
 Array = Any  # A NumPy array here. The learner stacks the steps of a rollout into tensors of the same names.
@@ -29,6 +30,13 @@ class _Group:
     opponent: agents.Agent | None
     plays_past: bool
     turn: Turn
+
+    def __post_init__(self) -> None:
+        self.simulator = simulator = self.tables._simulator
+        self.seating = Seating(simulator)
+        self.seating.agents[:, 1:] = 0  # Where there is an opponent, the learner has the first seat.
+        self.seating.table_ids[:] = MAX_SEATS * simulator.records["table_number"][:, None]
+        self.seating.table_ids += np.arange(self.tables.num_players)
 
 
 class Observed(NamedTuple):
@@ -93,11 +101,11 @@ class MixedTables:
 
     def _observe_group(self, group: _Group) -> Observed:
         tables, turn, count = group.tables, group.turn, len(group.tables)
-        records, has_opponent = tables.records, group.opponent is not None
+        records, has_opponent = group.simulator.records, group.opponent is not None
         privileged = np.zeros((count, self.max_players, SEAT_WIDTH), np.float32)
         baselines = np.zeros((count, 2, self.max_players), np.float32)
         write_critic_inputs(records, has_opponent, self._scratch, privileged, baselines)
-        moves = tables.game.actions.moves(Seen(records, np.arange(count), turn.seat.copy()))
+        moves = tables.game.actions.moves(TrustedSeen(records, np.arange(count), turn.seat.copy()))
         moves[turn.forced, 1] = CALL
         added = 2 * np.maximum(moves - records["current_bet"][:, None], 0)
         pots = ((records["pot"] + records["to_call"])[:, None] + added) / tables.game.rules.big_blind
@@ -124,16 +132,16 @@ class MixedTables:
         for group in self._groups:
             tables, rows = group.tables, group.rows
             if self._off_menu:
-                self._move_off_menu(tables, moves[rows], rng)
-            local = np.flatnonzero(~observed.own[rows] & ~group.turn.forced)
-            if group.opponent is not None and len(local):
-                theirs = rows.start + local
-                moves[theirs], actions[theirs], policy[theirs] = _ask(group, local, uniforms[theirs])
-                chances[theirs] = policy[theirs]
+                self._move_off_menu(group.simulator.records, moves[rows], rng)
+            for agent, local in group.seating.round() if group.opponent is not None else ():
+                if agent != DEALER:
+                    theirs = rows.start + local
+                    moves[theirs], actions[theirs], policy[theirs] = _ask(group, local, uniforms[theirs])
+                    chances[theirs] = policy[theirs]
             group.turn = tables.play(moves[rows])
             ended = np.flatnonzero(group.turn.hand_over)
             payoffs = np.zeros((len(ended), tables.num_players))
-            expected_payoffs(take_tables(tables.finished, ended), payoffs, _ALL_IN_RUNOUTS)
+            expected_payoffs(take_tables(group.simulator.finished, ended), payoffs, _ALL_IN_RUNOUTS)
             rewards[rows.start + ended, : tables.num_players] = payoffs / tables.game.rules.big_blind
             hand_over[rows] = group.turn.hand_over
         taken = np.arange(count), actions
@@ -141,9 +149,8 @@ class MixedTables:
             policy, actions, (policy[taken] / chances[taken]).astype(np.float32), rewards, hand_over
         )
 
-    def _move_off_menu(self, tables: Tables, moves: np.ndarray, rng: np.random.Generator) -> None:
+    def _move_off_menu(self, records: np.ndarray, moves: np.ndarray, rng: np.random.Generator) -> None:
         """Resizes some raises, so that the policy learns to answer sizes that it never picks."""
-        records = tables.records
         rows = np.flatnonzero(
             (moves > 0) & (moves < records["max_raise_to"]) & (rng.random(len(moves)) < self._off_menu)
         )
@@ -155,7 +162,7 @@ class MixedTables:
 def _ask(group: _Group, rows: np.ndarray, uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The opponent's moves, and its actions and their probabilities on the learner's menu."""
     assert group.opponent is not None
-    views, menu = group.tables.views(rows), group.tables.game.actions
+    views, menu = group.simulator.views(rows), group.tables.game.actions
     answer = ask(group.opponent, views)
     moves = or_default(views, answer.moves)
     nearest = menu.nearest(views, moves)

@@ -1,7 +1,5 @@
 """How a table starts an episode, goes from hand to hand, and ends one."""
 
-import numpy as np
-
 from holdem_env.core.dealer import RULES, apply_rules, draw_for_button, players_with_chips, post_blinds
 from holdem_env.core.deck import CARDS, STACKS, deal_cards, draw, table_stream
 from holdem_env.core.match import move_on
@@ -20,12 +18,6 @@ GAME = record_type(
         ("actions", ACTIONS),
     ]
 )
-
-
-def seed_tables(tables: np.ndarray, seed: int, table_ids: np.ndarray) -> None:
-    """Readies tables for hand 0 of their series of deals."""
-    tables["seed"], tables["hand_number"] = seed, -1
-    tables["table_number"] = tables["table_id"] = table_ids
 
 
 @inline_kernel
@@ -51,11 +43,6 @@ def is_terminated(table: Table, game: Record) -> bool:
     return not game.match or players_with_chips(table) < 2
 
 
-@inline_kernel
-def is_truncated(table: Table, game: Record) -> bool:
-    return table.episode_hands + 1 >= game.max_hands and not is_terminated(table, game)
-
-
 @kernel
 def deal_next(table: Table, game: Record, new_episode: bool) -> None:
     """Deals a table's next hand: the first of a new episode, or one more of its match."""
@@ -65,9 +52,3 @@ def deal_next(table: Table, game: Record, new_episode: bool) -> None:
         move_on(table)
     deal_cards(table, table_stream(table, CARDS))
     post_blinds(table, game.rules)
-
-
-@kernel
-def deal_rows(tables: np.ndarray, games: np.ndarray, rows: np.ndarray, new_episode: bool) -> None:
-    for row in rows:
-        deal_next(tables[row], games[0], new_episode)

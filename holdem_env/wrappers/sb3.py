@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.hand import Hand
-from holdem_env.envs.driver import LEARNER, SingleSeat
+from holdem_env.envs.base import RENDER_METADATA
+from holdem_env.envs.single_seat import LEARNER
+from holdem_env.envs.vector import SeatAtManyTables
 from holdem_env.support.errors import InputError, OutOfOrderError
 
 try:
@@ -18,12 +19,23 @@ except ModuleNotFoundError as error:
     ) from error
 
 
-class HoldemVecEnv(SingleSeat, VecEnv):
+class HoldemVecEnv(SeatAtManyTables, VecEnv):
     """`HoldemEnv` at `num_envs` tables, with the same actions, observation, reward and arguments.
 
     A new episode starts in the step that ends the last. That step's `info` holds `terminal_observation`, and
     `TimeLimit.truncated` is set only for a match cut off at `max_hands`. `action_mask` and `forced` always
     belong to the observation that comes with them. Wrap it in `VecMonitor` to log episode returns.
+
+    Args:
+        num_envs: The number of tables.
+        opponents: One agent, or one for each other seat in order.
+        seat: The learner's seat.
+        render_mode: "ansi", "rgb_array", "human" or None.
+        render_seat: Whose cards `render` shows, with None for all.
+        **settings: The settings that every environment takes.
+
+    Raises:
+        InputError: A setting is unknown or out of bounds, or an opponent cannot be loaded.
 
     >>> venv = HoldemVecEnv(8, opponents="always-call", num_players=3)
     >>> observations = venv.reset()
@@ -45,19 +57,21 @@ class HoldemVecEnv(SingleSeat, VecEnv):
         self._sit_down(num_envs, opponents, seat, render_mode, render_seat, settings)
         self._actions: list[Any] = []  # Holds those of a step that is under way.
         space = copy.deepcopy(self.game.encoder.space)
-        VecEnv.__init__(self, len(self._driver.rows), space, self.game.actions.space())
+        VecEnv.__init__(self, self._simulator.size, space, self.game.actions.space())
+        self.metadata = dict(RENDER_METADATA)
 
     def reset(self) -> np.ndarray:
         # `seed(s)` stores s + i for table i. The tables need only s, as each has its own series of deals.
         first = self._options[0]
         shared = all(options is first or not (options or first) for options in self._options)
-        self._driver.reset(self._seeds[0], (first or None) if shared else self._options)
-        self._reset_seeds()
-        self._reset_options()
-        self._actions.clear()
-        self.reset_infos = _by_table(self._driver.info())
-        self._show()
-        return self._driver.observe()
+        with self._simulator.lock:
+            self._reset(self._seeds[0], (first or None) if shared else self._options)
+            self._reset_seeds()
+            self._reset_options()
+            self._actions.clear()
+            self.reset_infos = _by_table(self._info())
+            self._show()
+            return self._observe()
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = [actions]
@@ -65,30 +79,28 @@ class HoldemVecEnv(SingleSeat, VecEnv):
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         if not self._actions:
             raise OutOfOrderError("step_wait() needs actions. Call step_async(actions) first.")
-        driver = self._driver
-        with driver.undone_on_error():
-            rewards, terminated, truncated, flags = driver.step(self._actions.pop())
+        with self._simulator.lock, self._simulator.undone_on_error(self, self._opponents):
+            rewards, terminated, truncated, marks = self._step(self._actions.pop())
             dones = terminated | truncated
             rows = np.flatnonzero(dones)
-            last_observations, last_notes = (driver.observe(rows), driver.notes()) if len(rows) else ((), {})
-            driver.restart(rows)
-            observations = driver.observe()
-        infos = _by_table(driver.info(flags) | {"TimeLimit.truncated": truncated})
+            last_observations, last_tallies = (
+                (self._observe(rows), self._tallies()) if len(rows) else ((), {})
+            )
+            self._begin(rows)
+            observations, infos = (
+                self._observe(),
+                _by_table(self._info(marks) | {"TimeLimit.truncated": truncated}),
+            )
         for row, observation in zip(rows.tolist(), last_observations, strict=True):
             self.reset_infos[row] = infos[row]
             infos[row] = infos[row] | {"terminal_observation": observation}
-            for key, notes in last_notes.items():
-                infos[row][key] = notes[row]
+            for key, tallies in last_tallies.items():
+                infos[row][key] = tallies[row]
         self._show()
         return observations, rewards.astype(np.float32), dones, infos
 
-    def action_masks(self) -> np.ndarray:
-        """(tables, actions) int8: 1 for each legal action."""
-        return self._driver.masks()
-
-    def hand(self, row: int) -> Hand:
-        """A copy of the hand in play at one table."""
-        return self._driver.hand(row)
+    def has_attr(self, attr_name: str) -> bool:
+        return hasattr(self, attr_name)
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
         if attr_name == "hand":
@@ -124,7 +136,7 @@ class HoldemVecEnv(SingleSeat, VecEnv):
         return self._frames() if self.render_mode == "rgb_array" else [None] * self.num_envs
 
     def close(self) -> None:
-        self._screen.close()
+        self._rendering.close()
 
 
 def _by_table(info: dict[str, np.ndarray]) -> list[dict[str, Any]]:

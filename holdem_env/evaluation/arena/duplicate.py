@@ -3,20 +3,23 @@
 A group is one deal, or one match, played once for each rotation of the players round the table.
 """
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from holdem_env.encoding.views import Views
-from holdem_env.envs.batch import Batch
 from holdem_env.evaluation.arena.players import Player
 from holdem_env.sim.game import Game
+from holdem_env.sim.seating import Seating
+from holdem_env.sim.simulator import Simulator
+from holdem_env.sim.step import EPISODE_OVER, HAND_OVER, NEW_EPISODE, NEXT_HAND, PLAY_MOVE
 
 MAX_TABLES = 4096  # in play at once
 
 
-class Decisions(NamedTuple):
+class Turns(NamedTuple):
     """One player's turns at several tables, each the move of the same number in its hand."""
 
     number: int
@@ -32,7 +35,7 @@ class Watcher:
     def dealt(self, rows: np.ndarray) -> None:
         """Hears of hands whose blinds have been posted."""
 
-    def watch(self, decisions: Decisions) -> None:
+    def watch(self, turns: Turns) -> None:
         """Hears of moves before they are made."""
 
 
@@ -43,28 +46,27 @@ class Arena:
         self.game, self.players, self.seed, self.duplicate = game, players, seed, duplicate
         self.seats = seats = game.num_players
         self.max_groups = max(min(MAX_TABLES, *(player.batch_size for player in players)) // seats, 1)
-        self.batch = Batch(game, self.max_groups * seats)
-        self.records = self.batch.records
+        self.simulator = Simulator(game, self.max_groups * seats, HAND_OVER, takes_actions=False)
+        self.records = self.simulator.records
+        self._seating = Seating(self.simulator)
         self.seating = np.zeros((0, seats), np.int64)
         self.deals = np.zeros(0, np.int64)  # by row: the number that fixes its cards
         self.groups_played = 0
         self._rng = np.random.default_rng(seed)
+        self._id_rng = np.random.default_rng([seed, 1])
         self._line_up = np.minimum(np.arange(seats), len(players) - 1)
 
     def play(self, groups: int, watchers: Sequence[Watcher]) -> Iterator[np.ndarray]:
         """Plays more groups. After each hand at every table still in play, yields those tables' rows."""
         rows = self._seat(groups)
-        for hand in range(self.game.max_hands):
-            self.batch.deal(rows, new_episode=hand == 0)
-            self.records["table_id"][rows] = rows
+        task = NEW_EPISODE
+        while len(rows):
+            self.simulator.step(task, rows)
             for watcher in watchers:
                 watcher.dealt(rows)
-            self._play_hand(rows, watchers)
+            self._seating.play(functools.partial(self._move, watchers))
             yield rows
-            if hand + 1 < self.game.max_hands:
-                rows = rows[np.count_nonzero(self.records["stack"][rows], axis=1) > 1]
-                if not len(rows):
-                    break
+            rows, task = rows[self.simulator.flags[rows] & EPISODE_OVER == 0], NEXT_HAND
         self.groups_played += groups
 
     def by_group(self, rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:
@@ -88,23 +90,19 @@ class Arena:
         self.deals = self.groups_played + rows // seats
         if not self.duplicate:
             self.deals += (rows % seats * seats) << 48
-        self.batch.seed(self.seed, np.resize(self.deals, len(self.records)))
+        self.simulator.seed(self.seed, self.deals, rows)
+        self._seating.agents[rows] = self.seating
+        # Every seat has a memory of its own, under a key that does not tell which tables are duplicates.
+        self._seating.table_ids[rows] = self._id_rng.permutation(self.seating.size).reshape(-1, seats)
         return rows
 
-    def _play_hand(self, rows: np.ndarray, watchers: Sequence[Watcher]) -> None:
-        number = 0
-        while True:
-            actors = self.batch.actors(rows)
-            rows, actors = rows[actors >= 0], actors[actors >= 0]
-            if not len(rows):
-                return
-            due = self.seating[rows, actors]
-            for index, player in enumerate(self.players):
-                own = np.flatnonzero(due == index)
-                if len(own):
-                    views = self.batch.views(rows[own], actors[own])
-                    decisions = Decisions(number, player, rows[own], views, *player.decide(views, self._rng))
-                    for watcher in watchers:
-                        watcher.watch(decisions)
-                    self.batch.play(decisions.rows, decisions.chosen)
-            number += 1
+    def _move(self, watchers: Sequence[Watcher], index: int, rows: np.ndarray) -> None:
+        player, views, number = (
+            self.players[index],
+            self.simulator.views(rows),
+            self.records["move_count"][rows[0]],
+        )
+        turns = Turns(int(number), player, rows.copy(), views, *player.decide(views, self._rng))
+        for watcher in watchers:
+            watcher.watch(turns)
+        self.simulator.step(PLAY_MOVE, rows, turns.chosen)

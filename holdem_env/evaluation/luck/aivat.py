@@ -10,7 +10,8 @@ import numpy as np
 
 from holdem_env.core.moves import FOLD
 from holdem_env.core.table import ACTIVE, RIVER
-from holdem_env.evaluation.arena.duplicate import Arena, Decisions, Watcher
+from holdem_env.encoding.views import seen_of
+from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
 from holdem_env.evaluation.luck.checkdown import (
     HOLDING,
     SCRATCH,
@@ -37,13 +38,13 @@ class Corrections(Watcher):
         self.arena, self.actions, self.imagine = arena, actions, imagine
         self._chips = np.zeros((len(arena.records), arena.seats))
         self._scratch = np.zeros(1, SCRATCH)
-        self._waiting: list[Decisions] = []
+        self._waiting: list[Turns] = []
         self._first = np.full(self._chips.shape, -1)
 
     def dealt(self, rows: np.ndarray) -> None:
         correct_deal(self.arena.records, rows, self._scratch, self._chips)
 
-    def watch(self, decisions: Decisions) -> None:
+    def watch(self, decisions: Turns) -> None:
         if self.imagine and decisions.number < _MOVES_IMAGINED:
             self._waiting.append(decisions)
         else:
@@ -55,8 +56,8 @@ class Corrections(Watcher):
             self._correct_with_imagined_cards()
         return self._chips[rows]
 
-    def _correct(self, decisions: Decisions, choices: np.ndarray, holdings: np.ndarray) -> None:
-        spots, folded = decisions.views.seen.tables, decisions.chosen == FOLD
+    def _correct(self, decisions: Turns, choices: np.ndarray, holdings: np.ndarray) -> None:
+        spots, folded = seen_of(decisions.views).tables, decisions.chosen == FOLD
         folds = _chance_of(FOLD, decisions.moves, decisions.probabilities) if self.actions else folded * 1.0
         boards = np.minimum(spots["pot"] // spots["big_blind"] + (8 if self.imagine else 1), _MOST_BOARDS)
         boards[spots["street"] == RIVER] = 1
@@ -84,7 +85,7 @@ class Corrections(Watcher):
             self._correct(decisions, wanted, holdings)
             holdings["reach"][asked] *= chances
 
-    def _ask(self, decisions: Decisions, counts: np.ndarray, holdings: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _ask(self, decisions: Turns, counts: np.ndarray, holdings: np.ndarray) -> tuple[np.ndarray, ...]:
         """Notes each holding's chance of a fold. Returns the holdings, and their chances of the real move."""
         # An entry for each holding: its turn, and its place among that turn's, where 0 is the real one.
         views, turns = decisions.views, np.repeat(np.arange(len(counts)), counts)
@@ -111,9 +112,9 @@ class Corrections(Watcher):
         return indices, chances
 
 
-def _choices(decisions: Decisions, effort: float) -> np.ndarray:
+def _choices(decisions: Turns, effort: float) -> np.ndarray:
     """How many holdings each turn's correction uses. It depends on the betting before that turn alone."""
-    spots = decisions.views.seen.tables
+    spots = seen_of(decisions.views).tables
     pot = spots["pot"] / spots["big_blind"]
     wanted = np.ceil(np.minimum(pot, _LARGEST_POT) * _HOLDINGS_PER_BIG_BLIND * effort).astype(np.int64)
     return np.where(spots["to_call"] > 0, wanted, 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from holdem_env.core.table import KEPT_MOVES
-from holdem_env.evaluation.arena.duplicate import Arena, Decisions, Watcher
+from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
 from holdem_env.evaluation.stats.example_hands import ArenaExamples
 from holdem_env.evaluation.stats.intervals import Rate
 from holdem_env.evaluation.stats.player_stats import EVERYWHERE, Ledger, Statistics, positions_at
@@ -36,7 +36,7 @@ class ArenaStatistics(Watcher):
     def dealt(self, rows: np.ndarray) -> None:
         self.examples.new_hand()
 
-    def watch(self, decisions: Decisions) -> None:
+    def watch(self, decisions: Turns) -> None:
         self.examples.watch(decisions)
         arena, player = self._arena, decisions.player
         if player.known and arena.groups_played * arena.seats < _HANDS_SEARCHED:
@@ -48,7 +48,7 @@ class ArenaStatistics(Watcher):
         seating, short = arena.seating[rows], records["move_count"][rows] <= KEPT_MOVES
         self._ledger.count(records, rows[short], self._agents[seating[short]], records["moves"])
         for row in rows[~short].tolist():
-            self._ledger.count_hand(arena.batch.hand(row), self._agents[arena.seating[row]])
+            self._ledger.count_hand(arena.simulator.hand(row), self._agents[arena.seating[row]])
         self.examples.choose_from(arena, rows[short])
 
         groups, positions = (rows // arena.seats)[:, None], positions_at(records, rows, arena.seats)

@@ -8,7 +8,7 @@ import numpy as np
 
 from holdem_env.core.moves import format_move
 from holdem_env.core.table import KEPT_MOVES, PREFLOP
-from holdem_env.evaluation.arena.duplicate import Arena, Decisions
+from holdem_env.evaluation.arena.duplicate import Arena, Turns
 from holdem_env.evaluation.stats.intervals import rounded
 from holdem_env.history import to_phh
 
@@ -38,7 +38,7 @@ class ArenaExamples:
         """Forgets the turns of the hands before."""
         self._turns.clear()
 
-    def watch(self, decisions: Decisions) -> None:
+    def watch(self, decisions: Turns) -> None:
         """Notes the likeliest moves of `decisions`."""
         if decisions.number >= KEPT_MOVES:
             return
@@ -69,7 +69,7 @@ class ArenaExamples:
             for rows, moves, chances in self._turns
             for index in np.flatnonzero(rows == row)
         ]
-        return Example(kind, to_phh(arena.batch.hand(row), players=arena.names_at(row)), strategies)
+        return Example(kind, to_phh(arena.simulator.hand(row), players=arena.names_at(row)), strategies)
 
     def chosen(self) -> list[Example]:
         """The largest pots, from the largest down, and then the typical hands."""

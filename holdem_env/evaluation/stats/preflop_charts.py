@@ -6,7 +6,7 @@ import numpy as np
 
 from holdem_env.core.moves import CALL, FOLD, RAISE
 from holdem_env.core.table import MAX_SEATS, PREFLOP
-from holdem_env.encoding.views import Views
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.evaluation.arena.players import Player
 from holdem_env.evaluation.stats.hand_counts import FACED, POSITIONS
 from holdem_env.evaluation.stats.player_stats import Charts, Statistics, chart, positions_at
@@ -24,7 +24,7 @@ class Spots:
     def keep(self, views: Views) -> None:
         """Keeps those of the agent's turns in `views` that a chart still has room for."""
         views = views[views.street == PREFLOP]
-        tables, rows, seats = views.seen
+        tables, rows, seats = seen_of(views)
         kinds = views.history["kind"]
         raises = (kinds == RAISE).sum(axis=1)
         faced = np.where(raises > 0, np.minimum(raises, 2) + 1, (kinds == CALL).any(axis=1))

@@ -1,28 +1,22 @@
 """Whole `Hand`s from a batch of records, which keep only their latest moves."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from holdem_env.core.hand import Hand
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import KEPT_MOVES, MOVE, copy_tables
 
-Listener = Callable[[Hand], object]
-# Takes the records of hands that are over, and gives rewards of shape (hands, players).
-RewardRule = Callable[[np.ndarray], np.ndarray]
 
-
-class HandLogs:
-    """Keeps the moves that leave each table's ring, and tells listeners of each hand that ends."""
+class MoveLogs:
+    """Keeps the moves that leave each table's ring."""
 
     def __init__(self, rules: Rules) -> None:
-        self.listeners: list[Listener] = []
         self._rules = rules
         self._earlier: dict[int, tuple[int, bytes]] = {}  # by row: a hand's number and its moves
 
-    def clear(self) -> None:
-        self._earlier.clear()
+    def forget(self, rows: np.ndarray) -> None:
+        for row in np.intersect1d(list(self._earlier), rows).tolist() if self._earlier else ():
+            del self._earlier[row]
 
     def save_full_rings(self, tables: np.ndarray, rows: np.ndarray) -> None:
         """Call after a move at each of `rows`, at the least whenever one has filled its ring."""
@@ -42,9 +36,3 @@ class HandLogs:
         return Hand.from_record(
             self._rules, copy_tables(tables[row : row + 1]), self._moves_before(tables, row)
         )
-
-    def announce(self, tables: np.ndarray, rows: np.ndarray) -> None:
-        """Tells the listeners of the hands that have ended at `rows`."""
-        for listener in self.listeners:
-            for row in rows.tolist():
-                listener(self.hand(tables, row))

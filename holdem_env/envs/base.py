@@ -1,4 +1,4 @@
-"""Small parts that the environments share, and the places where wrappers plug into them."""
+"""What the environments share, and the places where wrappers plug into them."""
 
 import warnings
 from collections.abc import Callable
@@ -10,9 +10,35 @@ from holdem_env.agents.base import Agent
 from holdem_env.core.hand import Hand
 from holdem_env.display import RENDER_FPS, RENDER_MODES, Renderer
 from holdem_env.encoding.actions import Actions
-from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
+from holdem_env.sim.simulator import Listener, RewardRule, Simulator
+from holdem_env.support.errors import InputError, quote, whole_number
 
 RENDER_METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+
+
+class Environment:
+    """The part of every environment that `record_hands` and the reward wrappers use."""
+
+    _simulator: Simulator
+
+    def on_hand_over(self, listener: Listener) -> None:
+        """Follows the hands that end from now on.
+
+        Args:
+            listener: It is called with a copy of each `Hand` that is over, within the step that ended it.
+        """
+        self._simulator.keep_finished()
+        self._simulator.listeners.append(listener)
+
+    @property
+    def reward_rule(self) -> RewardRule | None:
+        """Internal. The reward wrappers set it."""
+        return self._simulator.reward_rule
+
+    @reward_rule.setter
+    def reward_rule(self, rule: RewardRule | None) -> None:
+        self._simulator.keep_finished()
+        self._simulator.reward_rule, self._simulator.setup["pays"] = rule, rule is None
 
 
 class Timer(Protocol):
@@ -25,26 +51,7 @@ class Timer(Protocol):
         """The same opponent, held to the time."""
 
 
-class LiveHand:
-    """The `Hand` that a caller was given. It follows the table until it is over, and never moves it."""
-
-    def __init__(self) -> None:
-        self.hand: Hand | None = None
-
-    def lend(self, now: Hand) -> Hand:
-        hand = self.hand = self.hand or now
-        self.follow(now)
-        return hand
-
-    def follow(self, now: Hand) -> None:
-        if self.hand is not None:
-            for part in Hand.__slots__:
-                setattr(self.hand, part, getattr(now, part))
-            if now.is_over:
-                self.hand = None
-
-
-class Screen:
+class Rendering:
     """An environment's `render_mode` and `render_seat`."""
 
     def __init__(self, mode: str | None, seat: Any, num_players: int) -> None:
@@ -60,10 +67,6 @@ class Screen:
     def close(self) -> None:
         if self._renderer is not None:
             self._renderer.close()
-
-
-def not_started() -> OutOfOrderError:
-    return OutOfOrderError("No episode is in play. Call reset() first.")
 
 
 def one_action(actions: Actions, action: Any) -> Any:

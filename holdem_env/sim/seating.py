@@ -1,0 +1,83 @@
+"""The one loop that seats agents, for the environments, the arena and the learners."""
+
+import functools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from holdem_env.sim.simulator import Simulator
+from holdem_env.sim.step import NO_TURN, PLAY_DEFAULT, SEAT
+from holdem_env.support.binding import Bound
+from holdem_env.support.jit import bind, kernel
+
+# Beside the agents, which are numbered from 0. The dealer settles hands that gave nobody a turn.
+DEALER, NOBODY = -1, 2**62
+
+
+class Seating(Bound):
+    """Who sits where. In each round of turns, an agent is asked once for all the tables where it is due.
+
+    `agents[row, seat]` is an agent's number, or `NOBODY` for a seat that the caller plays.
+    `table_ids[row, seat]` is the `table_id` of that seat's views. It differs between an agent's seats.
+    """
+
+    def __init__(self, simulator: Simulator) -> None:
+        self._simulator = simulator
+        self.agents = np.full(simulator.rewards.shape, NOBODY)
+        self.table_ids = np.zeros_like(self.agents)
+        self._due, self._picked = np.zeros(simulator.size, np.int64), np.zeros(simulator.size, np.int64)
+
+    @functools.cached_property
+    def _kernels(self) -> tuple[Callable[[], int], Callable[[int], tuple[int, int]]]:
+        simulator = self._simulator
+        arrays = simulator.records, simulator.flags, self.agents, self.table_ids, self._due
+        return bind(_begin_round, *arrays, simulator.stops_at), bind(
+            _pick, self._due, self._picked, integers=1
+        )
+
+    def round(self) -> Iterator[tuple[int, np.ndarray]]:
+        """Each agent that is due, in order, with its rows. The next overwrites those."""
+        begin, pick = self._kernels
+        agent = begin()
+        while agent != NOBODY:
+            count, following = pick(agent)
+            yield agent, self._picked[:count]
+            agent = following
+
+    def play(self, move: Callable[[int, np.ndarray], object]) -> None:
+        """Plays rounds until no agent is due at any table. `move(agent, rows)` steps its rows."""
+        is_going = True
+        while is_going:
+            is_going = False
+            for agent, rows in self.round():
+                is_going = True
+                if agent == DEALER:
+                    self._simulator.step(PLAY_DEFAULT, rows)
+                else:
+                    move(agent, rows)
+
+
+@kernel
+def _begin_round(
+    tables: np.ndarray, flags: np.ndarray, agents: np.ndarray, ids: np.ndarray, due: np.ndarray, stops_at: int
+) -> int:
+    """Fills `due` with an agent for each table, and returns the first of them."""
+    first = NOBODY
+    for row in range(len(tables)):
+        seat = flags[row] & SEAT
+        due[row] = NOBODY if flags[row] & stops_at else DEALER if flags[row] & NO_TURN else agents[row, seat]
+        if DEALER < due[row] < NOBODY:
+            tables[row].table_id = ids[row, seat]
+        first = min(first, due[row])
+    return first
+
+
+@kernel
+def _pick(due: np.ndarray, picked: np.ndarray, agent: int) -> tuple[int, int]:
+    """Lists the rows where `agent` is due. Returns their count, and the next agent."""
+    count, following = 0, NOBODY
+    for row in range(len(due)):
+        picked[count] = row
+        count += due[row] == agent
+        following = min(following, due[row] if due[row] > agent else NOBODY)
+    return count, following

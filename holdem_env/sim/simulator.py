@@ -1,0 +1,299 @@
+"""The tables and buffers behind an environment, and the Python around their step."""
+
+import contextlib
+import functools
+import inspect
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from holdem_env.core.deck import checked_seed
+from holdem_env.core.hand import Hand
+from holdem_env.core.moves import format_move
+from holdem_env.core.table import NO_SEAT, TABLE, new_tables, take_tables
+from holdem_env.encoding.encoders import CheckedEncoder
+from holdem_env.encoding.views import TrustedSeen, Views, copy_views
+from holdem_env.sim import step
+from holdem_env.sim.game import Game
+from holdem_env.sim.move_logs import MoveLogs
+from holdem_env.sim.spots import read_spots
+from holdem_env.sim.step import EPISODE_OVER, HAND_OVER, ILLEGAL, RING_FULL, SEAT
+from holdem_env.sim.tallies import TALLY
+from holdem_env.support.binding import Bound
+from holdem_env.support.errors import IllegalMoveError, OutOfOrderError, whole_number
+from holdem_env.support.jit import bind
+from holdem_env.support.memory import check_fits
+
+MAX_TABLES = 10**7
+Listener = Callable[[Hand], object]
+# Takes the records of hands that are over, and gives rewards of shape (hands, players).
+RewardRule = Callable[[np.ndarray], np.ndarray]
+
+_NO_CHOICE = np.zeros(1, np.int64)
+_NOTHING_TO_UNDO = contextlib.nullcontext()
+_RESEEDS_TO_WARN_AT = 5
+
+
+def not_started() -> OutOfOrderError:
+    return OutOfOrderError("No episode is in play. Call reset() first.")
+
+
+class Simulator(Bound):
+    """Episodes of one game at `size` tables. Kernels trust its arrays, so users get only copies of them.
+
+    `stops_at` and `learner` are those of `step.SETUP`. Without `takes_actions` it plays moves only, and keeps
+    no masks. `rows` are always int64 arrays of distinct tables, which the caller has checked.
+    """
+
+    def __init__(
+        self, game: Game, size: int, stops_at: int, learner: int = NO_SEAT, takes_actions: bool = True
+    ) -> None:
+        each = 2 * (TABLE.itemsize + game.actions.count) + game.encoder.space.low.nbytes
+        check_fits(f"{size:,} tables", size * each * takes_actions, "Use fewer tables, and more steps.")
+        self.game, self.size, self.stops_at = game, size, stops_at
+        self.setup = np.zeros(1, step.SETUP)
+        self.setup["stops_at"], self.setup["learner"], self.setup["pays"] = stops_at, learner, True
+        self.setup["game"] = game.record
+        self.records, self.finished = new_tables(size), new_tables(0)
+        self.tallies = np.zeros(size if stops_at == EPISODE_OVER and game.episode != "hand" else 0, TALLY)
+        self.masks = np.zeros((size if takes_actions else 0, game.actions.count), np.int8)
+        self.rewards = np.zeros((size, game.num_players))  # They add up until the caller clears them.
+        self.flags = np.full(size, stops_at)  # of each table's last step
+        self.rows, self.choices, self._picked = np.arange(size), np.zeros(size, np.int64), np.arange(size)
+        self.logs = MoveLogs(game.rules)
+        self.listeners: list[Listener] = []
+        self.reward_rule: RewardRule | None = None
+        self.lent: Hand | None = None  # The hand that a caller was given, which follows the first table.
+        self.is_dealt = self.keeps_finished = self._has_warned = False
+        self._seeds_in_a_row: set[int] = set()
+
+    @functools.cached_property
+    def lock(self) -> contextlib.AbstractContextManager[Any]:
+        """Kernels run outside the interpreter's lock, and two of them must never meet at one table."""
+        return threading.RLock()
+
+    @property
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        return self.records, self.setup, self.finished, self.tallies, self.masks, self.rewards, self.flags
+
+    @functools.cached_property
+    def step_one(self) -> Callable[[int, int], int]:
+        """Takes a task and a choice for the first table. The caller passes the flags on to `see_to`."""
+        return bind(step.step_one, *self._arrays, integers=2)
+
+    @functools.cached_property
+    def step_range(self) -> Callable[[int, int, int], int]:
+        """Takes a task, a start and a stop, and reads `choices`. The caller passes the flags on too."""
+        return bind(step.step_many, *self._arrays, self.rows, self.choices, integers=3)
+
+    @functools.cached_property
+    def _step_picked(self) -> Callable[[int, int, int], int]:
+        return bind(step.step_many, *self._arrays, self._picked, self.choices, integers=3)
+
+    @functools.cached_property
+    def first_mask(self) -> np.ndarray:
+        return self.masks[0]
+
+    @functools.cached_property
+    def observe_one(self) -> list[Callable[[], np.ndarray]]:
+        """For each seat, a function that gives its observation of the first table."""
+        return [self.game.encoder._bind(self.seen(self.rows, seat)) for seat in range(self.game.num_players)]
+
+    def step(self, task: int, rows: np.ndarray, choices: np.ndarray = _NO_CHOICE) -> int:
+        """Steps `rows`, each with its choice, and returns the flags that any of them raised."""
+        if self.size == 1 == len(rows):
+            return self.step_first(task, choices.item())
+        self._picked[: len(rows)], self.choices[: len(rows)] = rows, choices
+        flags = self._step_picked(task, 0, len(rows))
+        self.see_to(flags, rows)
+        return flags
+
+    def step_first(self, task: int, choice: int) -> int:
+        """`step` for the first table alone."""
+        flags = self.step_one(task, choice)
+        if flags & RING_FULL or self.keeps_finished:
+            self.see_to(flags, self.rows)
+        return flags
+
+    def see_to(self, flags: int, rows: np.ndarray) -> None:
+        """Does what a step leaves to Python: it saves long hands, and tells those who watch."""
+        has_ended = self.keeps_finished and flags & HAND_OVER
+        ended = rows[self.flags[rows] & HAND_OVER != 0] if has_ended else rows[:0]
+        if flags & RING_FULL:
+            self.logs.save_full_rings(self.records, rows)
+            self.logs.save_full_rings(self.finished, ended)
+        if self.lent is not None:
+            self._follow(self.logs.hand(self.finished if has_ended else self.records, 0))
+        if self.reward_rule is not None and has_ended:
+            self.rewards[ended] += self.reward_rule(take_tables(self.finished, ended))
+        for listener in self.listeners:
+            for row in ended.tolist():
+                listener(self.logs.hand(self.finished, row))
+
+    def seed(self, seeds: Any, table_numbers: np.ndarray, rows: np.ndarray) -> None:
+        """Starts the series of deals anew. Tables with the same seed and number get the same deals."""
+        tables = self.records
+        tables["seed"][rows], tables["hand_number"][rows] = seeds, -1
+        tables["table_number"][rows] = tables["table_id"][rows] = table_numbers
+        self.logs.forget(rows)
+        self.is_dealt = True
+
+    def prepare(self, seed: Any, options: Any, rows: np.ndarray, first_table: int = 0) -> int:
+        """Takes the arguments of a `reset`, and returns the task that starts the episodes at `rows`.
+
+        `seed` and `options` may each be a list by table. After an error, nothing has changed.
+        """
+        if seed is None and options is None and self.is_dealt:
+            self.lent = None
+            return step.NEW_EPISODE
+        spots = read_spots(self.game, options, rows, self.size)
+        if isinstance(seed, list | tuple) and len(seed) == self.size:
+            seeded = np.flatnonzero([one is not None or not self.is_dealt for one in seed])
+            seeds: Any = np.array([checked_seed(seed[row]) for row in seeded], np.uint64)
+        else:
+            # Entropy is drawn now and not by the constructor, so that forked workers differ.
+            seeded, seeds = (
+                (self.rows[:0], 0) if seed is None and self.is_dealt else (self.rows, checked_seed(seed))
+            )
+            if len(seeded) == 1 == self.game.max_hands and all(spot.button == NO_SEAT for spot, _ in spots):
+                self._watch_the_button(seeds)
+        with self._undone(()) if any(spot.moves for spot, _ in spots) else _NOTHING_TO_UNDO:
+            self.seed(seeds, first_table + seeded, seeded)
+            for spot, its_rows in spots:
+                spot.deal(self.records, self.logs, its_rows)
+        self.lent = None
+        return step.OFFER if spots else step.NEW_EPISODE
+
+    def _watch_the_button(self, seed: int) -> None:
+        seeds = self._seeds_in_a_row
+        if len(seeds) < _RESEEDS_TO_WARN_AT:
+            if self.records["hand_number"][0] > 0:
+                seeds.clear()
+            seeds.add(seed)
+            if len(seeds) == _RESEEDS_TO_WARN_AT:
+                warn_caller(
+                    "Every episode has had a new seed, and the first hand after a seed always has the same "
+                    "button, so the seats are not equal. Seed only the first reset, or choose the button in "
+                    "its options. PettingZoo's MultiEpisodeEnv reseeds every episode if it is given a seed."
+                )
+
+    def choices_of(self, actions: Any) -> tuple[int, np.ndarray]:
+        """The task and the choices that take an action at every table, if all of them may be taken."""
+        kind = self.game.actions
+        if not kind.is_discrete:
+            return step.PLAY_MOVE, kind.continuous_moves(self.seen(self.rows, 0), actions)
+        actions = kind.checked(actions, self.size)
+        if self.game.on_illegal == "error":
+            self.refuse_illegal(step.PLAY_ACTION, actions)
+        return step.PLAY_ACTION, actions
+
+    def refuse_illegal(self, task: int, choices: np.ndarray) -> None:
+        row = step.first_illegal(self.records, self.masks, task, choices)
+        if row < 0:
+            return
+        if task == step.PLAY_MOVE:
+            fault, allowed = (
+                f"{format_move(int(choices[row]))!r} is not legal",
+                ", ".join(self.hand(row).legal_moves()),
+            )
+        else:
+            fault, allowed = f"The action {choices[row]} is masked", describe_mask(self.masks[row])
+        raise IllegalMoveError(
+            f"{fault} at table {row}, where seat {self.flags[row] & SEAT} may play: {allowed}."
+        )
+
+    def warn_if_illegal(self, flags: int, mark: str) -> None:
+        if flags & ILLEGAL and not self._has_warned:
+            self._has_warned = True
+            remedy = "the nearest legal action" if self.game.on_illegal == "nearest" else "a check or a fold"
+            warn_caller(
+                f"A masked action was replaced by {remedy}. Sample from the action mask, or set "
+                f"on_illegal='error'. This is said once; {mark} marks each case."
+            )
+
+    def seen(self, rows: np.ndarray, seat: int) -> TrustedSeen:
+        return TrustedSeen(self.records, rows, np.full(len(rows), seat))
+
+    def views(self, rows: np.ndarray) -> Views:
+        """What the seats that are due see."""
+        return copy_views(self.records, rows, self.flags[rows] & SEAT)
+
+    def hand(self, row: int = 0) -> Hand:
+        """A copy of the hand at one table."""
+        if not self.is_dealt:
+            raise not_started()
+        with self.lock:
+            return self.logs.hand(self.records, whole_number("row", row, 0, self.size - 1))
+
+    def lend(self) -> Hand:
+        """The first table's hand, which follows the table until it is over, and never moves it."""
+        now = self.hand()
+        self.keep_finished()
+        hand = self.lent = self.lent or now
+        self._follow(now)
+        return hand
+
+    def _follow(self, now: Hand) -> None:
+        for part in Hand.__slots__:
+            setattr(self.lent, part, getattr(now, part))
+        if now.is_over:
+            self.lent = None
+
+    def keep_finished(self) -> None:
+        """From now on, copies each hand that ends to `finished`, before the next is dealt."""
+        with self.lock:
+            if not self.keeps_finished:
+                self.finished, self.keeps_finished = new_tables(self.size), True
+                self.unbind()
+
+    def undone_on_error(self, *owners: object) -> contextlib.AbstractContextManager[None]:
+        """Goes round a step and its observations, since a user's encoder fails only once the moves are made.
+
+        If the block raises, the tables and the attributes of `owners` go back to what they were. Listeners
+        hear of hands only once it has ended well.
+        """
+        return self._undone(owners) if isinstance(self.game.encoder, CheckedEncoder) else _NOTHING_TO_UNDO
+
+    @contextlib.contextmanager
+    def _undone(self, owners: tuple[object, ...]) -> Iterator[None]:
+        # Kernels are bound to the arrays, so each is refilled and never replaced.
+        parts: list[Any] = [vars(owner) for owner in (self, self.logs, *owners)]
+        values = [value for attributes in parts for value in attributes.values()]
+        parts += [value for value in values if isinstance(value, dict)]
+        parts += [value.reshape(-1).view(np.uint8) for value in values if isinstance(value, np.ndarray)]
+        saved = [part.copy() for part in parts]
+        listeners, ended = self.listeners, list[Hand]()
+        self.listeners = [ended.append] if listeners else []
+        try:
+            yield
+        except BaseException:
+            for part, before in zip(parts, saved, strict=True):
+                if isinstance(part, dict):
+                    part.clear()
+                    part.update(before)
+                else:
+                    part[...] = before
+            if self.lent is not None:
+                self._follow(self.hand())
+            raise
+        self.listeners = listeners
+        for listener in listeners:
+            for hand in ended:
+                listener(hand.copy())
+
+
+def describe_mask(mask: np.ndarray) -> str:
+    """The legal actions in words: "0, 1, 42 to 1002"."""
+    legal = np.flatnonzero(mask)
+    runs = np.split(legal, np.flatnonzero(np.diff(legal) > 1) + 1)
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 9 else ", ".join(map(str, run)) for run in runs)
+
+
+def warn_caller(message: str) -> None:
+    """Warns at the first line outside this package."""
+    modules = (frame.frame.f_globals.get("__name__", "") for frame in inspect.stack(0))
+    level = next((depth for depth, name in enumerate(modules, 1) if not name.startswith("holdem_env.")), 1)
+    warnings.warn(message, stacklevel=level)

@@ -1,0 +1,80 @@
+"""What every seat has seen of a match's earlier hands, for `info`. It holds no hidden card."""
+
+import numpy as np
+
+from holdem_env.core.cards import UNKNOWN
+from holdem_env.core.moves import CALL, CHECK, FOLD, RAISE
+from holdem_env.core.table import (
+    MAX_SEATS,
+    MUCKED,
+    OUT,
+    PREFLOP,
+    Record,
+    Table,
+    board_size,
+    first_kept_move,
+    move_at,
+    payoff,
+    record_type,
+)
+from holdem_env.support.jit import kernel
+
+TALLIES = ("hands", "entered", "raised_preflop", "raises", "calls", "checks", "folds", "showdowns")
+_HANDS, _ENTERED, _RAISED_PREFLOP, _RAISES, _CALLS, _CHECKS, _FOLDS, _SHOWDOWNS = range(len(TALLIES))
+
+TALLY = record_type(
+    [
+        ("tallies", "i8", (MAX_SEATS, len(TALLIES))),
+        ("last_payoffs", "i8", (MAX_SEATS,)),  # chips
+        ("last_shown", "i8", (MAX_SEATS, 2)),
+        ("last_board", "i8", (5,)),
+    ]
+)
+
+
+def read_tallies(tallies: np.ndarray, num_players: int) -> dict[str, np.ndarray]:
+    """New arrays with a row per table, under their names in `info`. If none are kept, there are none."""
+    if not len(tallies):
+        return {}
+    by_seat = {name: tallies[name][:, :num_players] for name in ("tallies", "last_payoffs", "last_shown")}
+    return {name: rows.copy() for name, rows in (by_seat | {"last_board": tallies["last_board"]}).items()}
+
+
+@kernel
+def clear_tallies(tally: Record) -> None:
+    for seat in range(MAX_SEATS):
+        for count in range(len(TALLIES)):
+            tally.tallies[seat, count] = 0
+        tally.last_payoffs[seat] = 0
+        tally.last_shown[seat, 0] = tally.last_shown[seat, 1] = UNKNOWN
+    for slot in range(5):
+        tally.last_board[slot] = UNKNOWN
+
+
+@kernel
+def tally_hand(table: Table, tally: Record) -> None:
+    """Adds a hand that is over."""
+    entered = raised = 0  # A bit for each seat.
+    for number in range(first_kept_move(table), table.move_count):
+        move = move_at(table, number)
+        seat = int(move.seat)
+        tally.tallies[seat, _RAISES] += move.kind == RAISE
+        tally.tallies[seat, _CALLS] += move.kind == CALL
+        tally.tallies[seat, _CHECKS] += move.kind == CHECK
+        tally.tallies[seat, _FOLDS] += move.kind == FOLD
+        if move.street == PREFLOP and (move.kind == RAISE or move.kind == CALL):
+            entered |= 1 << seat
+            raised |= (1 if move.kind == RAISE else 0) << seat
+    reached_showdown = 0
+    for seat in range(table.num_players):
+        reached_showdown += 1 if table.status[seat] >= MUCKED else 0
+    for seat in range(table.num_players):
+        tally.tallies[seat, _HANDS] += table.status[seat] != OUT
+        tally.tallies[seat, _ENTERED] += entered >> seat & 1
+        tally.tallies[seat, _RAISED_PREFLOP] += raised >> seat & 1
+        tally.tallies[seat, _SHOWDOWNS] += reached_showdown > 1 and table.status[seat] >= MUCKED
+        tally.last_payoffs[seat] = payoff(table, seat)
+        for slot in range(2):
+            tally.last_shown[seat, slot] = table.hole[seat, slot] if table.shown[seat] else UNKNOWN
+    for slot in range(5):
+        tally.last_board[slot] = table.board[slot] if slot < board_size(table) else UNKNOWN
