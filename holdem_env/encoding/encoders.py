@@ -1,6 +1,7 @@
 """Encoders turn views into observations: the built-in ones, and a user's own behind a check."""
 
 import copy
+import functools
 import importlib
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -70,16 +71,11 @@ class BuiltInEncoder:
         """Encodes straight from tables in play, into `out` if that is given."""
         return self._write(seen_of(seen), CARDS_ON_TABLE, out)
 
-    def _bind(self, seen: TrustedSeen, hole: np.ndarray = CARDS_ON_TABLE) -> Callable[[], np.ndarray]:
-        """The quickest way to observe for one observer again and again."""
-        out = np.empty(self.space.shape, np.float32)
-        write = bind(self.kernel, *seen, hole, out.reshape(1, -1))
-
-        def observe() -> np.ndarray:
-            write()
-            return out.copy()
-
-        return observe
+    def _bind(
+        self, seen: TrustedSeen, out: np.ndarray, hole: np.ndarray = CARDS_ON_TABLE
+    ) -> Callable[[], object]:
+        """`observe`, for the same arrays again and again."""
+        return bind(self.kernel, *seen, hole, out.reshape(len(seen.rows), self._size))
 
     def _write(self, seen: Seen, hole: np.ndarray, out: np.ndarray | None) -> np.ndarray:
         if out is None:
@@ -135,8 +131,8 @@ class CheckedEncoder:
         out[...] = observations
         return out
 
-    def _bind(self, seen: TrustedSeen) -> Callable[[], np.ndarray]:
-        return lambda: self.observe(seen)[0, ...]
+    def _bind(self, seen: TrustedSeen, out: np.ndarray) -> Callable[[], object]:
+        return functools.partial(self.observe, seen, out)
 
 
 AnyEncoder = BuiltInEncoder | CheckedEncoder

@@ -93,7 +93,7 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
             self._play_on()
             self._is_forced = simulator.flags.item() & EPISODE_OVER != 0
             self._show()
-            return simulator.observe_one[self.seat](), self._info(0, False)
+            return self._observe(), self._info(0, False)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         """Takes the learner's action, and plays on to its next turn.
@@ -126,7 +126,7 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
                     self._is_ready = False
                     own_flags = simulator.step_first(task, choice)
                     self._play_on()
-                observation = simulator.observe_one[self.seat]()
+                observation = self._observe()
             flags, reward = simulator.flags.item(), simulator.rewards.item(self.seat)
             simulator.rewards[0, self.seat] = 0
             self._is_done, self._is_forced = flags & EPISODE_OVER != 0, False
@@ -149,10 +149,15 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
         task, choices = self._simulator.choices_of([action])
         return task, choices.item()
 
+    def _observe(self) -> np.ndarray:
+        encode, observation, _ = self._simulator.first_table
+        encode[self.seat]()
+        return observation.copy()
+
     def _info(self, flags: int, is_late: bool) -> dict[str, Any]:
         simulator = self._simulator
         info: dict[str, Any] = (
-            {"action_mask": simulator.first_mask.copy()} if self.game.actions.is_discrete else {}
+            {"action_mask": simulator.first_table.mask.copy()} if self.game.actions.is_discrete else {}
         )
         info["forced"], info["illegal"] = self._is_forced, flags & ILLEGAL != 0
         if self._timer is not None:
@@ -173,7 +178,7 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
             OutOfOrderError: There has been no `reset`.
         """
         self._check_ready()
-        return self._simulator.first_mask.copy()
+        return self._simulator.first_table.mask.copy()
 
     def render(self) -> Any:
         """Draws the table.

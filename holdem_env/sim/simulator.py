@@ -6,7 +6,7 @@ import inspect
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,12 @@ def not_started() -> OutOfOrderError:
     return OutOfOrderError("No episode is in play. Call reset() first.")
 
 
+class FirstTable(NamedTuple):
+    encode: list[Callable[[], object]]  # by seat; each overwrites `observation`
+    observation: np.ndarray
+    mask: np.ndarray  # of the seat that is due; once the hand is over, that of a forced step
+
+
 class Simulator(Bound):
     """Episodes of one game at `size` tables. Kernels trust its arrays, so users get only copies of them.
 
@@ -57,7 +63,7 @@ class Simulator(Bound):
         self.setup = np.zeros(1, step.SETUP)
         self.setup["stops_at"], self.setup["learner"], self.setup["pays"] = stops_at, learner, True
         self.setup["game"] = game.record
-        self.records, self.finished = new_tables(size), new_tables(0)
+        self.records, self.finished = new_tables(size), new_tables(size == 1)
         self.tallies = np.zeros(size if stops_at == EPISODE_OVER and game.episode != "hand" else 0, TALLY)
         self.masks = np.zeros((size if takes_actions else 0, game.actions.count), np.int8)
         self.rewards = np.zeros((size, game.num_players))  # They add up until the caller clears them.
@@ -94,13 +100,12 @@ class Simulator(Bound):
         return bind(step.step_many, *self._arrays, self._picked, self.choices, integers=3)
 
     @functools.cached_property
-    def first_mask(self) -> np.ndarray:
-        return self.masks[0]
-
-    @functools.cached_property
-    def observe_one(self) -> list[Callable[[], np.ndarray]]:
-        """For each seat, a function that gives its observation of the first table."""
-        return [self.game.encoder._bind(self.seen(self.rows, seat)) for seat in range(self.game.num_players)]
+    def first_table(self) -> FirstTable:
+        encoder, seats = self.game.encoder, range(self.game.num_players)
+        out = np.zeros((1, *encoder.space.shape), encoder.space.dtype)
+        return FirstTable(
+            [encoder._bind(self.seen(self.rows, seat), out) for seat in seats], out[0, ...], self.masks[0]
+        )
 
     def step(self, task: int, rows: np.ndarray, choices: np.ndarray = _NO_CHOICE) -> int:
         """Steps `rows`, each with its choice, and returns the flags that any of them raised."""
@@ -245,8 +250,9 @@ class Simulator(Bound):
     def keep_finished(self) -> None:
         """From now on, copies each hand that ends to `finished`, before the next is dealt."""
         with self.lock:
-            if not self.keeps_finished:
-                self.finished, self.keeps_finished = new_tables(self.size), True
+            self.keeps_finished = True
+            if not len(self.finished):
+                self.finished = new_tables(self.size)
                 self.unbind()
 
     def undone_on_error(self, *owners: object) -> contextlib.AbstractContextManager[None]:
