@@ -1,4 +1,4 @@
-"""The AEC environment, `Holdem-v0` and MaskablePPO on `HoldemVecEnv`, against PettingZoo's own no-limit game."""
+"""The AEC environment, `Holdem-v0` and MaskablePPO on `HoldemVecEnv`, against PettingZoo's no-limit game."""
 
 import random
 from typing import Any

@@ -152,15 +152,22 @@ class Network(Agent):
         if not isinstance(self.encoder, BuiltInEncoder):
             return None
         moves, shares = np.zeros((1, self.actions.count), np.int64), np.zeros((1, self.actions.count))
-        logits = np.zeros(shares.shape, np.float32)
-        untrained, encode = bind(_first_untrained, *seen, self._spans()), self.encoder._bind(seen, hole)
+        logits, observed = (
+            np.zeros(shares.shape, np.float32),
+            np.zeros((1, *self.encoder.space.shape), np.float32),
+        )
+        untrained, encode = (
+            bind(_first_untrained, *seen, self._spans()),
+            self.encoder._bind(seen, observed, hole),
+        )
         offer = bind(write_menus, *seen, self.actions.record, moves)
         weigh = bind(_softmax, moves[0], logits[0], bool(self.trained_for.get("mucks")), shares[0])
 
         def answer() -> None:
             self._warn_if_untrained(*untrained())
-            logits[:] = self.logits(encode()[None])
-            offer(), weigh()
+            offer(), encode()
+            logits[:] = self.logits(observed)
+            weigh()
 
         return answer, moves, shares
 

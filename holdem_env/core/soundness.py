@@ -41,8 +41,8 @@ def check_records(tables: np.ndarray, rows: np.ndarray) -> None:
 def _has_sound_seats(table: Table) -> bool:
     dealt_in = still_in = 0
     sound = True
-    for seat in range(MAX_SEATS):
-        sound &= 0 <= table.status[seat] < (_STATUSES if seat < table.num_players else OUT + 1)
+    for seat in range(table.num_players):
+        sound &= 0 <= table.status[seat] < _STATUSES
         sound &= min(table.stack[seat], table.bet[seat], table.paid[seat]) >= 0
         dealt_in += table.status[seat] != OUT
         still_in += in_hand(table, seat)

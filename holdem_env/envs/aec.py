@@ -117,6 +117,19 @@ class HoldemAECEnv(Environment, AECEnv):
         self._next = _NO_EPISODE
         self._is_owing = False  # Rewards are yet to be paid.
         self._ending = 0  # The flags of an episode's last hand, less the forced steps that have been taken.
+        self._connect()
+
+    def _connect(self) -> None:
+        # A step takes a few microseconds, of which each look-up that this saves is a hundredth.
+        self._step = self._simulator.step_one
+        self._encode, self._observation, self._mask = self._simulator.first_table
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | dict.fromkeys(("_step", "_encode", "_observation", "_mask"))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._connect()
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[self.possible_agents[self._seat_of(agent)]]
@@ -158,11 +171,9 @@ class HoldemAECEnv(Environment, AECEnv):
         """
         simulator = self._simulator
         is_first = not simulator.is_dealt
-        flags = simulator.step_one(simulator.prepare(seed, options, simulator.rows), 0)
+        flags = self._step(simulator.prepare(seed, options, simulator.rows), 0)
         if is_first:
-            simulator.observe_one[
-                0
-            ]()  # An encoder that does not fit its space fails here, and not in mid-game.
+            self._encode[0]()  # An encoder that does not fit its space fails here, and not in mid-game.
         self.agents = agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = self._zeros.copy(), self._zeros.copy()
         self.terminations, self.truncations = self._falses.copy(), self._falses.copy()
@@ -184,18 +195,15 @@ class HoldemAECEnv(Environment, AECEnv):
             yield self.agent_selection
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        simulator, seat = self._simulator, self._seats.get(agent)
-        if seat is None or not simulator.is_dealt:
+        seat = self._seats.get(agent)
+        if seat is None or not self._simulator.is_dealt:
             self._seat_of(agent)
             raise not_started()
-        observation = simulator.observe_one[seat]()
+        self._encode[seat]()
         if not self._is_discrete:
-            return {"observation": observation}
-        is_due = self._next <= _FORCED and agent == self.agent_selection
-        return {
-            "observation": observation,
-            "action_mask": (simulator.first_mask if is_due else self._no_mask).copy(),
-        }
+            return {"observation": self._observation.copy()}
+        mask = self._mask if self._next <= _FORCED and agent == self.agent_selection else self._no_mask
+        return {"observation": self._observation.copy(), "action_mask": mask.copy()}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._next == _NO_EPISODE:
@@ -222,7 +230,7 @@ class HoldemAECEnv(Environment, AECEnv):
         if self._next == _PLAIN_TURN:
             if type(action) is not int or not 0 <= action < self._count:
                 action = one_action(self.game.actions, action)
-            flags = self._simulator.step_one(PLAY_ACTION, action)
+            flags = self._step(PLAY_ACTION, action)
             if flags <= SEAT:
                 self.agent_selection = self.possible_agents[flags]
                 return
@@ -246,10 +254,10 @@ class HoldemAECEnv(Environment, AECEnv):
         if self._next == _FORCED:
             flags, is_late = 0, False
         elif is_late or self._is_discrete:
-            flags = simulator.step_one(PLAY_DEFAULT if is_late else PLAY_ACTION, action)
+            flags = self._step(PLAY_DEFAULT if is_late else PLAY_ACTION, action)
         else:
             task, moves = simulator.choices_of([action])
-            flags = simulator.step_one(task, moves.item())
+            flags = self._step(task, moves.item())
         self._mark(flags, action, is_late)
         self.rewards = self._zeros.copy()
         self._cumulative_rewards[agent] = 0.0
@@ -260,16 +268,19 @@ class HoldemAECEnv(Environment, AECEnv):
             self._follow(flags)
         self._pay()
         self._offer()
-        simulator.warn_if_illegal(flags, "info['illegal']")
+        if flags & ILLEGAL:
+            simulator.warn_if_illegal(flags, "info['illegal']")
 
     def _mark(self, flags: int, action: int, is_late: bool) -> None:
         """Says in `info` what became of an action."""
         agent = self.agent_selection
         if flags & ILLEGAL and self.game.on_illegal == "error":
-            allowed = describe_mask(self._simulator.first_mask)
+            allowed = describe_mask(self._mask)
             raise IllegalMoveError(f"The action {action} is masked. {agent} may play: {allowed}.")
-        marks = {"illegal": flags & ILLEGAL != 0} | ({"timed_out": True} if is_late else {})
-        self.infos[agent] = self.infos[agent] | self._marks | marks
+        info = self.infos[agent] = self.infos[agent] | self._marks
+        info["illegal"] = flags & ILLEGAL != 0
+        if is_late:
+            info["timed_out"] = True
 
     def _follow(self, flags: int) -> None:
         """Selects who is next after a step, once any hands that give nobody a turn have been settled."""
@@ -282,7 +293,8 @@ class HoldemAECEnv(Environment, AECEnv):
             raised |= flags
         if raised & HAND_OVER:
             self._is_owing = True
-            self._share_tallies()
+            if self._has_tallies:
+                self._share_tallies()
         if flags & EPISODE_OVER:
             self._ending = flags
             self._wind_up()
@@ -344,10 +356,9 @@ class HoldemAECEnv(Environment, AECEnv):
             self._next = _NO_EPISODE
 
     def _share_tallies(self) -> None:
-        if self._has_tallies:
-            tallies = read_tallies(self._simulator.tallies, self.game.num_players)
-            shared = {key: rows[0] for key, rows in tallies.items()}
-            self.infos = {agent: info | shared for agent, info in self.infos.items()}
+        tallies = read_tallies(self._simulator.tallies, self.game.num_players)
+        shared = {key: rows[0] for key, rows in tallies.items()}
+        self.infos = {agent: info | shared for agent, info in self.infos.items()}
 
     def state(self) -> np.ndarray:
         """The whole table, for a critic.

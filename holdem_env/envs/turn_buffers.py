@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdem_env.core.deck import ACTIONS, draw, new_stream
-from holdem_env.encoding.encoders import CARDS_ON_TABLE, BuiltInEncoder
+from holdem_env.encoding.encoders import BuiltInEncoder
 from holdem_env.encoding.views import TrustedSeen
 from holdem_env.sim.simulator import Simulator
 from holdem_env.sim.step import HAND_OVER, SEAT
@@ -54,7 +54,7 @@ class _Part(NamedTuple):
     start: int
     stop: int
     hand_out: Callable[[], None]
-    encode: Callable[[], None] | None
+    encode: Callable[[], object] | None
     sample: Callable[[int, int], None]
 
 
@@ -83,9 +83,8 @@ class TurnBuffers(Bound):
         simulator, encode = self._simulator, None
         encoder, masks, seats = simulator.game.encoder, simulator.masks[part], self._own_seats[part]
         if isinstance(encoder, BuiltInEncoder):
-            flat = self._observations.reshape(simulator.size, -1)[part]
-            encode = bind(
-                encoder.kernel, simulator.records, simulator.rows[part], seats, CARDS_ON_TABLE, flat
+            encode = encoder._bind(
+                TrustedSeen(simulator.records, simulator.rows[part], seats), self._observations[part]
             )
         outputs = seats, self._seats[part], self._masks[part].ravel(), self._marks, part.start
         hand_out = bind(_hand_out, simulator.flags[part], masks.ravel(), *outputs)

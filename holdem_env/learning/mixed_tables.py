@@ -162,7 +162,7 @@ class MixedTables:
 def _ask(group: _Group, rows: np.ndarray, uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The opponent's moves, and its actions and their probabilities on the learner's menu."""
     assert group.opponent is not None
-    views, menu = group.simulator.views(rows), group.tables.game.actions
+    views, menu = group.seating.views(rows), group.tables.game.actions
     answer = ask(group.opponent, views)
     moves = or_default(views, answer.moves)
     nearest = menu.nearest(views, moves)

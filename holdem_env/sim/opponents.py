@@ -86,7 +86,7 @@ class Opponents(Seating):
                 simulator.step_first(PLAY_MOVE, move)
                 return
         agent, columns = self._loaded[number], np.empty(len(rows), np.int64)
-        given, moves, probabilities = ask(agent, simulator.views(rows))
+        given, moves, probabilities = ask(agent, self.views(rows))
         _sample_columns(simulator.records, rows, probabilities, columns)
         moves = moves[simulator.rows[: len(rows)], columns]
         if not moves.all():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.sim.simulator import Simulator
 from holdem_env.sim.step import NO_TURN, PLAY_DEFAULT, SEAT
 from holdem_env.support.binding import Bound
@@ -30,7 +31,7 @@ class Seating(Bound):
     @functools.cached_property
     def _kernels(self) -> tuple[Callable[[], int], Callable[[int], tuple[int, int]]]:
         simulator = self._simulator
-        arrays = simulator.records, simulator.flags, self.agents, self.table_ids, self._due
+        arrays = simulator.flags, self.agents, self._due
         return bind(_begin_round, *arrays, simulator.stops_at), bind(
             _pick, self._due, self._picked, integers=1
         )
@@ -43,6 +44,13 @@ class Seating(Bound):
             count, following = pick(agent)
             yield agent, self._picked[:count]
             agent = following
+
+    def views(self, rows: np.ndarray) -> Views:
+        """What the seats that are due see."""
+        views = self._simulator.views(rows)
+        tables, _, seats = seen_of(views)
+        tables["table_id"] = self.table_ids[rows, seats]
+        return views
 
     def play(self, move: Callable[[int, np.ndarray], object]) -> None:
         """Plays rounds until no agent is due at any table. `move(agent, rows)` steps its rows."""
@@ -58,16 +66,12 @@ class Seating(Bound):
 
 
 @kernel
-def _begin_round(
-    tables: np.ndarray, flags: np.ndarray, agents: np.ndarray, ids: np.ndarray, due: np.ndarray, stops_at: int
-) -> int:
+def _begin_round(flags: np.ndarray, agents: np.ndarray, due: np.ndarray, stops_at: int) -> int:
     """Fills `due` with an agent for each table, and returns the first of them."""
     first = NOBODY
-    for row in range(len(tables)):
+    for row in range(len(flags)):
         seat = flags[row] & SEAT
         due[row] = NOBODY if flags[row] & stops_at else DEALER if flags[row] & NO_TURN else agents[row, seat]
-        if DEALER < due[row] < NOBODY:
-            tables[row].table_id = ids[row, seat]
         first = min(first, due[row])
     return first
 

@@ -7,12 +7,12 @@ import warnings
 import numpy as np
 import pytest
 from gymnasium import spaces
+from holdem_env.envs.notes import TALLIES
 
 from holdem_env import Hand, IllegalMoveError, InputError, Match, Rules, Tables, Views
 from holdem_env.agents import CALL
 from holdem_env.core.cards import parse_cards
 from holdem_env.encoding import get_encoder
-from holdem_env.envs.notes import TALLIES
 from tests.envs.interfaces import KINDS, SINGLE_SEAT, Player, Scripted, finished_hands, make, moves
 
 each_kind = pytest.mark.parametrize("kind", KINDS)

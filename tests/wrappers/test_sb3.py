@@ -77,3 +77,9 @@ def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
     monkeypatch.delitem(sys.modules, "holdem_env.wrappers.sb3")
     with pytest.raises(ImportError, match=r"pip install .\.\[train\]"):
         importlib.import_module("holdem_env.wrappers.sb3")
+
+
+def test_what_video_recorders_and_wrappers_ask_before_a_reset():
+    venv = HoldemVecEnv(2, render_mode="rgb_array")
+    assert venv.metadata["render_fps"] > 0
+    assert [venv.has_attr(name) for name in ("hand", "action_masks", "lives")] == [True, True, False]

@@ -99,7 +99,7 @@ class Arena:
     def _move(self, watchers: Sequence[Watcher], index: int, rows: np.ndarray) -> None:
         player, views, number = (
             self.players[index],
-            self.simulator.views(rows),
+            self._seating.views(rows),
             self.records["move_count"][rows[0]],
         )
         turns = Turns(int(number), player, rows.copy(), views, *player.decide(views, self._rng))
