@@ -27,6 +27,7 @@ FORMAT = "holdem-policy"
 FORMAT_VERSION = 1
 ACTIVATIONS = ("relu", "tanh")
 _UNITS = {"players": "players", "stack_bb": "big blinds"}  # of the ranges in `trained_for`
+_ZERO = np.zeros((), np.float32)  # NumPy takes longer to convert a plain 0 than to use it.
 _CHUNK = 1024  # Rows at a time, so that the layers' outputs stay in the cache.
 
 Layers = Sequence[tuple[np.ndarray, np.ndarray]]
@@ -116,16 +117,20 @@ class Network(Agent):
         logits = np.empty((len(batch), self.actions.count), np.float32)
         for start in range(0, len(batch), _CHUNK):
             chunk = batch[start : start + _CHUNK]
-            hidden = chunk.reshape(len(chunk), -1).astype(np.float32, copy=False)
-            for weight, bias in self.layers[:-1]:
-                hidden = hidden @ weight.T
-                hidden += bias
-                if self.activation == "relu":
-                    np.maximum(hidden, 0, out=hidden)
-                else:
-                    np.tanh(hidden, out=hidden)
-            logits[start : start + _CHUNK] = hidden @ self.layers[-1][0].T + self.layers[-1][1]
+            logits[start : start + _CHUNK] = self._forward(
+                chunk.reshape(len(chunk), -1).astype(np.float32, copy=False)
+            )
         return logits
+
+    def _forward(self, hidden: np.ndarray) -> np.ndarray:
+        for weight, bias in self.layers[:-1]:
+            hidden = hidden.dot(weight.T)
+            hidden += bias
+            if self.activation == "relu":
+                np.maximum(hidden, _ZERO, out=hidden)
+            else:
+                np.tanh(hidden, out=hidden)
+        return hidden @ self.layers[-1][0].T + self.layers[-1][1]
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         """The softmax of the logits over the legal actions.
@@ -149,12 +154,12 @@ class Network(Agent):
         return moves, masked_softmax(self.logits(self.encoder.encode(views)), legal)
 
     def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy | None:
-        if not isinstance(self.encoder, BuiltInEncoder):
+        if not isinstance(self.encoder, BuiltInEncoder) or type(self).logits is not Network.logits:
             return None
         moves, shares = np.zeros((1, self.actions.count), np.int64), np.zeros((1, self.actions.count))
         logits, observed = (
             np.zeros(shares.shape, np.float32),
-            np.zeros((1, *self.encoder.space.shape), np.float32),
+            np.zeros(self.layers[0][0].shape[1], np.float32),
         )
         untrained, encode = (
             bind(_first_untrained, *seen, self._spans()),
@@ -166,7 +171,7 @@ class Network(Agent):
         def answer() -> None:
             self._warn_if_untrained(*untrained())
             offer(), encode()
-            logits[:] = self.logits(observed)
+            logits[:] = self._forward(observed)
             weigh()
 
         return answer, moves, shares

@@ -59,7 +59,19 @@ class Views:
 
     @classmethod
     def of(cls, hands: Hand | Sequence[Hand], seat: int | None = None) -> "Views":
-        """The view of `seat`, by default the actor, in one hand or in each of several."""
+        """Looks at hands from a seat.
+
+        Args:
+            hands: One hand or several.
+            seat: The seat that looks. The default is the one that is due in each hand.
+
+        Returns:
+            A view for each hand.
+
+        Raises:
+            InputError: Something is not a `Hand`, or there is no such seat.
+            OutOfOrderError: A hand is over, and no seat is named.
+        """
         hands = list(hands) if isinstance(hands, Iterable) and not isinstance(hands, str) else [hands]
         for hand in hands:
             if not isinstance(hand, Hand):
@@ -107,9 +119,17 @@ class Views:
         return _restored, (*self._seen, self._hole)
 
     def with_hole(self, cards: Any) -> "Views":
-        """The same spots with other hole cards: one pair for all views, or a pair for each.
+        """Imagines other hole cards in the same spots.
 
-        A single view is repeated for each pair, so an exploiter can ask about a whole range at once.
+        Args:
+            cards: One pair for all views, or a pair for each. A single view is repeated for each pair, so an
+                exploiter can ask about a whole range at once.
+
+        Returns:
+            New views.
+
+        Raises:
+            InputError: A card does not exist, is repeated or is face up, or the shape does not fit.
         """
         hole = np.asarray(parse_cards(cards) if isinstance(cards, str) else cards)
         if len(self) == 1 and hole.ndim == 2 and len(hole) != 1:
@@ -130,9 +150,20 @@ class Views:
         return _trusted(self._seen, hole)
 
     def text(self, index: int = 0) -> str:
-        """One view in words, for a language model."""
+        """Puts one view in words, for a language model.
+
+        Args:
+            index: Which view.
+
+        Returns:
+            A few lines that end with the seat's choices.
+
+        Raises:
+            InputError: There is no such view.
+        """
         index = whole_number("index", index, -len(self), len(self) - 1)
-        return describe(self._tables[self._rows[index]], self._seats[index], self._hole[index])
+        tables, rows, seats = self._seen
+        return describe(tables[rows[index]], seats[index], self._hole[index])
 
     def _field(self, name: str) -> np.ndarray:
         return _frozen(self._seen.tables[name][self._seen.rows])

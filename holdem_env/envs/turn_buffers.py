@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdem_env.core.deck import ACTIONS, draw, new_stream
+from holdem_env.core.deck import RANDOM_PLAY, draw, new_stream
 from holdem_env.encoding.encoders import BuiltInEncoder
 from holdem_env.encoding.views import TrustedSeen
 from holdem_env.sim.simulator import Simulator
@@ -145,7 +145,7 @@ def _sample_legal(
     masks: np.ndarray, listed: np.ndarray, out: np.ndarray, first_table: int, seed: int, draws: int
 ) -> None:
     """Picks evenly among each mask's actions. A pick depends on the table, not on the size of the batch."""
-    origin = new_stream(np.uint64(seed), 0, draws, ACTIONS)
+    origin = new_stream(np.uint64(seed), 0, draws, RANDOM_PLAY)
     for row in range(len(masks)):
         stream = origin + np.uint64(first_table + row) * np.uint64(0xD1B54A32D192ED03)
         legal = np.uint64(0)

@@ -4,7 +4,7 @@ import numpy as np
 
 from holdem_env.core.hand import Hand
 from holdem_env.core.rules import Rules
-from holdem_env.core.table import KEPT_MOVES, MOVE, copy_tables
+from holdem_env.core.table import KEPT_MOVES, copy_tables, save_ring
 
 
 class MoveLogs:
@@ -20,12 +20,11 @@ class MoveLogs:
 
     def save_full_rings(self, tables: np.ndarray, rows: np.ndarray) -> None:
         """Call after a move at each of `rows`, at the least whenever one has filled its ring."""
-        counts = tables["move_count"][rows]
-        for row in rows[(counts > 0) & (counts % KEPT_MOVES == 0)].tolist():
-            before = self._moves_before(tables, row)[
-                : (tables["move_count"][row] - KEPT_MOVES) * MOVE.itemsize
-            ]
-            self._earlier[row] = tables["hand_number"][row], before + tables["moves"][row].tobytes()
+        for row in rows[tables["move_count"][rows] >= KEPT_MOVES].tolist():
+            self._earlier[row] = (
+                tables["hand_number"][row],
+                save_ring(tables[row], self._moves_before(tables, row)),
+            )
 
     def _moves_before(self, tables: np.ndarray, row: int) -> bytes:
         number, moves = self._earlier.get(row, (-1, b""))

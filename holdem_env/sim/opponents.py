@@ -9,7 +9,7 @@ import numpy as np
 from holdem_env.agents.base import Agent, describe_move
 from holdem_env.agents.loading import load
 from holdem_env.agents.turns import ask, check_answer, sample_column
-from holdem_env.core.deck import ACTIONS, draw, table_stream
+from holdem_env.core.deck import RANDOM_PLAY, draw, table_stream
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.encoding.views import actors_view
 from holdem_env.sim.seating import NOBODY, Seating
@@ -116,7 +116,7 @@ class Opponents(Seating):
 def _uniform(tables: np.ndarray, row: int) -> float:
     """A number from [0, 1) for a turn, which depends only on the deal's key and the move's number."""
     table = tables[row]
-    stream = table_stream(table, ACTIONS) + np.uint64(table.move_count) * np.uint64(0xA0761D6478BD642F)
+    stream = table_stream(table, RANDOM_PLAY) + np.uint64(table.move_count) * np.uint64(0xA0761D6478BD642F)
     return draw(stream, 2**53)[1] / 2**53
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move, play
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.core.table import BUSY_BYTES, KEPT_MOVES, NO_SEAT, OVER, Record, Table, payoff, record_type
+from holdem_env.core.table import BUSY_BYTES, NO_SEAT, OVER, Record, Table, payoff, record_type, ring_is_full
 from holdem_env.encoding.menu import ERROR, intended_move, stand_in, write_mask, write_waiting_mask
 from holdem_env.sim.episodes import GAME, deal_next, is_terminated
 from holdem_env.sim.tallies import clear_tallies, tally_hand
@@ -44,7 +44,7 @@ def _apply(table: Table, game: Record, task: int, choice: int, masks: np.ndarray
     else:
         move, flags = stand_in(table, game.actions, choice, game.on_illegal), ILLEGAL
     play(table, move)
-    return flags | (RING_FULL if table.move_count % KEPT_MOVES == 0 else 0)
+    return flags | (RING_FULL if ring_is_full(table) else 0)
 
 
 @inline_kernel
