@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from holdem_env.agents import Agent as Agent
     from holdem_env.core.hand import Hand as Hand
     from holdem_env.core.hand_names import best_hand as best_hand
+    from holdem_env.core.icm import icm as icm
     from holdem_env.core.match import Match as Match
     from holdem_env.core.rules import Rules as Rules
     from holdem_env.encoding.views import Views as Views
@@ -49,6 +50,7 @@ _HOMES = {
     "best_hand": "core.hand_names",
     "env": "envs.aec",
     "equity": "ranges.equity",
+    "icm": "core.icm",
     "outs": "ranges.odds",
     "parallel_env": "envs.parallel",
     "pot_odds": "ranges.odds",

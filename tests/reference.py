@@ -11,6 +11,24 @@ from typing import NamedTuple
 STREETS = ["preflop", "flop", "turn", "river"]
 
 
+class Game(NamedTuple):
+    """A row of the manual's table of variants. `sizes` are in big blinds, or without blinds in chips."""
+
+    hole_cards: int
+    board_cards: int
+    sizes: list | None
+    caps: list
+
+
+GAMES = {
+    "no-limit": Game(2, 5, None, [None] * 4),
+    "limit": Game(2, 5, [1, 1, 2, 2], [3, 4, 4, 4]),
+    "flop": Game(2, 3, [1, 1], [3, 3]),
+    "leduc": Game(1, 1, [2, 4], [2, 2]),
+    "kuhn": Game(1, 0, [1], [1]),
+}
+
+
 def five_card_strength(cards):
     """The category, from 0 for high card to 8, and then the ranks that break ties."""
     counts = Counter(card // 4 for card in cards)
@@ -35,7 +53,10 @@ def five_card_strength(cards):
 
 
 def strength(cards):
-    """Of the best five among five to seven cards. Higher is better."""
+    """Of the best five among five to seven cards, or of one or two cards. Higher is better."""
+    if len(cards) < 5:
+        ranks = sorted((card // 4 for card in cards), reverse=True)
+        return int(len(set(ranks)) < len(ranks)), ranks
     return max(map(five_card_strength, itertools.combinations(cards, 5)))
 
 
@@ -50,17 +71,20 @@ class Turn(NamedTuple):
 class ReferenceHand:
     """One hand. `hole` is a pair of cards per seat and `board` is all five.
 
-    `stacks` replaces those of `rules`, and may hold 0 for a seat that is not dealt in.
+    `stacks` replaces those of `rules`, and may hold 0 for a seat that is not dealt in. With a later
+    `street`, two players start there with `pot` in the middle.
     """
 
-    def __init__(self, rules, button, hole, board, stacks=None):
-        self.rules, self.button, self.hole, self.board = rules, button, hole, list(board)
+    def __init__(self, rules, button, hole, board, stacks=None, street="preflop", pot=0):
+        self.rules, self.button, self.game = rules, button, GAMES[rules.variant]
+        self.hole = [cards[: self.game.hole_cards] for cards in hole]
+        self.board = list(board)[: self.game.board_cards]
         self.starting_stacks = list(stacks or rules.stacks)
         self.stacks = list(self.starting_stacks)
         self.dealt_in = [seat for seat, stack in enumerate(self.stacks) if stack > 0]
         self.bets, self.paid, self.dead = [0] * len(self.stacks), [0] * len(self.stacks), 0
         self.folded, self.mucked, self.shown = [], [], []
-        self.street, self.turns = "preflop", []
+        self.street, self.turns = street, []
         self.actor, self.at_showdown, self.is_over = None, False, False
         self.pots = []  # once the betting is over: (chips, the seats that can still win them)
         self.winners = []  # by pot, once the hand is over
@@ -69,7 +93,11 @@ class ReferenceHand:
         small = button if heads_up else self.clockwise(button)[0]
         self.big_blind_seat = big = self.clockwise(small)[0]
         for seat in self.dealt_in:
-            self.paid[seat] += self._take(seat, rules.ante)
+            self.paid[seat] += self._take(seat, pot // 2 if pot else rules.ante)
+        if pot or not rules.big_blind:
+            self.opening_bet = 0
+            self._move_on(button)
+            return
         self._bet(small, rules.small_blind)
         self._bet(big, rules.big_blind)
         self.dead = self._take(big, rules.big_blind_ante)
@@ -83,9 +111,9 @@ class ReferenceHand:
     def like(cls, hand):
         """The start of a `Hand`, with the same cards."""
         table = hand.record[0]
-        return cls(
-            hand.rules, hand.button, table["hole"].tolist(), table["board"].tolist(), hand.starting_stacks
-        )
+        cards = table["hole"].tolist(), table["board"].tolist()
+        middle = (hand.street, hand.pot) if table["first_street"] else ()
+        return cls(hand.rules, hand.button, *cards, hand.starting_stacks, *middle)
 
     def clockwise(self, seat):
         """The seats dealt in, starting left of `seat`."""
@@ -107,6 +135,9 @@ class ReferenceHand:
 
     def full_raises(self):
         """What a full raise must add now, and how many have been made this round."""
+        if self.game.sizes:
+            size = self.game.sizes[STREETS.index(self.street)] * (self.rules.big_blind or 1)
+            return size, sum(turn.bet_after - turn.bet_before >= size / 2 for turn in self.turns)
         follows = self.rules.min_raise == "previous"
         size, count = max(self.rules.big_blind, self.opening_bet if follows else 0), 0
         for turn in self.turns:
@@ -114,6 +145,11 @@ class ReferenceHand:
                 count += 1
                 size = turn.bet_after - turn.bet_before if follows else size
         return size, count
+
+    @property
+    def cap(self):
+        caps = self.rules.max_raises or self.game.caps
+        return caps if isinstance(caps, int) else caps[STREETS.index(self.street)]
 
     def _opponents(self, seat):
         return [other for other in self.in_hand if other != seat]
@@ -146,11 +182,13 @@ class ReferenceHand:
             return None, None
         if all(self._reach(other) <= self.current_bet for other in self._opponents(seat)):
             return None, None
-        if self.own_turns(seat) and self.current_bet - self.own_turns(seat)[-1].bet_after < size:
+        reopening = size / 2 if self.game.sizes else size
+        if self.own_turns(seat) and self.current_bet - self.own_turns(seat)[-1].bet_after < reopening:
             return None, None
-        if count == self.rules.max_raises:
+        if count == self.cap:
             return None, None
-        return min(self.current_bet + size, self._reach(seat)), self._reach(seat)
+        smallest = min(self.current_bet + size, self._reach(seat))
+        return smallest, smallest if self.game.sizes else self._reach(seat)
 
     def is_legal(self, move):
         low, high = self.raise_limits
@@ -161,7 +199,7 @@ class ReferenceHand:
         if move.startswith("raise"):
             return low is not None and low <= int(move.split()[1]) <= high
         if move == "all-in":
-            return low is not None or self.to_call == self.stacks[self.actor]
+            return high == self._reach(self.actor) or self.to_call == self.stacks[self.actor]
         return move in ("fold", "call") or (move == "check" and self.to_call == 0)
 
     def play(self, move):
@@ -198,7 +236,7 @@ class ReferenceHand:
             self.actor = due[0]
             return
         self.bets, self.turns, self.opening_bet = [0] * len(self.bets), [], 0
-        if len(self.in_hand) > 1 and self.street != "river":
+        if len(self.in_hand) > 1 and self.street != STREETS[len(self.game.caps) - 1]:
             self.street = STREETS[STREETS.index(self.street) + 1]
             self._move_on(self.button)
         else:

@@ -16,15 +16,15 @@ from holdem_env.core.table import (
     NO_SEAT,
     NOT_ACTED,
     PREVIOUS_RAISE,
-    RIVER,
     SHOWDOWN,
     Table,
     all_in_to,
     in_hand,
     mark_raise,
-    may_raise,
     move_at,
+    round_bet,
     seat_index,
+    shape_of,
 )
 from holdem_env.support.instructions import lowest_bit, pick
 from holdem_env.support.jit import inline_kernel, kernel
@@ -56,7 +56,16 @@ def _has_acted(table: Table, seat: int) -> bool:
 
 @inline_kernel
 def _is_full_raise(table: Table, increase: int) -> bool:
+    """In a limit game, an all-in of half a raise or more counts as a full one, as the TDA has it."""
+    if shape_of(table).is_limit:
+        return 2 * increase >= table.full_raise
     return increase >= table.full_raise
+
+
+@inline_kernel
+def full_raise_can_grow(table: Table) -> bool:
+    """Whether a raise must match the round's largest so far."""
+    return (table.min_raise == PREVIOUS_RAISE) & (not shape_of(table).is_limit)
 
 
 @inline_kernel
@@ -93,7 +102,8 @@ def _raising_is_open(table: Table, seat: int, deepest_opponent: int) -> bool:
     both_could_pay_more = min(all_in_to(table, seat), deepest_opponent) > table.current_bet
     is_first_turn = not _has_acted(table, seat)
     is_reopened = _is_full_raise(table, table.current_bet - table.acted_at[seat])
-    is_below_cap = (table.max_raises == NO_CAP) | (table.raises < table.max_raises)
+    cap = table.max_raises[table.street & 3]
+    is_below_cap = (cap == NO_CAP) | (table.raises < cap)
     return both_could_pay_more & (is_first_turn | is_reopened) & is_below_cap
 
 
@@ -106,10 +116,12 @@ def _offer_turn(table: Table, seat: int, deepest_opponent: int, opponent_has_chi
         return False
 
     is_open, all_in = _raising_is_open(table, seat, deepest_opponent), all_in_to(table, seat)
+    smallest = min(table.current_bet + table.full_raise, all_in)
+    largest = smallest if shape_of(table).is_limit else all_in
     table.actor = seat
     table.to_call = owed
-    table.min_raise_to = pick(is_open, min(table.current_bet + table.full_raise, all_in), 0)
-    table.max_raise_to = pick(is_open, all_in, 0)
+    table.min_raise_to = pick(is_open, smallest, 0)
+    table.max_raise_to = pick(is_open, largest, 0)
     return True
 
 
@@ -119,7 +131,6 @@ def _end_round(table: Table) -> None:
         table.bet[seat] = 0
         table.acted_at[seat] = NOT_ACTED
     table.current_bet = 0
-    table.full_raise = table.big_blind
     table.raises = 0
 
 
@@ -132,7 +143,7 @@ def _end_betting(table: Table) -> None:
     if table.players_in == 1:
         award_uncontested(table)
     else:
-        table.street = RIVER
+        table.street = shape_of(table).last_street
         table.phase = SHOWDOWN
         continue_showdown(table)
 
@@ -150,10 +161,11 @@ def pass_turn(table: Table, seat: int) -> None:
                 return
             unsettled ^= 1 << seat
         _end_round(table)
-        if table.street == RIVER or with_chips < 2:
+        if table.street == shape_of(table).last_street or with_chips < 2:
             _end_betting(table)
             return
         table.street += 1
+        table.full_raise = round_bet(table)
         seat = table.button
 
 
@@ -168,8 +180,8 @@ def legal_move(table: Table, move: int) -> int:
         return move if table.min_raise_to <= move <= table.max_raise_to else moves.NO_MOVE
     if move == moves.CALL or (move == moves.CHECK and table.to_call == 0):
         return moves.CALL if table.to_call > 0 else moves.CHECK
-    if move == moves.ALL_IN and may_raise(table):
-        return all_in_to(table, table.actor)
+    if move == moves.ALL_IN and table.max_raise_to == all_in_to(table, table.actor):
+        return table.max_raise_to
     if move == moves.ALL_IN and table.to_call == table.stack[table.actor]:
         return moves.CALL
     return move if move == moves.FOLD else moves.NO_MOVE
@@ -189,7 +201,7 @@ def _bet(table: Table, seat: int, move: int) -> None:
     increase = max(move - table.current_bet, 0)
     is_full = _is_full_raise(table, increase)
     table.raises += int(is_full)
-    table.full_raise = pick(is_full & (table.min_raise == PREVIOUS_RAISE), increase, table.full_raise)
+    table.full_raise = pick(is_full & full_raise_can_grow(table), increase, table.full_raise)
     table.current_bet += increase
     table.acted_at[seat] = table.current_bet
 

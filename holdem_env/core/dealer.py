@@ -9,7 +9,7 @@ import functools
 import numpy as np
 from numba import literal_unroll
 
-from holdem_env.core.betting import pass_turn, pay, wager
+from holdem_env.core.betting import full_raise_can_grow, pass_turn, pay, wager
 from holdem_env.core.deck import BUTTON, draw_card, table_stream
 from holdem_env.core.ranking import rank_of
 from holdem_env.core.rules import Rules
@@ -17,7 +17,6 @@ from holdem_env.core.table import (
     ACTIVE,
     BETTING,
     NOT_ACTED,
-    ONE_BIG_BLIND,
     OUT,
     PREFLOP,
     RULES,
@@ -26,7 +25,9 @@ from holdem_env.core.table import (
     Table,
     left_of,
     next_seat,
+    round_bet,
     seat_index,
+    shape_of,
 )
 from holdem_env.support.jit import inline_kernel, kernel
 from holdem_env.support.settings import declared
@@ -39,6 +40,8 @@ def rules_record(rules: Rules) -> np.ndarray:
     for name in SINGLE_RULES:
         value, choices = getattr(rules, name), declared(Rules)[name].choices
         record[name] = choices.index(value) if choices else value or 0
+    record["big_blind"] = rules.unit
+    record["max_raises"][0, : len(rules.raise_caps)] = rules.raise_caps
     record["stack"][0, : rules.num_players] = rules.stacks
     return record
 
@@ -47,7 +50,7 @@ def rules_record(rules: Rules) -> np.ndarray:
 def seat_players(table: Table) -> None:
     """Clears the last hand, and deals in every seat that has chips in `table.stack`."""
     table.phase = BETTING
-    table.street = table.last_betting_street = PREFLOP
+    table.street = table.first_street = table.last_betting_street = PREFLOP
     table.move_count = table.raise_marks = 0
     table.raises = table.pot = table.dead_money = 0
     table.players_in = players_with_chips(table)
@@ -73,37 +76,64 @@ def post_dead(table: Table, seat: int, chips: int) -> None:
 
 @inline_kernel
 def open_betting(table: Table, bet: int, last_blind: int) -> None:
-    """Starts the pre-flop round left of `last_blind`. The bet is the full blind, even if it was short."""
+    """Starts the first round left of `last_blind`. The bet is the full blind, even if it was short."""
     table.current_bet = bet
-    table.full_raise = table.big_blind if table.min_raise == ONE_BIG_BLIND else max(bet, table.big_blind)
+    table.full_raise = max(bet, round_bet(table)) if full_raise_can_grow(table) else round_bet(table)
     pass_turn(table, last_blind)
+
+
+@inline_kernel
+def apply_settings(table: Table, rules: Record) -> None:
+    """Sets a table to `rules`, and leaves its stacks."""
+    for name in literal_unroll(SINGLE_RULES):
+        table[name] = rules[name]
+    for street in range(len(rules.max_raises)):
+        table.max_raises[street] = rules.max_raises[street]
 
 
 @inline_kernel
 def apply_rules(table: Table, rules: Record) -> None:
     """Sets a table to `rules`, with their starting stacks."""
-    for name in literal_unroll(SINGLE_RULES):
-        table[name] = rules[name]
+    apply_settings(table, rules)
     for seat in range(rules.num_players):
         table.stack[seat] = table.episode_stack[seat] = rules.stack[seat]
+
+
+@inline_kernel
+def _name_blinds(table: Table) -> None:
+    """A game without blinds names their seats too, since the button moves by them."""
+    table.small_blind_seat = table.button if table.players_in == 2 else left_of(table, table.button)
+    table.big_blind_seat = left_of(table, table.small_blind_seat)
+
+
+@kernel
+def start_on_street(table: Table, street: int, pot: int) -> None:
+    """In place of `post_blinds`, starts a heads-up hand on `street`. Each stack pays half of `pot`."""
+    seat_players(table)
+    _name_blinds(table)
+    for seat in range(table.num_players):
+        post_ante(table, seat, pot // 2)
+    table.street = table.first_street = street
+    open_betting(table, 0, table.button)
 
 
 @kernel
 def post_blinds(table: Table, rules: Record) -> None:
     """Starts a hand on a table whose stacks, button and cards are set."""
     seat_players(table)
-    heads_up = table.players_in == 2
-    table.small_blind_seat = table.button if heads_up else left_of(table, table.button)
-    table.big_blind_seat = left_of(table, table.small_blind_seat)
+    _name_blinds(table)
     if rules.ante:
         for seat in range(table.num_players):
             post_ante(table, seat, rules.ante)
+    if not shape_of(table).has_blinds:
+        open_betting(table, 0, table.button)
+        return
     wager(table, seat_index(table.small_blind_seat), rules.small_blind)
     wager(table, seat_index(table.big_blind_seat), rules.big_blind)
     if rules.big_blind_ante:
         post_dead(table, table.big_blind_seat, rules.big_blind_ante)
     bet, last_blind = rules.big_blind, table.big_blind_seat
-    if rules.straddle and not heads_up:
+    if rules.straddle and table.players_in > 2:
         bet, last_blind = rules.straddle, left_of(table, last_blind)
         wager(table, last_blind, bet)
     open_betting(table, bet, last_blind)

@@ -1,7 +1,7 @@
 """Random streams and the deal.
 
-A deal depends only on the seed, a table number and a hand number. The board takes the first five cards
-and each seat the next two, so neither the moves nor the size of the table changes anyone's cards.
+A deal depends only on the seed, a table number and a hand number. The board takes the first cards and
+then each seat its own, so neither the moves nor the size of the table changes anyone's cards.
 """
 
 import secrets
@@ -9,7 +9,7 @@ import secrets
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
-from holdem_env.core.table import Table, seat_index
+from holdem_env.core.table import Record, Table, seat_index, shape_of, whole_board_size
 from holdem_env.support.errors import whole_number
 from holdem_env.support.jit import inline_kernel, kernel
 from holdem_env.support.moved import keep_old_names
@@ -69,25 +69,35 @@ def table_stream(table: Table, purpose: int) -> np.uint64:
 
 
 @inline_kernel
-def _try_card(stream: np.uint64, used: int) -> tuple[np.uint64, int, int, int]:
-    """One try of `draw_card`, and 1 if the card is new. Dealing over a repeat, with no branch to skip it,
-    takes a third off a deal to six seats.
+def _try_card(shape: Record, stream: np.uint64, used: int) -> tuple[np.uint64, int, int, int]:
+    """One try of `draw_card` from a variant's deck, and 1 if the card is new.
+
+    Dealing over a repeat, with no branch to skip it, takes a third off a deal to six seats.
     """
-    stream, card = draw(stream, 52)
+    stream, index = draw(stream, shape.deck_size)
+    card = int(shape.deck[np.uint64(index)])
     return stream, used | 1 << card, card, 1 - (used >> card & 1)
 
 
 @kernel
 def deal_cards(table: Table, stream: np.uint64) -> None:
     """Deals the whole board, face down, and then every seat's hole cards."""
-    used = dealt = 0
-    while dealt < 5:
-        stream, used, table.board[dealt & 7], is_new = _try_card(stream, used)
-        dealt += is_new
-    dealt = 0
-    while dealt < 2 * table.num_players:
-        stream, used, table.hole[seat_index(dealt // 2), dealt % 2], is_new = _try_card(stream, used)
-        dealt += is_new
+    shape, board_cards = shape_of(table), whole_board_size(table)
+    used = slot = 0
+    while slot < board_cards:
+        stream, used, table.board[slot & 7], is_new = _try_card(shape, stream, used)
+        slot += is_new
+    for slot in range(board_cards, 5):
+        table.board[slot] = UNKNOWN
+
+    # A seat has two slots, and a game of one hole card skips the second.
+    slot, step, slots = 0, 1 if shape.hole_cards == 2 else 2, 2 * table.num_players
+    while slot < slots:
+        stream, used, table.hole[seat_index(slot // 2), slot % 2], is_new = _try_card(shape, stream, used)
+        slot += is_new * step
+    if shape.hole_cards == 1:
+        for seat in range(table.num_players):
+            table.hole[seat, 1] = UNKNOWN
 
 
 @inline_kernel

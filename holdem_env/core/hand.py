@@ -1,5 +1,6 @@
 """One hand of poker, played move by move from Python."""
 
+import dataclasses
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,13 +9,12 @@ import numpy as np
 from holdem_env.core import moves, pots
 from holdem_env.core.betting import default_move, legal_move, play
 from holdem_env.core.cards import UNKNOWN, check_distinct, format_cards, parse_cards
-from holdem_env.core.dealer import apply_rules, post_blinds, rules_record
+from holdem_env.core.dealer import apply_rules, post_blinds, rules_record, start_on_street
 from holdem_env.core.deck import CARDS, checked_seed, deal_cards, place_cards, table_stream
 from holdem_env.core.moves import Move
-from holdem_env.core.rules import Rules
+from holdem_env.core.rules import MAX_CHIPS, Rules
 from holdem_env.core.table import (
     ACTIVE,
-    BOARD_SIZES,
     GONE_ALL_IN,
     MAX_SEATS,
     MOVE,
@@ -25,15 +25,19 @@ from holdem_env.core.table import (
     STATUSES,
     STREETS,
     TABLE,
+    all_in_to,
     all_moves,
     new_tables,
     ring_is_full,
+    round_bet,
     save_ring,
 )
-from holdem_env.support.errors import IllegalMoveError, InputError, quote, whole_number
+from holdem_env.core.variants import VARIANTS
+from holdem_env.support.errors import IllegalMoveError, InputError, one_of, quote, whole_number
 from holdem_env.support.jit import kernel
 
 _KINDS = moves.NAMES | {moves.RAISE: "raise"}
+_BOARD_WORDS = {0: "no cards", 1: "one card", 3: "at most three cards", 5: "at most five cards"}
 _REFUSED, _PLAYED, _FILLED_RING = range(3)
 # For `copy`: naming it once, in place of `np.frombuffer`, saves a third of the time.
 _array_over = np.ndarray
@@ -92,12 +96,68 @@ class Hand:
         hole: Sequence[str | None] | None = None,
         board: str | None = None,
     ) -> None:
-        self.rules = rules = checked_rules(rules)
+        self._deal(checked_rules(rules), button, seed, hole, board)
+        _post_blinds(self.record, rules_record(self.rules))
+
+    def _deal(
+        self,
+        rules: Rules,
+        button: int,
+        seed: int | None,
+        hole: Sequence[str | None] | None,
+        board: str | None,
+    ) -> None:
+        self.rules = rules
         self.record = new_tables(1)
         self._earlier = b""
         self.record["button"] = whole_number("button", button, 0, rules.num_players - 1)
         self.record["seed"] = checked_seed(seed)
-        _start(self.record, rules_record(rules), *chosen_cards(rules.num_players, hole, board))
+        _sit_down(
+            self.record, rules_record(rules), *chosen_cards(rules.num_players, hole, board, rules.variant)
+        )
+
+    @classmethod
+    def from_street(
+        cls,
+        street: str,
+        pot: int,
+        stack: int,
+        *,
+        rules: Rules | None = None,
+        button: int = 1,
+        seed: int | None = None,
+        hole: Sequence[str | None] | None = None,
+        board: str | None = None,
+    ) -> "Hand":
+        """Starts a heads-up hand in the middle, with no blinds and no earlier moves.
+
+        >>> hand = Hand.from_street("river", pot=200, stack=900, board="KsTh7s4d2c", hole=["AsKd", "QhQd"])
+        >>> hand.play("raise 100"); hand.play("call")
+        >>> hand.payoffs
+        [200, -200]
+
+        Args:
+            street: "flop", "turn" or "river".
+            pot: The chips in the middle, of which each player paid half.
+            stack: The chips that each player has behind.
+            rules: The variant, the smallest bet and the house rules. Their stacks and antes are not used.
+            button: The seat that acts last. By default seat 0 is out of position, and acts first.
+            seed: Deals every card that is not chosen.
+            hole: Chosen hole cards, as text or None for each seat.
+            board: Chosen board cards, which may include those still to come.
+
+        Returns:
+            The hand. Its starting stacks, and so its payoffs, count each player's half of the pot.
+
+        Raises:
+            InputError: The pot is odd, the game has no such street or more than two players, or a card
+                cannot be used.
+        """
+        rules = street_rules(checked_rules(rules), street, pot, stack)
+        hand = object.__new__(cls)
+        hand._deal(rules, button, seed, hole, board)
+        _start_on_street(hand.record, STREETS.index(street), int(pot))
+        return hand
 
     @classmethod
     def from_record(cls, rules: Rules, record: np.ndarray, earlier_moves: bytes = b"") -> "Hand":
@@ -128,25 +188,38 @@ class Hand:
 
         Args:
             move: Text such as `"call"` or `"raise 60"`, or an integer: the amount to raise to, or one of
-                `FOLD`, `CALL`, `CHECK`, `ALL_IN`, `SHOW` and `MUCK` from `holdem_env.agents`.
+                `FOLD`, `CALL`, `CHECK`, `ALL_IN`, `SHOW` and `MUCK` from `holdem_env.agents`. In a limit
+                game, `"raise"` and `"bet"` need no amount.
 
         Raises:
             IllegalMoveError: The move is unknown or not legal now. Nothing was changed.
         """
-        code = moves.parse_move(move)
+        code = self._parse(move)
         outcome = _try_move(self.record, code)
         if outcome == _REFUSED:
             raise IllegalMoveError(f"{quote(moves.format_move(code))} is not legal: {self._choices()}.")
         if outcome == _FILLED_RING:
             self._earlier = save_ring(self.record[0], self._earlier)
 
+    def _parse(self, move: str | int) -> int:
+        try:
+            return moves.parse_move(move)
+        except IllegalMoveError:
+            if not (self.rules.shape.is_limit and str(move).lower().strip() in ("raise", "bet")):
+                raise
+        return self.min_raise_to or int(self.record[0].current_bet + round_bet(self.record[0]))
+
     def _choices(self) -> str:
         if self.actor is None:
             return "the hand is over"
         choices = [f"call {self.to_call}" if move == "call" else move for move in self._plain_moves()]
         low, high = self.min_raise_to, self.max_raise_to
-        if low is not None:
-            choices.append(f"raise to {low} (all-in)" if low == high else f"raise to {low} up to {high}")
+        if low != high:
+            choices.append(f"raise to {low} up to {high}")
+        elif low is not None:
+            choices.append(
+                f"raise to {low}{' (all-in)' if low == all_in_to(self.record[0], self.actor) else ''}"
+            )
         return f"seat {self.actor} may {', '.join(choices[:-1])} or {choices[-1]}"
 
     def _plain_moves(self) -> list[str]:
@@ -190,7 +263,7 @@ class Hand:
         Raises:
             IllegalMoveError: It is no move at all.
         """
-        return _plain_form(self.record, moves.parse_move(move)) != moves.NO_MOVE
+        return _plain_form(self.record, self._parse(move)) != moves.NO_MOVE
 
     @property
     def default_move(self) -> str | None:
@@ -225,7 +298,7 @@ class Hand:
         seen = [cards if cards and "?" not in cards else None for cards in self.hole_seen_by(seat)]
         hand = self.copy()
         hand.record["seed"] = checked_seed(seed)
-        _redeal(hand.record, *chosen_cards(self.rules.num_players, seen, self.board))
+        _redeal(hand.record, *chosen_cards(self.rules.num_players, seen, self.board, self.rules.variant))
         return hand
 
     def key(self, seat: int | None = None) -> Hashable:
@@ -244,10 +317,11 @@ class Hand:
         seat = self._checked_seat(self.actor if seat is None else seat)
         table, players = self.record[0], self.rules.num_players
         shown, hole = table["shown"].tolist(), table["hole"].tolist()
-        board = table["board"][: BOARD_SIZES[table["street"]]].tolist()
+        board = table["board"][: self.rules.shape.board_sizes[table["street"]]].tolist()
         return (
             seat,
             int(table["button"]),
+            int(table["pot"]),  # It tells apart hands that started in the middle.
             tuple(table["starting_stack"][:players].tolist()),
             tuple((s, *sorted(hole[s])) for s in range(players) if s == seat or shown[s]),
             (*sorted(board[:3]), *board[3:]),
@@ -304,13 +378,15 @@ class Hand:
     @property
     def board(self) -> str:
         """The board cards that are face up."""
-        return format_cards(self.record["board"][0, : BOARD_SIZES[self.record["street"].item()]].tolist())
+        count = self.rules.shape.board_sizes[self.record["street"].item()]
+        return format_cards(self.record["board"][0, :count].tolist())
 
     @property
     def hole(self) -> list[str | None]:
         """Every seat's hole cards, hidden or not; None for a seat that was not dealt in."""
         seats = zip(self._by_seat("hole"), self._by_seat("status"), strict=True)
-        return [None if status == OUT else format_cards(cards) for cards, status in seats]
+        count = self.rules.shape.hole_cards
+        return [None if status == OUT else format_cards(cards[:count]) for cards, status in seats]
 
     def hole_seen_by(self, seat: int | None) -> list[str | None]:
         """Gives `hole` as one seat knows it.
@@ -326,8 +402,9 @@ class Hand:
         """
         seat = None if seat is None else self._checked_seat(seat)
         seats = enumerate(zip(self.hole, self.shown, strict=True))
+        hidden = "??" * self.rules.shape.hole_cards
         return [
-            cards if cards is None or shown or other == seat else "????" for other, (cards, shown) in seats
+            cards if cards is None or shown or other == seat else hidden for other, (cards, shown) in seats
         ]
 
     @property
@@ -418,29 +495,48 @@ def checked_rules(rules: Rules | None) -> Rules:
     return rules or Rules()
 
 
+def street_rules(rules: Rules, street: str, pot: int, stack: int) -> Rules:
+    """The rules of a hand that starts on `street`, for `start_on_street`. Their stacks hold half the pot."""
+    if rules.num_players != 2:
+        raise InputError(f"Only two players can start in the middle of a hand, not {rules.num_players}.")
+    if len(rules.shape.streets) == 1:
+        raise InputError(f"A hand of {rules.variant} has one round, so it cannot start in the middle.")
+    one_of(f"later street of {rules.variant}", street, rules.shape.streets[1:])
+    half, odd = divmod(whole_number("pot", pot, 2, MAX_CHIPS), 2)
+    if odd:
+        raise InputError(f"Each player paid half of the pot, so pot must be even, not {quote(pot)}.")
+    return dataclasses.replace(rules, stack=whole_number("stack", stack, 1, MAX_CHIPS - half) + half)
+
+
 def chosen_cards(
-    num_players: int, hole: Sequence[str | None] | None, board: str | None
+    num_players: int, hole: Sequence[str | None] | None, board: str | None, variant: str = "no-limit"
 ) -> tuple[np.ndarray, np.ndarray]:
     """Checked hole cards and board as `place_cards` takes them."""
+    shape = VARIANTS[variant]
     hole_cards = np.full((num_players, 2), UNKNOWN, np.int8)
     board_cards = np.full(5, UNKNOWN, np.int8)
     if hole is not None:
+        needed = "two hole cards" if shape.hole_cards == 2 else "one hole card"
         if isinstance(hole, str) or not isinstance(hole, Sequence) or len(hole) != num_players:
             raise InputError(
-                f"hole must list {num_players} seats, each with two cards or None, not {quote(hole)}."
+                f"hole must list {num_players} seats, each with {needed} or None, not {quote(hole)}."
             )
         for seat, text in enumerate(hole):
             if text is not None:
                 cards = parse_cards(text, allow_unknown=True)
-                if len(cards) != 2:
-                    raise InputError(f"Seat {seat} needs two hole cards or None, not {quote(text)}.")
-                hole_cards[seat] = cards
+                if len(cards) != shape.hole_cards:
+                    raise InputError(f"Seat {seat} needs {needed} or None, not {quote(text)}.")
+                hole_cards[seat, : len(cards)] = cards
     if board is not None:
         cards = parse_cards(board, allow_unknown=True)
-        if len(cards) > 5:
-            raise InputError(f"The board holds at most five cards, not {quote(board)}.")
+        if len(cards) > shape.board_sizes[-1]:
+            raise InputError(
+                f"The board of {variant} holds {_BOARD_WORDS[shape.board_sizes[-1]]}, not {quote(board)}."
+            )
         board_cards[: len(cards)] = cards
-    check_distinct([*hole_cards.ravel().tolist(), *board_cards.tolist()])
+    chosen = [*hole_cards.ravel().tolist(), *board_cards.tolist()]
+    check_distinct(chosen)
+    shape.check_in_deck(chosen)
     return hole_cards, board_cards
 
 
@@ -451,11 +547,19 @@ def _redeal(tables: np.ndarray, hole: np.ndarray, board: np.ndarray) -> None:
 
 
 @kernel
-def _start(tables: np.ndarray, rules: np.ndarray, hole: np.ndarray, board: np.ndarray) -> None:
-    table = tables[0]
-    apply_rules(table, rules[0])
+def _sit_down(tables: np.ndarray, rules: np.ndarray, hole: np.ndarray, board: np.ndarray) -> None:
+    apply_rules(tables[0], rules[0])
     _redeal(tables, hole, board)
-    post_blinds(table, rules[0])
+
+
+@kernel
+def _post_blinds(tables: np.ndarray, rules: np.ndarray) -> None:
+    post_blinds(tables[0], rules[0])
+
+
+@kernel
+def _start_on_street(tables: np.ndarray, street: int, pot: int) -> None:
+    start_on_street(tables[0], street, pot)
 
 
 @kernel

@@ -1,7 +1,17 @@
 """The main pot and side pots, and who is paid from them."""
 
 from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
-from holdem_env.core.table import GONE_ALL_IN, MUCKED, NO_SEAT, OVER, Table, in_hand, next_seat, seat_index
+from holdem_env.core.table import (
+    GONE_ALL_IN,
+    MUCKED,
+    NO_SEAT,
+    OVER,
+    Table,
+    in_hand,
+    is_whole_hole,
+    next_seat,
+    seat_index,
+)
 from holdem_env.support.instructions import lowest_bit, pick
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -74,7 +84,7 @@ def hole_cards(table: Table, seat: int) -> int:
 
 @inline_kernel
 def _value_on(table: Table, seat: int, board: int) -> int:
-    if min(table.hole[seat, 0], table.hole[seat, 1]) < 0:
+    if not is_whole_hole(table, table.hole[seat, 0], table.hole[seat, 1]):
         return 0
     return hand_value(board | hole_cards(table, seat))
 

@@ -10,12 +10,14 @@ from holdem_env.core.table import (
     OVER,
     PREFLOP,
     RIVER,
+    SHAPES,
     STATUSES,
     TABLE,
     Table,
     first_kept_move,
     in_hand,
     move_at,
+    shape_of,
 )
 from holdem_env.support.errors import InputError, quote
 from holdem_env.support.jit import inline_kernel, kernel
@@ -73,8 +75,10 @@ def _has_sound_cards(table: Table) -> bool:
 
 @inline_kernel
 def _is_sound(table: Table) -> bool:
+    if not 0 <= table.variant < len(SHAPES):
+        return False
     sound = 2 <= table.num_players <= MAX_SEATS and BETTING <= table.phase <= OVER
-    sound &= PREFLOP <= table.last_betting_street <= table.street <= RIVER
+    sound &= PREFLOP <= table.last_betting_street <= table.street <= shape_of(table).last_street
     sound &= table.big_blind > 0 and table.pot >= 0 and table.move_count >= 0
     if not (sound and _has_sound_seats(table) and _has_sound_turn(table) and _has_sound_cards(table)):
         return False

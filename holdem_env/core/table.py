@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.rules import Rules
+from holdem_env.core.variants import STREETS as STREETS
+from holdem_env.core.variants import VARIANTS, Shape
 from holdem_env.support.instructions import pick
 from holdem_env.support.jit import inline_kernel
 from holdem_env.support.moved import keep_old_names
@@ -16,9 +18,10 @@ MAX_SEATS = 10
 NO_SEAT = -1
 KEPT_MOVES = 64
 
-STREETS = ("preflop", "flop", "turn", "river")
 PREFLOP, FLOP, TURN, RIVER = range(4)
-BOARD_SIZES = (0, 3, 4, 5)
+BOARD_SIZES = VARIANTS[
+    "no-limit"
+].board_sizes  # For what is about hold'em alone. `board_size` knows any game.
 
 # A table's phase.
 BETTING, SHOWDOWN, OVER = range(3)
@@ -34,6 +37,7 @@ SHOW_ALL, MUCK_LOSERS, CHOOSE, WAIT = range(4)
 
 NOT_ACTED = -1
 NO_CAP = 0
+NO_PLACE = 0
 
 # Kernels take records; these names say which kind.
 Table = Any
@@ -46,10 +50,40 @@ def record_type(fields: list[tuple[Any, ...]]) -> np.dtype:
 
 
 # Each setting of `Rules` is a field of the same name, here and in every table. A name among choices becomes
-# its index, and None becomes 0.
-_LISTS = {"stack": (MAX_SEATS,)}
+# its index, and None becomes 0. In a game without blinds, `big_blind` is the ante, which is its "bb".
+_LISTS = {"stack": (MAX_SEATS,), "max_raises": (len(STREETS),)}
 RULES = record_type([(name, "i8", _LISTS.get(name, ())) for name in declared(Rules)])
 SINGLE_RULES = tuple(name for name in declared(Rules) if name not in _LISTS)
+
+# A variant's `Shape`. Tables name theirs by its index.
+SHAPE = record_type(
+    [
+        ("is_limit", "?"),
+        ("has_blinds", "?"),
+        ("hole_cards", "i8"),
+        ("last_street", "i8"),
+        ("deck_size", "i8"),
+        ("deck_bits", "i8"),  # a bit for each card number in the deck
+        ("board_sizes", "i8", (len(STREETS),)),
+        ("bet_sizes", "i8", (len(STREETS),)),
+        ("deck", "i1", (52,)),
+    ]
+)
+
+
+def _shape_record(shape: Shape) -> np.ndarray:
+    record = np.zeros(1, SHAPE)
+    for name in ("is_limit", "has_blinds", "hole_cards"):
+        record[name] = getattr(shape, name)
+    for name in ("board_sizes", "bet_sizes", "deck"):
+        record[name][0, : len(getattr(shape, name))] = getattr(shape, name)
+    record["last_street"] = len(shape.streets) - 1
+    record["deck_size"], record["deck_bits"] = len(shape.deck), sum(1 << card for card in shape.deck)
+    return record
+
+
+VARIANT_NAMES = declared(Rules)["variant"].choices
+SHAPES = np.frombuffer(b"".join(_shape_record(VARIANTS[name]).tobytes() for name in VARIANT_NAMES), SHAPE)
 
 MOVE = record_type(
     [
@@ -83,6 +117,7 @@ TABLE = record_type(
         ("last_betting_street", "i8"),
         # Fixed for the hand.
         *((name, "i8") for name in SINGLE_RULES),  # `num_players` counts seats, dealt in or not
+        ("max_raises", "i8", (len(STREETS),)),  # by round, or NO_CAP
         ("button", "i8"),
         ("small_blind_seat", "i8"),
         ("big_blind_seat", "i8"),
@@ -93,7 +128,8 @@ TABLE = record_type(
         ("hand_number", "i8"),  # hands dealt before this one since seeding
         ("episode_hands", "i8"),  # hands dealt before this one in the episode
         ("moved", "i8"),  # a bit for each seat that has moved in the episode
-        # Cards, dealt whole at the start; -1 where unknown.
+        ("first_street", "i1"),  # PREFLOP, unless the hand started in the middle
+        # Cards, dealt whole at the start; -1 where unknown, or where the variant has none.
         ("board", "i1", (5,)),
         ("hole", "i1", (MAX_SEATS, 2)),
         # By seat.
@@ -108,10 +144,14 @@ TABLE = record_type(
         ("episode_stack", "i8", (MAX_SEATS,)),  # chips at the start of the episode
         # A ring of the latest moves, which the rules never read.
         ("moves", MOVE, (KEPT_MOVES,)),
+        # In a tournament.
+        ("level", "i8"),  # from 0
+        ("hands_to_next_level", "i8"),  # this one included, and 0 on the last level
+        ("place", "i1", (MAX_SEATS,)),  # by seat: from 1, or NO_PLACE while it plays on
     ]
 )
 
-BUSY_BYTES = TABLE.itemsize - (KEPT_MOVES - 8) * MOVE.itemsize  # All of a record that a short hand touches.
+BUSY_BYTES = TABLE.fields["moves"][1] + 8 * MOVE.itemsize  # type: ignore[index]  # What a short hand touches.
 
 
 def new_tables(count: int) -> np.ndarray:
@@ -127,6 +167,12 @@ def take_tables(tables: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`tables[rows]`, copied as bytes."""
     as_bytes = np.frombuffer(tables, np.uint8).reshape(len(tables), TABLE.itemsize)
     return np.frombuffer(as_bytes[rows], TABLE)
+
+
+@inline_kernel
+def shape_of(table: Table) -> Record:
+    """The `SHAPE` of the game that a table plays."""
+    return SHAPES[np.uint64(table.variant)]
 
 
 @inline_kernel
@@ -176,7 +222,31 @@ def may_raise(table: Table) -> bool:
 @inline_kernel
 def board_size(table: Table) -> int:
     """How many board cards are face up."""
-    return 0 if table.street == PREFLOP else table.street + 2
+    return shape_of(table).board_sizes[table.street & 3]
+
+
+@inline_kernel
+def whole_board_size(table: Table) -> int:
+    """How many board cards the game deals in all."""
+    return shape_of(table).board_sizes[shape_of(table).last_street & 3]
+
+
+@inline_kernel
+def cards_to_come(table: Table) -> int:
+    return whole_board_size(table) - board_size(table)
+
+
+@inline_kernel
+def is_whole_hole(table: Table, one: int, other: int) -> bool:
+    """Whether two slots hold as many known cards as the game deals to a player."""
+    return int(one >= 0) + int(other >= 0) == shape_of(table).hole_cards
+
+
+@inline_kernel
+def round_bet(table: Table) -> int:
+    """The round's smallest bet, which in a limit game is the size of every bet and raise."""
+    shape = shape_of(table)
+    return shape.bet_sizes[table.street & 3] * (table.big_blind if shape.has_blinds else 1)
 
 
 @inline_kernel

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from holdem_env.core.moves import ALL_IN
+from holdem_env.core.rules import Rules
 from holdem_env.encoding import menu
 from holdem_env.encoding.views import Seen, Views, seen_of
 from holdem_env.support.errors import InputError, one_of, quote, real_number, whole_number
@@ -193,6 +194,23 @@ class Actions:
             bad = array[~(np.abs(array) <= 1).all(axis=1)][0].tolist()
             raise InputError(f"The action {bad} is outside the space: both numbers must be from -1 to 1.")
         return array
+
+
+def actions_for(rules: Rules, kind: str, bet_sizes: BetSizes | None, max_chips: int) -> Actions:
+    """The actions of a game. A limit game's menu has no sizes: it folds, checks or calls, and raises."""
+    if rules.shape.is_limit:
+        if bet_sizes is not None and _checked_sizes(bet_sizes):
+            raise InputError(
+                f"bet_sizes={quote(bet_sizes)} has no meaning in {rules.variant}, where every bet has a "
+                "fixed size. Leave it out."
+            )
+        if kind == "push-fold":
+            raise InputError(
+                f"actions='push-fold' has no meaning in {rules.variant}, where every bet has a fixed size. "
+                "Use actions='menu'."
+            )
+        bet_sizes = () if kind == "menu" else None
+    return Actions(kind, bet_sizes, max_chips)
 
 
 def menu_fields(actions: Actions) -> dict[str, Any]:

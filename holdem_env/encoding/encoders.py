@@ -9,11 +9,13 @@ from typing import Any, Protocol
 import numpy as np
 from gymnasium import spaces
 
+from holdem_env.core.rules import Rules
+from holdem_env.core.table import VARIANT_NAMES
 from holdem_env.encoding.views import Seen, TrustedSeen, Views, copy_views, seen_of
 from holdem_env.support.errors import InputError, one_of, quote, whole_number
 from holdem_env.support.jit import bind
 
-ENCODINGS = ("vector", "planes", "tokens", "strength")
+ENCODINGS = ("vector", "planes", "tokens", "strength", "compact")
 CARDS_ON_TABLE = np.empty((0, 2), np.int8)  # Tells a kernel to read each observer's cards from its table.
 
 
@@ -60,11 +62,16 @@ class BuiltInEncoder:
         self.space: spaces.Box = _labelled(spaces.Box(np.zeros_like(module.HIGH), module.HIGH), self)
         self.kernel = module.write  # (tables, rows, seats, hole, out), with a flat row of `out` per observer
         self._size = module.HIGH.size
+        self._check_game = getattr(module, "check_game", None)  # An encoding for every game has none.
 
     def __reduce__(self) -> tuple[Any, ...]:
         return BuiltInEncoder, (self.name,)
 
     def encode(self, views: Views) -> np.ndarray:
+        if self._check_game:
+            tables = seen_of(views).tables
+            for variant in np.unique(tables["variant"]):
+                self._check_game(VARIANT_NAMES[variant], tables["max_raises"].max())
         return self._write(seen_of(views), views.hole.astype(np.int8), None)
 
     def observe(self, seen: Seen, out: np.ndarray | None = None) -> np.ndarray:
@@ -156,3 +163,11 @@ def get_encoder(observation: "str | Encoder | AnyEncoder" = "vector") -> AnyEnco
     if isinstance(observation, str):
         return BuiltInEncoder(one_of("observation", observation, ENCODINGS))
     return observation if isinstance(observation, AnyEncoder) else CheckedEncoder(observation)
+
+
+def encoder_for(rules: Rules, observation: "str | Encoder | AnyEncoder") -> AnyEncoder:
+    """`get_encoder`, which also refuses an encoding that has no meaning under `rules`."""
+    encoder = get_encoder(observation)
+    if isinstance(encoder, BuiltInEncoder) and encoder._check_game:
+        encoder._check_game(rules.variant, max(rules.raise_caps))
+    return encoder

@@ -3,8 +3,8 @@
 import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move
-from holdem_env.core.moves import CALL, CHECK, FOLD, MUCK, NO_MOVE, SHOW
-from holdem_env.core.table import SHOWDOWN, Record, Table, all_in_to, may_raise, record_type
+from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, NO_MOVE, SHOW
+from holdem_env.core.table import SHOWDOWN, Record, Table, may_raise, record_type
 from holdem_env.support.instructions import pick
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -63,7 +63,7 @@ def _passive_move(table: Table, actions: Record, action: int) -> int:
     owes = table.to_call > 0
     stay = pick(owes, CALL, CHECK)
     if actions.kind == PUSH_FOLD and may_raise(table):
-        stay = all_in_to(table, table.actor)
+        stay = table.max_raise_to
     return pick(action == 0, pick(owes, FOLD, NO_MOVE), stay)
 
 
@@ -124,6 +124,8 @@ def nearest_action(table: Table, actions: Record, move: int) -> int:
     """The legal action most like a move. Raises are compared by the ratio of what they add to the bet."""
     if move == MUCK or (move == FOLD and table.to_call > 0):
         return 0
+    if move == ALL_IN:
+        move = table.max_raise_to  # In a limit game that need not be every chip.
     if move <= 0 or not may_raise(table) or actions.kind == PUSH_FOLD:
         return 1
     move = min(max(move, table.min_raise_to), table.max_raise_to)

@@ -18,7 +18,16 @@ from holdem_env.core.ranking import (
     suit_ranks,
     unsuited_value,
 )
-from holdem_env.core.table import BETTING, FLOP, MAX_SEATS, RIVER, Table, board_size
+from holdem_env.core.table import (
+    BETTING,
+    FLOP,
+    MAX_SEATS,
+    Table,
+    board_size,
+    cards_to_come,
+    is_whole_hole,
+    shape_of,
+)
 from holdem_env.encoding import situation
 from holdem_env.encoding.made_hands import (
     FEATURES,
@@ -97,9 +106,27 @@ def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
     return ahead / total, level / total
 
 
+@kernel
+def _cards_ahead(table: Table, hole: int, board: int) -> tuple[float, float]:
+    """`holdings_ahead` in a game of one hole card."""
+    shape, own = shape_of(table), hand_value(hole | board)
+    ahead = level = total = 0
+    for index in range(shape.deck_size):
+        card = card_bit(shape.deck[index])
+        if not card & (hole | board):
+            total += 1
+            ahead += hand_value(card | board) > own
+            level += hand_value(card | board) == own
+    return ahead / total, level / total
+
+
 @inline_kernel
-def _write_rank(hole: int, board: int, to_come: int, out: np.ndarray) -> None:
-    ahead, level = holdings_ahead(hole, board)
+def _write_rank(table: Table, hole: int, board: int, out: np.ndarray) -> None:
+    to_come = cards_to_come(table)
+    if shape_of(table).hole_cards == 2:
+        ahead, level = holdings_ahead(hole, board)
+    else:
+        ahead, level = _cards_ahead(table, hole, board)
     beaten = ahead + level / 2
     out[_RANK] = 1 - beaten
     out[_RANK + 1] = level
@@ -119,7 +146,7 @@ def _write_texture(table: Table, hole: int, out: np.ndarray) -> None:
     """What each street brought to the board, and whether it paired a hole card."""
     before = 0
     for street in range(table.street):
-        board = board_cards(table, 3 + street)
+        board = board_cards(table, shape_of(table).board_sizes[street + 1])
         ranks, pairs, _, _ = rank_multiples(board)
         new = ranks_held(board ^ before)
         at = _TEXTURE + _STREET_WIDTH * street
@@ -137,14 +164,16 @@ def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray
     for i in range(SIZE):
         out[i] = 0
     places, own_value = write_situation(table, seat, out), 0
-    if low >= 0 and knows_board(table):
+    if is_whole_hole(table, high, low) and knows_board(table):
         hole, board = card_bit(high) | card_bit(low), board_cards(table, board_size(table))
-        out[_HOLE + (high >> 2)] = out[_HOLE + 13 + (low >> 2)] = 1
-        write_features(high, low, board, table.street < RIVER, out, _HAND)
+        out[_HOLE + (high >> 2)] = 1
+        if low >= 0:
+            out[_HOLE + 13 + (low >> 2)] = 1
+        write_features(high, low, board, cards_to_come(table) > 0, out, _HAND)
         if table.street >= FLOP:
             for slot in range(board_size(table)):
                 out[_BOARD + (int(table.board[slot]) >> 2)] += 0.25
-            _write_rank(hole, board, RIVER - table.street, out)
+            _write_rank(table, hole, board, out)
             _write_texture(table, hole, out)
             own_value = hand_value(hole | board)
     if table.phase != BETTING:

@@ -10,11 +10,15 @@ from holdem_env.core.table import (
     SHOWDOWN,
     STATUSES,
     STREETS,
+    VARIANT_NAMES,
     Table,
+    all_in_to,
     first_kept_move,
     may_raise,
     move_at,
+    shape_of,
 )
+from holdem_env.core.variants import VARIANTS
 
 _VERBS = {
     moves.RAISE: "raises to {}",
@@ -30,9 +34,25 @@ def _cards(cards: np.ndarray) -> str:
     return " ".join(format_cards([card]) for card in cards.tolist() if card != UNKNOWN)
 
 
+def _game_line(table: Table) -> str:
+    shape = VARIANTS[VARIANT_NAMES[table.variant]]
+    line = f"{shape.title}, {'big blind' if shape.has_blinds else 'ante'} {table.big_blind}."
+    if shape.is_limit:
+        unit = table.big_blind if shape.has_blinds else 1
+        rounds = zip(shape.streets, shape.bet_sizes, table.max_raises.tolist(), strict=False)
+        sizes = (
+            f"{street} {size * unit}{f' (at most {cap})' if cap else ''}" for street, size, cap in rounds
+        )
+        line += f" Bets and raises: {', '.join(sizes)}."
+    if len(shape.deck) < 52:
+        line += f" The deck: {_cards(np.array(shape.deck))}."
+    return line
+
+
 def _seat_lines(table: Table, observer: int) -> list[str]:
     roles = {"you": observer, "button": table.button}
-    roles |= {"small blind": table.small_blind_seat, "big blind": table.big_blind_seat}
+    if shape_of(table).has_blinds:
+        roles |= {"small blind": table.small_blind_seat, "big blind": table.big_blind_seat}
     lines = []
     for seat, status in enumerate(table.status[: table.num_players]):
         if status != OUT:
@@ -63,7 +83,10 @@ def _choices(table: Table, observer: int) -> str:
     if table.phase == SHOWDOWN:
         return "Your move: show or muck."
     choices = [f"fold, call (costs {table.to_call})" if table.to_call else "check"]
-    if may_raise(table):
+    if may_raise(table) and shape_of(table).is_limit:
+        is_all_in = table.max_raise_to == all_in_to(table, observer)
+        choices += [f"raise {table.max_raise_to}{' (all-in)' if is_all_in else ''}"]
+    elif may_raise(table):
         choices += [f"raise N (to a total N from {table.min_raise_to} to {table.max_raise_to})", "all-in"]
     return f"Your move: {', '.join(choices)}."
 
@@ -72,7 +95,7 @@ def describe(table: Table, observer: int, hole: np.ndarray) -> str:
     """Words what a seat sees: a table that is cleared of hidden cards, and its own `hole`."""
     return "\n".join(
         [
-            f"No-limit Texas Hold'em, big blind {table.big_blind}.",
+            _game_line(table),
             *_seat_lines(table, observer),
             *_history_lines(table),
             f"Your cards: {_cards(hole) or 'none'}. Board: {_cards(table.board) or 'none'}. "

@@ -5,7 +5,17 @@ import numpy as np
 from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit, hand_value
-from holdem_env.core.table import BETTING, BUSY_BYTES, FLOP, MAX_SEATS, OUT, RIVER, Table, board_size
+from holdem_env.core.table import (
+    BETTING,
+    BUSY_BYTES,
+    FLOP,
+    MAX_SEATS,
+    OUT,
+    Table,
+    board_size,
+    cards_to_come,
+    is_whole_hole,
+)
 from holdem_env.encoding import situation
 from holdem_env.encoding.made_hands import FEATURES, write_features
 from holdem_env.encoding.scales import LARGEST_AMOUNT, layout, place_of
@@ -32,7 +42,10 @@ HIGH[situation.AMOUNTS] = LARGEST_AMOUNT
 
 @inline_kernel
 def own_cards(table: Table, seat: int, hole: np.ndarray, row: int) -> tuple[int, int]:
-    """The observer's higher and lower card: from `hole` if that has rows, and else from the table."""
+    """The observer's higher and lower card: from `hole` if that has rows, and else from the table.
+
+    In a game of one hole card, the lower is `UNKNOWN`.
+    """
     if len(hole):
         one, other = int(hole[row, 0]), int(hole[row, 1])
     elif table.status[seat] == OUT:
@@ -73,7 +86,7 @@ def write_shown(table: Table, observer: int, places: int, own_value: int, out: n
     """Writes the other seats' cards that are face up, then whether one of them beats the observer."""
     for seat in range(table.num_players):
         one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
-        if table.shown[seat] and seat != observer and min(one, other) >= 0:
+        if table.shown[seat] and seat != observer and is_whole_hole(table, one, other):
             slot = at + 2 * (place_of(places, seat) - 1)
             out[slot] = (max(one, other) + 1) / 52
             out[slot + 1] = (min(one, other) + 1) / 52
@@ -92,14 +105,14 @@ def write_vector(table: Table, seat: int, high: int, low: int, out: np.ndarray) 
     places = write_situation(table, seat, out)
     _write_card(high, out, _HOLE)
     _write_card(low, out, _HOLE + _CARD)
-    board, known = 0, low >= 0
+    board, known = 0, is_whole_hole(table, high, low)
     if table.street >= FLOP:
         for slot in range(board_size(table)):
             _write_card(board_card(table, slot), out, _FLOP + _CARD * slot)
         known &= knows_board(table)
         board = board_cards(table, board_size(table)) if known else 0
     if known:
-        write_features(high, low, board, table.street < RIVER, out, _HAND)
+        write_features(high, low, board, cards_to_come(table) > 0, out, _HAND)
     if table.phase != BETTING:
         own_value = hand_value(board | card_bit(high) | card_bit(low)) if known else 0
         write_shown(table, seat, places, own_value, out, _SHOWN)

@@ -18,8 +18,10 @@ from holdem_env.core.table import (
     can_see,
     copy_tables,
     first_kept_move,
+    is_whole_hole,
     move_at,
     new_tables,
+    shape_of,
 )
 from holdem_env.encoding.text import describe
 from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
@@ -123,7 +125,8 @@ class Views:
 
         Args:
             cards: One pair for all views, or a pair for each. A single view is repeated for each pair, so an
-                exploiter can ask about a whole range at once.
+                exploiter can ask about a whole range at once. In a
+        game of one hole card, give that card alone, or with -1 as its second.
 
         Returns:
             New views.
@@ -132,20 +135,22 @@ class Views:
             InputError: A card does not exist, is repeated or is face up, or the shape does not fit.
         """
         hole = np.asarray(parse_cards(cards) if isinstance(cards, str) else cards)
+        if hole.shape[-1:] == (1,) and hole.dtype.kind in "iu":
+            hole = np.concatenate([hole, np.full(hole.shape, UNKNOWN)], axis=-1, dtype=np.int64)
         if len(self) == 1 and hole.ndim == 2 and len(hole) != 1:
             return self[np.zeros(len(hole), np.int64)].with_hole(hole)
         if hole.dtype.kind not in "iu" or hole.shape not in ((2,), (1, 2), (len(self), 2)):
             raise InputError(
                 f"with_hole takes whole numbers of shape (2,) or ({len(self)}, 2), not {quote(cards)}."
             )
-        if hole.size and not 0 <= hole.min() <= hole.max() < 52:
+        if hole.size and not (hole[..., 0].min() >= 0 and UNKNOWN <= hole.min() <= hole.max() < 52):
             raise InputError(f"A card is a number from 0 to 51; these run from {hole.min()} to {hole.max()}.")
         hole = np.broadcast_to(hole, (len(self), 2)).astype(np.int8, order="C")
         clash = _first_clash(*self._seen, hole)
         if clash >= 0:
             raise InputError(
-                f"The hole cards {hole[clash].tolist()} of view {clash} repeat a card, or hold one that is "
-                "face up. Choose two different cards that the seat could hold."
+                f"The hole cards {hole[clash].tolist()} of view {clash} repeat a card, hold one that is "
+                "face up, or are not a holding of its game. Choose cards that the seat could hold."
             )
         return _trusted(self._seen, hole)
 
@@ -373,8 +378,11 @@ def _copy_actors(
 @kernel
 def _first_clash(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray) -> int:
     for i in range(len(rows)):
-        table, one, other = tables[rows[i]], hole[i, 0], hole[i, 1]
-        clash = one == other
+        table, one, other = tables[rows[i]], int(hole[i, 0]), int(hole[i, 1])
+        if not is_whole_hole(table, one, other) or one == other:
+            return i
+        other = one if other == UNKNOWN else other
+        clash = not shape_of(table).deck_bits >> one & shape_of(table).deck_bits >> other & 1
         for slot in range(5):
             clash |= (table.board[slot] == one) | (table.board[slot] == other)
         for seat in range(table.num_players):

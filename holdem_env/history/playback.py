@@ -99,7 +99,9 @@ def _begin(table: Table, playback: Record, numbers: np.ndarray, text: bytes) -> 
     table.button, table.showdown, table.moved = players - 1, WAIT, 0
     table.big_blind = in_chips(numbers[state.MIN_BET], scale)
     table.small_blind = min(in_chips(max(numbers[ANTES + players], 0.0), scale), table.big_blind)
-    table.max_raises, table.min_raise = int(numbers[state.MAX_RAISES]), int(numbers[state.FIXED_RAISE])
+    table.min_raise = int(numbers[state.FIXED_RAISE])
+    for street in range(len(table.max_raises)):
+        table.max_raises[street] = int(numbers[state.MAX_RAISES])
     playback.holes_due, playback.shows_are_moves = 2 * players, int(numbers[state.SHOWS_ARE_MOVES])
     for slot in range(5):
         table.board[slot] = UNKNOWN

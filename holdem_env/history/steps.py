@@ -50,7 +50,7 @@ def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scal
         big_blind_ante=min(antes[1] - min(antes), MAX_CHIPS),
         straddle=blinds[2] if players > 2 and 2 * big_blind <= blinds[2] <= MAX_CHIPS else 0,
         min_raise="big_blind" if table.min_raise else "previous",
-        max_raises=int(table.max_raises) or None,
+        max_raises=int(table.max_raises[0]) or None,
         showdown=fields["_showdown"] if fields.get("_showdown") in ("muck_losers", "choose") else "show",
     )
     rules.forced_bets.update(

@@ -8,8 +8,8 @@ import numpy as np
 
 from holdem_env.core.dealer import rules_record
 from holdem_env.core.rules import SETTINGS, Rules
-from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.encoders import ENCODINGS, get_encoder
+from holdem_env.encoding.actions import actions_for
+from holdem_env.encoding.encoders import ENCODINGS, encoder_for
 from holdem_env.encoding.menu import ON_ILLEGAL
 from holdem_env.sim.episodes import GAME
 from holdem_env.sim.keywords import DEFAULT_MAX_HANDS, Keywords
@@ -52,9 +52,11 @@ class Game:
         self.episode, self.stack_range, self.on_illegal = given.episode, given.stack_range, given.on_illegal
         is_match = self.episode == "match"
         self.max_hands = (given.max_hands or DEFAULT_MAX_HANDS) if is_match else 1
-        self.encoder = get_encoder(given.observation)
+        self.encoder = encoder_for(self.rules, given.observation)
         stacks = [self.stack_range[1]] * self.num_players if self.stack_range else self.rules.stacks
-        self.actions = Actions(given.actions, given.bet_sizes, sum(stacks) if is_match else max(stacks))
+        self.actions = actions_for(
+            self.rules, given.actions, given.bet_sizes, sum(stacks) if is_match else max(stacks)
+        )
 
         self.record = np.zeros(1, GAME)  # the game as the kernels read it
         self.record["rules"] = rules_record(self.rules)

@@ -37,7 +37,7 @@ class Keywords:
     )
     observation: Any = setting(
         "vector",
-        "The encoding: vector, strength, planes or tokens, or in Python an encoder of your own.",
+        "The encoding: vector, strength, planes, tokens or compact, or in Python an encoder of your own.",
         checked=False,
     )
     on_illegal: Literal["check-fold", "nearest", "error"] = setting(

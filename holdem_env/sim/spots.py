@@ -41,7 +41,7 @@ class Spot:
         button, stacks, hole, board, moves = map(options.get, OPTIONS)
         self.button = NO_SEAT if button is None else whole_number("button", button, 0, game.num_players - 1)
         self.stacks = np.array([] if stacks is None else _checked_stacks(game, stacks), np.int64)
-        self.cards = chosen_cards(game.num_players, hole, board)
+        self.cards = chosen_cards(game.num_players, hole, board, game.rules.variant)
         if moves is not None and (isinstance(moves, str) or not isinstance(moves, Sequence | np.ndarray)):
             raise InputError(f"moves must be a list such as ['raise 60', 'call'], not {quote(moves)}.")
         self.moves = [] if moves is None else [parse_move(move) for move in moves]

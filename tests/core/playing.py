@@ -3,6 +3,7 @@
 from holdem_env import Hand, Rules
 from holdem_env.core.cards import format_cards
 from holdem_env.core.rules import MAX_CHIPS, MIN_RAISES, SHOWDOWNS
+from holdem_env.core.variants import VARIANTS
 
 
 def played(stacks, moves="", hole=None, board=None, button=0, seed=0, **settings):
@@ -37,11 +38,25 @@ def random_rules(rng, **fixed):
     return Rules(**settings | fixed)
 
 
+def random_limit_rules(rng, variant, **fixed):
+    """Often with stacks of a few bets, so that short all-ins are common."""
+    rounds = len(VARIANTS[variant].streets)
+    caps = rng.choice([None, None, None, 2, [rng.randint(1, 4) for _ in range(rounds)]])
+    fixed = {"variant": variant, "min_raise": "previous", "max_raises": caps} | fixed
+    if VARIANTS[variant].has_blinds:
+        return random_rules(rng, **fixed)
+    stacks = [rng.randint(1, rng.choice([8, 40])) for _ in range(2)]
+    return Rules(stack=stacks, ante=rng.choice([1, 1, 3]), showdown=rng.choice(SHOWDOWNS), **fixed)
+
+
 def random_hand(rng, rules):
     """Half are dealt from the top ranks alone, where ties are common."""
+    if rules.shape.hole_cards == 1:
+        return Hand(rules, rng.randrange(2), seed=rng.randrange(10**6))
     cards = rng.sample(range(rng.choice([0, 24]), 52), 5 + 2 * rules.num_players)
     hole = [format_cards(cards[5 + 2 * seat : 7 + 2 * seat]) for seat in range(rules.num_players)]
-    return Hand(rules, rng.randrange(rules.num_players), seed=0, hole=hole, board=format_cards(cards[:5]))
+    board = format_cards(cards[: rules.shape.board_sizes[-1]])
+    return Hand(rules, rng.randrange(rules.num_players), seed=0, hole=hole, board=board)
 
 
 def random_move(rng, hand):

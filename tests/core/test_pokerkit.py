@@ -26,17 +26,21 @@ class Duel:
         self.straddled = rules.straddle > 0 and players > 2
         self.short_blind = self._blind_is_short()
         by_hand = {"HOLE_DEALING", "BOARD_DEALING", "CARD_BURNING"}
-        self.state = pokerkit.NoLimitTexasHoldem.create_state(
+        self.state = self._create_state(
             tuple(automation for automation in pokerkit.Automation if automation.name not in by_hand),
             not rules.big_blind_ante,
             antes,
             [rules.small_blind, rules.big_blind, *[rules.straddle] * self.straddled],
-            rules.big_blind,
             [hand.starting_stacks[seat] for seat in self.seats],
             players,
         )
         for seat in self.seats:
             self.state.deal_hole(hand.hole[seat])
+
+    def _create_state(self, automations, trimming, antes, blinds, stacks, players):
+        return pokerkit.NoLimitTexasHoldem.create_state(
+            automations, trimming, antes, blinds, self.hand.rules.big_blind, stacks, players
+        )
 
     def _blind_is_short(self):
         rules, seat = self.hand.rules, self.spot.big_blind_seat
@@ -105,7 +109,11 @@ class Duel:
             self.departures.add("equal blinds heads-up")
             return False
         assert ours[0] == theirs[0]
+        return self._name_the_raise_departure(ours, theirs)
 
+    def _name_the_raise_departure(self, ours, theirs):
+        """Returns whether the two can play on together."""
+        hand, spot = self.hand, self.spot
         size, _ = spot.full_raises()
         raises = [turn.bet_after - turn.bet_before for turn in spot.turns if turn.bet_after > turn.bet_before]
         no_full_raise_yet = max(raises, default=0) < size
@@ -144,9 +152,60 @@ class Duel:
             self.departures.add("odd chips")
 
 
-def rules_that_both_know(rng):
+class LimitDuel(Duel):
+    def _create_state(self, automations, trimming, antes, blinds, stacks, players):
+        game, big_blind = self.spot.game, self.hand.rules.big_blind
+        streets = tuple(
+            pokerkit.Street(
+                board > 0,
+                () if board else (False, False),
+                board,
+                False,
+                pokerkit.Opening.POSITION,
+                size * big_blind,
+                cap,
+            )
+            for board, size, cap in zip([0, 3, 1, 1], game.sizes, game.caps, strict=False)
+        )
+        deck, hands, limit = (
+            pokerkit.Deck.STANDARD,
+            (pokerkit.StandardHighHand,),
+            pokerkit.BettingStructure.FIXED_LIMIT,
+        )
+        return pokerkit.State(
+            automations, deck, hands, streets, limit, trimming, antes, blinds, 0, stacks, players
+        )
+
+    def _name_the_raise_departure(self, ours, theirs):
+        hand, spot = self.hand, self.spot
+        (size, count), own, we_may, they_may = (
+            spot.full_raises(),
+            spot.own_turns(hand.actor),
+            ours[1][0],
+            theirs[1][0],
+        )
+        raises = [turn.bet_after - turn.bet_before for turn in spot.turns if turn.bet_after > turn.bet_before]
+        grown = spot.current_bet - own[-1].bet_after if own else size
+        short_run = list(itertools.takewhile(lambda chips: chips < size, reversed(raises)))
+        if self.short_blind and hand.street == "preflop" and raises:
+            self.departures.add("a short blind")
+            return False
+        if we_may and not they_may and count < spot.cap <= len(raises):
+            self.departures.add("every short all-in counts toward the cap")
+        elif we_may and not they_may and size / 2 <= grown < size:
+            self.departures.add("half a raise does not reopen")
+        elif we_may and not they_may and len(short_run) >= 3:
+            self.departures.add("closed after three short all-ins")
+        elif they_may and not we_may and grown < size / 2 and max(raises) < size:
+            self.departures.add("a short first wager reopens")
+        else:
+            pytest.fail(f"{ours} against {theirs}: {hand.rules}, button {hand.button}, {hand.history}")
+        return True
+
+
+def rules_that_both_know(rng, variant="no-limit"):
     while True:
-        rules = random_rules(rng, min_raise="previous", max_raises=None, showdown="show")
+        rules = random_rules(rng, min_raise="previous", max_raises=None, showdown="show", variant=variant)
         # PokerKit takes every ante before the blinds, and has one kind of ante at a time.
         if not rules.big_blind_ante or (
             not rules.ante and min(rules.stacks) >= rules.big_blind + rules.big_blind_ante
@@ -162,6 +221,17 @@ def test_random_hands_differ_only_as_known(hands):
         found.update(duel.play(lambda hand: random_move(rng, hand)) or ["none"])
     assert found["none"] > hands / 2, found
     assert found["a short blind"] < hands / 4, found
+
+
+@pytest.mark.parametrize("hands", [150, pytest.param(3000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("variant", ["limit", "flop"])
+def test_random_limit_hands_differ_only_as_known(variant, hands):
+    rng, found = random.Random(hands), Counter()
+    for _ in range(hands):
+        duel = LimitDuel(random_hand(rng, rules_that_both_know(rng, variant)))
+        found.update(duel.play(lambda hand: random_move(rng, hand)) or ["none"])
+    print(found)
+    assert found["none"] > hands / 2, found
 
 
 @pytest.mark.parametrize(

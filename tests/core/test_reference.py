@@ -7,7 +7,7 @@ import pytest
 
 from holdem_env import Hand, IllegalMoveError, Rules
 from holdem_env.core.rules import MAX_CHIPS
-from tests.core.playing import random_hand, random_move, random_rules
+from tests.core.playing import random_hand, random_limit_rules, random_move, random_rules
 from tests.reference import ReferenceHand
 
 
@@ -69,7 +69,7 @@ def corners(hand, reference):
     return {
         "closed by a short all-in": only_short and not hand.min_raise_to,
         "reopened by short all-ins": only_short and hand.min_raise_to,
-        "at the cap": count == hand.rules.max_raises,
+        "at the cap": count == reference.cap,
         "short blind": not hand.history and max(hand.bets) < reference.current_bet,
         "side pots": len(reference.winners) > 2,
         "odd chips": any(pot.amount % len(pot.winners) for pot in hand.pots if pot.winners),
@@ -86,6 +86,32 @@ def test_random_tables(hands):
         for reference in play_both(hand, lambda hand: random_move(rng, hand)):
             reached.update({name: int(bool(found)) for name, found in corners(hand, reference).items()})
     assert min(reached.values()) >= 5, reached
+
+
+@pytest.mark.parametrize("hands", [400, pytest.param(5000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("variant", ["limit", "flop", "leduc", "kuhn"])
+def test_random_limit_games(variant, hands):
+    rng, reached = random.Random(hands), Counter()
+    for _ in range(hands):
+        hand = random_hand(rng, random_limit_rules(rng, variant))
+        for reference in play_both(hand, lambda hand: random_move(rng, hand)):
+            reached.update(name for name, found in corners(hand, reference).items() if found)
+    assert reached["at the cap"] >= 5, reached
+    if variant in ("limit", "flop"):
+        assert min(reached["closed by a short all-in"], reached["reopened by short all-ins"]) >= 5, reached
+
+
+@pytest.mark.parametrize("variant", ["no-limit", "limit"])
+def test_random_hands_that_start_in_the_middle(variant):
+    rng = random.Random(0)
+    for seed in range(150):
+        street, pot = rng.choice(["flop", "turn", "river"]), 2 * rng.randint(1, 200)
+        stack, rules = rng.randint(1, 300), Rules(variant=variant, ante=5, max_raises=rng.choice([None, 2]))
+        hand = Hand.from_street(street, pot, stack, rules=rules, button=seed % 2, seed=seed)
+        assert (hand.street, hand.pot, hand.stacks, hand.actor) == (street, pot, [stack] * 2, 1 - seed % 2)
+        *_, reference = play_both(hand, lambda hand: random_move(rng, hand))
+        assert reference.is_over
+        assert sum(hand.payoffs) == 0
 
 
 @pytest.mark.parametrize("players", [2, 3, 10])
