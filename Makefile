@@ -3,13 +3,16 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: train test test-long test-libraries test-install test-oldest test-newest test-load lint format docs bench
+.PHONY: train test test-bounds test-long test-libraries test-install test-oldest test-newest test-load lint format docs bench
 
 train: .venv/has-train  ## A heads-up agent in a minute, and its win rate against each baseline
 	$(BIN)/holdem train $(ARGS)
 
 test: .venv/has-dev  ## The tests, in a few minutes
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+test-bounds: .venv/has-dev  ## Every kernel with bounds checks
+	$(BIN)/python -m tests.bounds
 
 test-long: .venv/has-dev  ## The statistical and exhaustive checks that are too slow for `make test`
 	$(BIN)/pytest -m long $(ARGS)

@@ -37,6 +37,7 @@ class Agent:
 
     @property
     def name(self) -> str:
+        """What results call the agent. The default is the name of its class."""
         return self.__dict__.get("name", type(self).__name__)
 
     @name.setter

@@ -84,7 +84,19 @@ def or_default(views: Views, moves: np.ndarray) -> np.ndarray:
 
 
 def choose_move(agent: Any, hand: Hand, rng: Any = None) -> str:
-    """A move for the seat that is due, sampled from the agent's strategy. `rng` is a seed or a Generator."""
+    """Samples a move from an agent's strategy.
+
+    Args:
+        agent: An `Agent`.
+        hand: A hand that is not over.
+        rng: A seed or a NumPy Generator.
+
+    Returns:
+        A move in words, for the seat that is due.
+
+    Raises:
+        InputError: `agent` is no agent, or `rng` is no seed.
+    """
     if isinstance(agent, type) or not hasattr(agent, "strategy"):
         raise InputError(f"choose_move takes an Agent, not {quote(agent)}. agents.load makes one.")
     try:

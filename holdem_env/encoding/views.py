@@ -44,6 +44,12 @@ class Views:
     Cards are `4 * rank + suit`, and -1 when unknown. Amounts are chips, and arrays by seat use the
     table's own seat numbers. `views[rows]` picks or repeats views, at little cost.
 
+    Args:
+        tables: Internal, as are the other arguments: `Views.of` makes views.
+        rows: A row of `tables` for each view.
+        seats: A seat for each view.
+        hole: The hole cards of each view.
+
     >>> views = Views.of(Hand(hole=["AsKd", "7c2h"]))
     >>> views.hole.tolist(), views.to_call.tolist(), views.stacks.tolist()
     ([[51, 45]], [10], [[990, 980]])
@@ -52,7 +58,6 @@ class Views:
     __slots__ = ("_hole", "_seen")
 
     def __init__(self, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray) -> None:
-        """Internal. It takes tables that are already cleared of hidden cards. Use `Views.of` instead."""
         views = Views.from_records(tables, rows, seats).with_hole(hole)
         self._seen: TrustedSeen = views._seen
         self._hole: np.ndarray = views._hole
@@ -177,6 +182,7 @@ class Views:
 
     @property
     def seat(self) -> np.ndarray:
+        """The seat whose view this is."""
         return _frozen(self._seen.seats.copy())
 
     @property
@@ -201,6 +207,7 @@ class Views:
 
     @property
     def starting_stacks(self) -> np.ndarray:
+        """(views, seats): chips before the hand."""
         return self._by_seat("starting_stack")
 
     @property
@@ -220,6 +227,7 @@ class Views:
 
     @property
     def button(self) -> np.ndarray:
+        """The button's seat."""
         return self._field("button")
 
     @property
@@ -234,14 +242,17 @@ class Views:
 
     @property
     def current_bet(self) -> np.ndarray:
+        """The total that a seat must reach in this round to stay in."""
         return self._field("current_bet")
 
     @property
     def small_blind(self) -> np.ndarray:
+        """In chips."""
         return self._field("small_blind")
 
     @property
     def big_blind(self) -> np.ndarray:
+        """In chips."""
         return self._field("big_blind")
 
     @property
@@ -256,6 +267,7 @@ class Views:
 
     @property
     def to_call(self) -> np.ndarray:
+        """What a call costs, and 0 for a seat that is not due."""
         return self._of_actor("to_call")
 
     @property

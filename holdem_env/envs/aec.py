@@ -128,13 +128,35 @@ class HoldemAECEnv(Environment, AECEnv):
         return vars(self) | dict.fromkeys(("_step", "_encode", "_observation", "_mask"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         self._connect()
 
     def observation_space(self, agent: str) -> spaces.Space:
+        """The observations of one agent.
+
+        Args:
+            agent: A name such as "player_0".
+
+        Returns:
+            A dict of "observation" and, with discrete actions, "action_mask".
+
+        Raises:
+            InputError: There is no such agent.
+        """
         return self.observation_spaces[self.possible_agents[self._seat_of(agent)]]
 
     def action_space(self, agent: str) -> spaces.Space:
+        """The actions of one agent.
+
+        Args:
+            agent: A name such as "player_0".
+
+        Returns:
+            Its own space, with a random stream of its own.
+
+        Raises:
+            InputError: There is no such agent.
+        """
         return self.action_spaces[self.possible_agents[self._seat_of(agent)]]
 
     def _seat_of(self, agent: str) -> int:
@@ -188,6 +210,17 @@ class HoldemAECEnv(Environment, AECEnv):
             self._offer()
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """Goes through the turns of an episode.
+
+        Args:
+            max_iter: The most turns to give.
+
+        Returns:
+            The agent that is selected, until all have left.
+
+        Raises:
+            OutOfOrderError: No episode is in play.
+        """
         if not self._simulator.is_dealt:
             raise not_started()
         while self.agents and max_iter > 0:
@@ -195,6 +228,18 @@ class HoldemAECEnv(Environment, AECEnv):
             yield self.agent_selection
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
+        """What an agent sees now.
+
+        Args:
+            agent: A name such as "player_0".
+
+        Returns:
+            New arrays under "observation" and "action_mask". The mask is all 0 unless the agent is due.
+
+        Raises:
+            InputError: There is no such agent.
+            OutOfOrderError: No episode is in play.
+        """
         seat = self._seats.get(agent)
         if seat is None or not self._simulator.is_dealt:
             self._seat_of(agent)
@@ -206,6 +251,18 @@ class HoldemAECEnv(Environment, AECEnv):
         return {"observation": self._observation.copy(), "action_mask": mask.copy()}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """What the selected agent needs for its turn.
+
+        Args:
+            observe: Whether to work out its observation.
+
+        Returns:
+            Its observation, its reward since its last turn, whether it has terminated or been truncated,
+            and its `info`.
+
+        Raises:
+            OutOfOrderError: No episode is in play.
+        """
         if self._next == _NO_EPISODE:
             raise not_started()
         agent = self.agent_selection
@@ -375,9 +432,15 @@ class HoldemAECEnv(Environment, AECEnv):
         return self._state_encoder.observe(TrustedSeen(self._simulator.records, 0 * seats, seats)).ravel()
 
     def render(self) -> Any:
+        """Draws the table.
+
+        Returns:
+            Text or a picture, by `render_mode`, and None for a window.
+        """
         return self._rendering.render(self._simulator.hand)
 
     def close(self) -> None:
+        """Closes the window, if there is one."""
         self._rendering.close()
 
 

@@ -13,7 +13,7 @@ from holdem_env.encoding.actions import Actions
 from holdem_env.sim.simulator import Listener, RewardRule, Simulator
 from holdem_env.support.errors import InputError, quote, whole_number
 
-RENDER_METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+RENDER_METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 
 
 class Environment:

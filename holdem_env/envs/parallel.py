@@ -49,19 +49,66 @@ class HoldemParallelEnv(Environment, ParallelEnv):
         self.agents: list[str] = []
 
     def observation_space(self, agent: str) -> spaces.Space:
+        """The observations of one agent.
+
+        Args:
+            agent: A name such as "player_0".
+
+        Returns:
+            A dict of "observation" and, with discrete actions, "action_mask".
+
+        Raises:
+            InputError: There is no such agent.
+        """
         return self._turns.observation_space(agent)
 
     def action_space(self, agent: str) -> spaces.Space:
+        """The actions of one agent.
+
+        Args:
+            agent: A name such as "player_0".
+
+        Returns:
+            Its own space, with a random stream of its own.
+
+        Raises:
+            InputError: There is no such agent.
+        """
         return self._turns.action_space(agent)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
+        """Starts an episode.
+
+        Args:
+            seed: Starts the series of deals anew. Without one, the deals go on from the last.
+            options: A spot to start from, with any of `button`, `stacks`, `hole`, `board` and `moves`.
+
+        Returns:
+            The observations and the infos, by agent.
+
+        Raises:
+            InputError: The seed or an option is wrong. Nothing has changed.
+        """
         self._turns.reset(seed, options)
         self.agents = self.possible_agents.copy()
         return self._observations(), self._infos(None)
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        """Takes the action of the agent that is due.
+
+        Args:
+            actions: Actions by agent. Only that agent's is needed.
+
+        Returns:
+            The observations, rewards, terminations, truncations and infos, by agent.
+
+        Raises:
+            InputError: The action is missing or outside the space, or is masked and `on_illegal` is
+                "error".
+            OutOfOrderError: No episode is in play.
+        """
         if not self.agents:
             raise not_started()
         turns, due = self._turns, self._turns.agent_selection
@@ -107,12 +154,23 @@ class HoldemParallelEnv(Environment, ParallelEnv):
         self._turns.set_timer(timer)
 
     def state(self) -> np.ndarray:
+        """The whole table, for a critic.
+
+        Returns:
+            Every seat's "vector" observation, so every hole card and no card that is still to come.
+        """
         return self._turns.state()
 
     def render(self) -> Any:
+        """Draws the table.
+
+        Returns:
+            Text or a picture, by `render_mode`, and None for a window.
+        """
         return self._turns.render()
 
     def close(self) -> None:
+        """Closes the window, if there is one."""
         self._turns.close()
 
 

@@ -101,7 +101,8 @@ class Opponents(Seating):
     @functools.cached_property
     def _bound(self) -> dict[int, tuple[Callable[[], Any], ...]]:
         """At a single table, the calls that take a built-in agent's turn."""
-        tables, bound = self._simulator.records, {}
+        tables = self._simulator.records
+        bound: dict[int, tuple[Callable[[], Any], ...]] = {}
         for number, agent in self._loaded.items() if len(tables) == 1 else ():
             # A subclass with a policy of its own must be asked.
             owner = next(owner for owner in (agent, *type(agent).__mro__) if "policy" in vars(owner))

@@ -1,5 +1,7 @@
 """The one step that every environment takes: apply a choice, settle a hand that ends, offer the next turn."""
 
+from typing import Any
+
 import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move, play
@@ -144,7 +146,7 @@ def step_many(
     """Steps `rows[start:stop]`, each with its entry of `choices`, and returns the flags that any raised."""
     setup, raised = setups[0], 0
     for index in range(np.uint64(start), np.uint64(stop)):  # An unsigned index needs no check of its sign.
-        row = np.uint64(rows[index])
+        row: Any = np.uint64(rows[index])
         prefetch(tables, np.int64(row) + 2, BUSY_BYTES)
         flags[row] = _step(tables[row], setup, finished, tallies, masks, rewards, row, task, choices[index])
         raised |= flags[row]

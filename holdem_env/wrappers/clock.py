@@ -81,6 +81,17 @@ def with_move_clock(env: Env, seconds: float = SECONDS, clock: Clock = time.mono
     A late `step`, or one with None, makes the default move and sets `info["timed_out"]`. The opponents of a
     single-seat environment are held to the same time, as by `TimedAgent`.
 
+    Args:
+        env: One of this package's environments, other than `Tables`.
+        seconds: The time for one move.
+        clock: Any function that gives the time in seconds.
+
+    Returns:
+        The same environment.
+
+    Raises:
+        InputError: The environment cannot take a clock, or the time is not positive.
+
     >>> import holdem_env
     >>> now = 0
     >>> env = with_move_clock(holdem_env.env(), clock=lambda: now)
@@ -104,7 +115,20 @@ def with_move_clock(env: Env, seconds: float = SECONDS, clock: Clock = time.mono
 def call_in_time(
     function: Callable[..., Any], *arguments: Any, seconds: float = SECONDS, clock: Clock = time.monotonic
 ) -> Any:
-    """`function(*arguments)`, or with a warning None if it is late or raises. For your own agent loop."""
+    """Calls an agent in a loop of your own, and gives up on it if it is late or raises an exception.
+
+    Args:
+        function: What to call.
+        *arguments: Its arguments.
+        seconds: The time for one move.
+        clock: Any function that gives the time in seconds.
+
+    Returns:
+        Its result, or else None, with a warning.
+
+    Raises:
+        InputError: `function` cannot be called.
+    """
     if not callable(function):
         raise InputError(f"call_in_time takes a function and then its arguments, not {quote(function)}.")
     result, fault = _Call(function, *arguments).outcome(seconds, clock)
@@ -117,6 +141,11 @@ class TimedAgent(Agent):
     """Makes the default move for an agent that is late, raises an exception or chooses an illegal move.
 
     The time is for a whole batch. `faults` counts the turns affected, and the first is warned of.
+
+    Args:
+        agent: Anything that `holdem_env.agents.load` takes.
+        seconds: The time for one move.
+        clock: Any function that gives the time in seconds.
     """
 
     def __init__(self, agent: Any, seconds: float = SECONDS, clock: Clock = time.monotonic) -> None:

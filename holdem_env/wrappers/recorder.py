@@ -32,11 +32,21 @@ def record_hands(
     every: int = 1,
     **fields: Any,
 ) -> Environment:
-    """Makes an environment add each hand that ends to a `.phhs` file, and returns that same environment.
+    """Makes an environment add each hand that ends to a `.phhs` file, within the step that ends it.
 
-    It takes any of this package's, wrapped or not, and changes nothing else about it. A hand is in the file
-    when the step that ends it returns. `every=100` keeps one hand in a hundred. `seat`, `players` and
-    `fields` are as for `holdem_env.history.to_phh`.
+    Args:
+        env: One of this package's environments, wrapped or not.
+        path: The file.
+        seat: Records only the cards that this seat saw. The default is all cards.
+        players: A name for each seat.
+        every: Keeps one hand in this many.
+        **fields: More fields for each hand, as for `holdem_env.history.to_phh`.
+
+    Returns:
+        The same environment.
+
+    Raises:
+        InputError: The environment is not of this package, or an argument does not fit its hands.
     """
     inner: Any = getattr(env, "unwrapped", None)
     if not hasattr(inner, "on_hand_over"):

@@ -41,6 +41,16 @@ class _Rule:
 def reward_chips(env: Env) -> Env:
     """Pays chips won.
 
+    Args:
+        env: One of this package's environments, wrapped or not.
+
+    Returns:
+        The same environment.
+
+    Raises:
+        InputError: The environment is not of this package, or already has a reward that contradicts
+            this one.
+
     >>> import gymnasium
     >>> env = reward_chips(gymnasium.make("holdem_env:Holdem-v0"))
     >>> _ = env.reset(options={"button": 0})
@@ -51,12 +61,34 @@ def reward_chips(env: Env) -> Env:
 
 
 def reward_stack_share(env: Env) -> Env:
-    """Pays chips won over the seat's stack at the start of the episode, so that losing it all is -1."""
+    """Pays chips won over the seat's stack at the start of the episode, so that losing it all is -1.
+
+    Args:
+        env: One of this package's environments, wrapped or not.
+
+    Returns:
+        The same environment.
+
+    Raises:
+        InputError: The environment is not of this package, or already has a reward that contradicts
+            this one.
+    """
     return _changed(env, unit=_STACK_SHARE)
 
 
 def reward_match_win(env: Env) -> Env:
-    """Pays 1 for taking the last chips of a match, and -1 / (players - 1) for going bust, and no more."""
+    """Pays 1 for taking the last chips of a match, and -1 / (players - 1) for going bust, and no more.
+
+    Args:
+        env: One of this package's environments, wrapped or not.
+
+    Returns:
+        The same environment.
+
+    Raises:
+        InputError: The environment is not of this package, or already has a reward that contradicts
+            this one.
+    """
     return _changed(env, unit=_MATCH_WIN)
 
 
@@ -65,6 +97,17 @@ def reward_all_in_ev(env: Env, samples: int = 1000) -> Env:
 
     The mean reward is the same and its variance is less. The value is exact where there are no more than
     `samples` run-outs, and otherwise their mean over that many. It combines with chips and stack shares.
+
+    Args:
+        env: One of this package's environments, wrapped or not.
+        samples: The most run-outs to average over.
+
+    Returns:
+        The same environment.
+
+    Raises:
+        InputError: The environment is not of this package, or already has a reward that contradicts
+            this one.
     """
     return _changed(env, samples=whole_number("samples", samples, 1, 10**7))
 

@@ -61,6 +61,11 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
         self.metadata = dict(RENDER_METADATA)
 
     def reset(self) -> np.ndarray:
+        """Starts an episode at every table, with what `seed` and `set_options` were last given.
+
+        Returns:
+            The observations. Their infos are in `reset_infos`.
+        """
         # `seed(s)` stores s + i for table i. The tables need only s, as each has its own series of deals.
         first = self._options[0]
         shared = all(options is first or not (options or first) for options in self._options)
@@ -74,9 +79,23 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
             return self._observe()
 
     def step_async(self, actions: np.ndarray) -> None:
+        """Keeps the actions for `step_wait`.
+
+        Args:
+            actions: One for each table.
+        """
         self._actions = [actions]
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
+        """Takes the actions, and plays on to the next turns.
+
+        Returns:
+            The observations, the rewards, which episodes have ended, and an info for each table.
+
+        Raises:
+            InputError: An action is outside the space, or is masked and `on_illegal` is "error".
+            OutOfOrderError: There has been no `reset`, or no `step_async`.
+        """
         if not self._actions:
             raise OutOfOrderError("step_wait() needs actions. Call step_async(actions) first.")
         with self._simulator.lock, self._simulator.undone_on_error(self, self._opponents):
@@ -100,18 +119,57 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
         return observations, rewards.astype(np.float32), dones, infos
 
     def has_attr(self, attr_name: str) -> bool:
+        """Looks for an attribute.
+
+        Args:
+            attr_name: Its name.
+
+        Returns:
+            Whether the tables have it.
+        """
         return hasattr(self, attr_name)
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        """Reads an attribute.
+
+        Args:
+            attr_name: Its name. Only "hand" differs by table.
+            indices: The tables, with None for all.
+
+        Returns:
+            Its value for each table.
+        """
         if attr_name == "hand":
             return [self.hand(row) for row in self._get_indices(indices)]
         return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        """Sets an attribute, which all tables share.
+
+        Args:
+            attr_name: Its name.
+            value: Its new value.
+            indices: The tables, with None for all.
+
+        Raises:
+            InputError: `indices` leaves out a table.
+        """
         self._check_all_tables(attr_name, indices)
         setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
+        """Calls a method.
+
+        Args:
+            method_name: Its name. Only "action_masks", "render" and "set_opponents" work for some tables
+                alone.
+            *args: Its arguments.
+            indices: The tables, with None for all.
+            **kwargs: Its keywords.
+
+        Returns:
+            Its result for each table.
+        """
         if method_name == "action_masks":
             masks = self.action_masks()
             return masks if indices is None else masks[list(self._get_indices(indices))]
@@ -130,12 +188,27 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
             raise InputError(f"{name!r} is shared by all {self.num_envs} tables. Leave out indices.")
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        """Says that no table has a Gymnasium wrapper.
+
+        Args:
+            wrapper_class: The kind of wrapper.
+            indices: The tables, with None for all.
+
+        Returns:
+            False for each table.
+        """
         return [False for _ in self._get_indices(indices)]
 
     def get_images(self) -> list[Any]:
+        """Draws the tables.
+
+        Returns:
+            A picture for each, or None for each unless `render_mode` is "rgb_array".
+        """
         return self._frames() if self.render_mode == "rgb_array" else [None] * self.num_envs
 
     def close(self) -> None:
+        """Closes the window, if there is one."""
         self._rendering.close()
 
 

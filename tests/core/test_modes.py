@@ -1,4 +1,4 @@
-"""The kernels' tests again in Numba's other modes, where a wrong index is an error."""
+"""Some of the kernels' tests again without the compiler, which is how one debugs them."""
 
 import os
 import subprocess
@@ -36,9 +36,3 @@ def test_random_tables_uncompiled():
         ["test_reference.py", "test_hand.py", "../ranges/test_equity.py::test_known_match_ups"],
         NUMBA_DISABLE_JIT="1",
     )
-
-
-@pytest.mark.long
-def test_with_bounds_checks_and_an_empty_cache(tmp_path):
-    targets = [f"test_{name}.py" for name in ("scenarios", "reference", "hand", "match", "allin", "equity")]
-    assert_passes(targets, NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(tmp_path))
