@@ -11,11 +11,10 @@ from holdem_env.cli.output import (
     print_json,
     print_table,
     print_warnings,
-    say,
     warn_of_illegal_moves,
     win_rate,
 )
-from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_distinct, command_line
+from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_distinct, save_report
 from holdem_env.cli.stopping import result_so_far
 from holdem_env.support.files import write_atomically
 
@@ -70,6 +69,7 @@ def command(
     SIGTERM gives the result so far.
     """
     from holdem_env import evaluation
+    from holdem_env.evaluation.report.contents import describe
 
     check_destination("--csv", csv, (".csv",))
     check_destination("--report", report, HTML)
@@ -85,8 +85,7 @@ def command(
             if csv:
                 write_atomically(csv, result.to_csv().encode(errors="replace"))
             if report:
-                evaluation.write_report(result, report, command=command_line(context, seed=result.seed))
-                say(f"Wrote {report}")
+                save_report(context, report, describe(result), result.seed)
         finally:
             if as_json:
                 print_json(result.to_dict())

@@ -9,7 +9,7 @@ import typer
 
 from holdem_env.cli.flags import AsJson
 from holdem_env.cli.output import counted, plain, print_json, say
-from holdem_env.cli.saving import HTML, ReportFile, check_destination, command_line
+from holdem_env.cli.saving import HTML, ReportFile, check_destination, save_report
 
 if TYPE_CHECKING:
     from holdem_env.history import Replay
@@ -35,7 +35,7 @@ def command(
 
     check_destination("--report", report, HTML)
     if report:
-        from holdem_env.evaluation.report import hand_sample, write_report
+        from holdem_env.evaluation.report import contents, hand_sample
 
         kept = hand_sample.RecordedHands()
     counts = collections.Counter[str]()
@@ -58,8 +58,7 @@ def command(
         (say if as_json else print)(f"{counted(counts.total(), 'hand')}: {tally}")
     finally:
         if report:
-            write_report(kept, report, command=command_line(context))
-            say(f"Wrote {report}")
+            save_report(context, report, contents.describe(kept))
     if counts["mismatch"] or counts["error"]:
         raise typer.Exit(1)
 
@@ -87,10 +86,8 @@ def _as_json(result: "Replay") -> dict[str, Any]:
 
 
 def _as_text(result: "Replay") -> str:
-    stacks = " ".join(
-        "?" if stack is None else f"{Decimal(stack):f}" for stack in result.finishing_stacks or []
-    )
+    stacks = ["?" if stack is None else f"{Decimal(stack):f}" for stack in result.finishing_stacks or []]
     place = f" (line {result.line})" if result.key and result.status != "ok" else ""
-    parts = [f"{result.status:<12}", result.source + place, stacks, result.message]
+    parts = [f"{result.status:<12}", result.source + place, " ".join(stacks), result.message]
     lines = ["  ".join(filter(None, parts)), *(f"{'':<14}Warning: {text}" for text in result.warnings)]
     return "\n".join(line if line.isprintable() else plain(line) for line in lines)

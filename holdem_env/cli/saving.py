@@ -3,10 +3,11 @@
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from holdem_env.cli.output import say
 from holdem_env.support.errors import InputError
 
 ReportFile = Annotated[
@@ -36,6 +37,14 @@ def check_distinct(**paths: str | Path | None) -> None:
     for flag, path in paths.items():
         if path and (first := flags.setdefault(os.path.normcase(os.path.realpath(path)), flag)) != flag:
             raise InputError(f"--{first} and --{flag} both name {str(path)!r}. Give each a file of its own.")
+
+
+def save_report(context: typer.Context, path: Path, page: dict[str, Any], seed: int | None = None) -> None:
+    """Writes the report of `--report`, with the command that repeats its result."""
+    from holdem_env.evaluation.report.page import write_page
+
+    write_page(page, path, command_line(context, seed=seed))
+    say(f"Wrote {path}")
 
 
 def command_line(context: typer.Context, **resolved: object) -> str:

@@ -108,9 +108,8 @@ def _report(outcome: "Outcome", results: list[dict[str, Any]], as_json: bool) ->
         paths = {"folder": str(outcome.folder), "policy": str(outcome.policy)}
         print_json(outcome._asdict() | paths | {"seconds": round(outcome.seconds, 2), "baselines": results})
         return
-    print(
-        f"Trained on {outcome.decisions:,} decisions in {outcome.seconds:,.0f} s, with seed {outcome.seed}."
-    )
+    work = f"{outcome.decisions:,} decisions in {outcome.seconds:,.0f} s"
+    print(f"Trained on {work}, with seed {outcome.seed}.")
     print(plain(f"Saved {outcome.policy}"))
     if results:
         rows = [(result["name"], win_rate(result["bb_per_100"], result["ci95"])) for result in results]

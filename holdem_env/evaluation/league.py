@@ -26,8 +26,6 @@ HOW_RANKS_WORK = (
 )
 _MOST_EXAMPLES = 200
 
-_Meetings = dict[tuple[int, ...], AgentResult]  # By agent and opponent: the agent's result.
-
 
 @dataclasses.dataclass(frozen=True)
 class Standing:
@@ -99,9 +97,8 @@ class RoundRobin:
         """
         lines: list[Any] = [("name", "rank", "opponent", *self.cross_table)]
         for (i, agent), (j, opponent) in itertools.permutations(enumerate(self.agents), 2):
-            lines.append(
-                (agent.name, agent.rank, opponent.name, *(t[i][j] for t in self.cross_table.values()))
-            )
+            figures = [table[i][j] for table in self.cross_table.values()]
+            lines.append((agent.name, agent.rank, opponent.name, *figures))
         return as_csv(lines)
 
 
@@ -156,7 +153,7 @@ def round_robin(
     heads_up = plan.game.num_players == 2
     pairing = itertools.combinations if heads_up else itertools.permutations
     pairs = list(pairing(range(len(players)), 2))
-    kept = ArenaStatistics(len(players)) if details else None
+    kept = ArenaStatistics(players) if details else None
     writer = open_record(record)
     results: dict[tuple[int, ...], Evaluation] = {}
     examples: dict[tuple[int, ...], ArenaExamples] = {}
@@ -168,7 +165,7 @@ def round_robin(
                 own_plan = dataclasses.replace(plan, seed=own_seed)
                 if kept:
                     kept.examples = examples[pair] = ArenaExamples(max(EXAMPLES // len(pairs), 2))
-                run = Evaluator(own_plan, [players[i] for i in pair], kept, pair)
+                run = Evaluator(own_plan, [players[i] for i in pair], kept)
                 run.play(functools.partial(_report_pair, report, number, len(pairs)), writer)
                 if run.groups >= MIN_GROUPS:
                     results[pair] = run.result(with_details=False)
@@ -184,9 +181,14 @@ def round_robin(
     cross_table = _cross_table(met, len(players))
     beats = _who_beats_whom(cross_table, heads_up)
     ranks, cycles = rank(beats)
+    standings = []
+    for index, player in enumerate(players):
+        own = [met[pair] for pair in sorted(met) if pair[0] == index]
+        beaten = [players[other].name for other in np.flatnonzero(beats[index])]
+        standings.append(_standing(player, own, ranks[index], beaten, kept))
     result = RoundRobin(
         hands=sum(result.hands for result in results.values()),
-        agents=[_standing(players, i, met, ranks[i], beats[i], kept) for i in range(len(players))],
+        agents=standings,
         cross_table=cross_table,
         cycles=[[players[i].name for i in cycle] for cycle in cycles],
         seed=plan.seed,
@@ -211,7 +213,8 @@ def _from_each_in_turn(examples: dict[tuple[int, ...], ArenaExamples]) -> list[E
     return in_turn[:_MOST_EXAMPLES]
 
 
-def _cross_table(met: _Meetings, agents: int) -> dict[str, list[list[Any]]]:
+def _cross_table(met: dict[tuple[int, ...], AgentResult], agents: int) -> dict[str, list[list[Any]]]:
+    """`met` holds the agent's result, by agent and opponent."""
     return {
         name: [[getattr(met.get((i, j)), name, None) for j in range(agents)] for i in range(agents)]
         for name in ("bb_per_100", "ci95", "raw_bb_per_100", "raw_ci95", "estimator")
@@ -225,21 +228,14 @@ def _who_beats_whom(cross_table: dict[str, list[list[Any]]], heads_up: bool) -> 
 
 
 def _standing(
-    players: list[Player],
-    index: int,
-    met: _Meetings,
-    place: int,
-    beats: np.ndarray,
-    details: ArenaStatistics | None,
+    player: Player, own: list[AgentResult], place: int, beaten: list[str], details: ArenaStatistics | None
 ) -> Standing:
-    own = [met[pair] for pair in sorted(met) if pair[0] == index]
     rate, ci95 = _mean([(result.bb_per_100, result.ci95) for result in own])
     raw = _mean([(result.raw_bb_per_100, result.raw_ci95) for result in own])
-    statistics = details.statistics(index) if details else None
+    statistics = details.statistics(player) if details else None
     # Heads-up this is the same rate, but pooled hands would count the gaps between opponents as luck.
-    if statistics and players[index].game.num_players == 2:
+    if statistics and player.game.num_players == 2:
         statistics = dataclasses.replace(statistics, bb_per_100=rate, ci95=ci95)
-    player, beaten = players[index], [players[other].name for other in np.flatnonzero(beats)]
     return Standing(
         player.name, place, rate, ci95, *raw, beaten, player.decisions, player.illegal_moves, statistics
     )

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -73,7 +73,7 @@ def evaluate(
     sources = listed(agents)
     plan = make_plan(len(sources), hands, matches, until, seed, estimator, duplicate, settings)
     players = load_players(sources, plan.game)
-    run = Evaluator(plan, players, ArenaStatistics(len(players)) if details else None, range(len(players)))
+    run = Evaluator(plan, players, ArenaStatistics(players) if details else None)
     with progress_bar("Playing", progress) as report:
         run.play(report, open_record(record))
     if run.interrupted:
@@ -102,12 +102,10 @@ class _Totals:
 
 
 class Evaluator:
-    """Carries out a plan at one arena. `numbers` gives each player's number in `details`."""
+    """Carries out a plan at one arena."""
 
-    def __init__(
-        self, plan: Plan, players: list[Player], details: ArenaStatistics | None, numbers: Sequence[int]
-    ) -> None:
-        self.plan, self.players, self.details, self.numbers = plan, players, details, numbers
+    def __init__(self, plan: Plan, players: list[Player], details: ArenaStatistics | None) -> None:
+        self.plan, self.players, self.details = plan, players, details
         self.arena = Arena(plan.game, players, checked_seed(plan.seed), plan.duplicates_for(players))
         self._estimator, effort = plan.estimator, 1.0
         if plan.estimator == "auto":
@@ -118,7 +116,7 @@ class Evaluator:
         self._curve = Curve()
         self.interrupted = False
         if details:
-            details.follow(self.arena, list(numbers))
+            details.follow(self.arena)
 
     @property
     def groups(self) -> int:
@@ -136,9 +134,8 @@ class Evaluator:
                 self._totals = totals = self._totals + block if self._totals else block
                 size *= growth
                 rate = self._best(totals)
-                report(
-                    self._share_done(), f"{totals.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}"
-                )
+                remark = f"{totals.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}"
+                report(self._share_done(), remark)
         except BaseException as error:
             if not is_ctrl_c(error):
                 raise
@@ -231,7 +228,7 @@ class Evaluator:
                 illegal_moves=player.illegal_moves,
                 win_share=rounded(totals.wins.mean[index]) if totals.wins else None,
                 win_share_ci95=rounded(share_ci95(totals.wins)[index]) if totals.wins else None,
-                statistics=details.statistics(self.numbers[index], is_raw) if details else None,
+                statistics=details.statistics(player, is_raw) if details else None,
             )
             for index, player in enumerate(self.players)
         ]

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, VSplit, Window
 from rich.console import Console
 from rich.text import Text
@@ -57,9 +57,13 @@ class FullScreen:
         prompt = Window(FormattedTextControl(self._prompt_text), dont_extend_width=True)
         body = Window(FormattedTextControl(self._body_text), dont_extend_height=True)
         typed = Window(BufferControl(self._typed), height=1)
+        keys = KeyBindings()
+        keys.add("c-c")(lambda _: _thread.interrupt_main())
+        keys.add("c-d")(lambda _: self._lines.put(None))  # the end of the input
+        keys.add("c-z")(lambda event: event.app.suspend_to_background())
         self._app: Application[None] = Application(
             Layout(HSplit([body, VSplit([prompt, typed], height=1), Window()]), focused_element=typed),
-            key_bindings=self._keys(),
+            key_bindings=keys,
             full_screen=True,
             before_render=self._settle_what_to_draw,
         )
@@ -119,23 +123,6 @@ class FullScreen:
         finally:
             self._lines.put(None)
             self._started.set()
-
-    def _keys(self) -> KeyBindings:
-        keys = KeyBindings()
-
-        @keys.add("c-c")
-        def interrupt(event: KeyPressEvent) -> None:
-            _thread.interrupt_main()
-
-        @keys.add("c-d")
-        def end_input(event: KeyPressEvent) -> None:
-            self._lines.put(None)
-
-        @keys.add("c-z")
-        def suspend(event: KeyPressEvent) -> None:
-            event.app.suspend_to_background()
-
-        return keys
 
     def _styled(self, lines: Sequence[Text]) -> ANSI:
         with self._styler.capture() as capture:

@@ -27,10 +27,6 @@ _REMINDER = Text("Also: hint, rules, rankings, help, quit", "dim")
 _AFTER_TIME_OUT = 1.0  # seconds in which a move that comes too late is dropped
 
 
-class _QuitError(Exception):
-    pass
-
-
 @dataclasses.dataclass
 class Sitting:
     match: Match
@@ -46,7 +42,7 @@ class Sitting:
         self.finished: list[Hand] = []
         self.time_outs = 0
         self._rng = np.random.default_rng(self.seed)
-        self._shown_names = printable_names(self.names, len(self.names))
+        self.shown_names = printable_names(self.names, len(self.names))
         self._events: list[Text] = []
         self._next_move: str | None = None  # read from a pipe before its hand was dealt
 
@@ -63,7 +59,7 @@ class Sitting:
                 if not self._stays(hand):
                     self.match.cash_out(PERSON)
                     return
-        except (_QuitError, EOFError):
+        except EOFError:
             pass
 
     def _play_hand(self) -> Hand:
@@ -82,7 +78,7 @@ class Sitting:
                 if move is None:
                     self._time_out(hand)
                 else:
-                    self._events += wording.play_and_tell(hand, move, self._shown_names[seat], symbols)
+                    self._events += wording.play_and_tell(hand, move, self.shown_names[seat], symbols)
         finally:
             if hand.is_over:
                 self.finished.append(hand)
@@ -94,7 +90,7 @@ class Sitting:
         self.time_outs += 1
         move = hand.default_move
         assert move is not None
-        told = wording.play_and_tell(hand, move, self._shown_names[PERSON], self._screen.symbols)
+        told = wording.play_and_tell(hand, move, self.shown_names[PERSON], self._screen.symbols)
         told[0].append(" (out of time)", "red")
         self._events += told
         frame = self._frame(hand)._replace(answer=[Text(f"Time is up, so you {move}.", "bold red")])
@@ -124,7 +120,7 @@ class Sitting:
             return line
         line = self._screen.ask(frame, prompt, seconds)
         if line is not None and tidy(line) in _QUIT:
-            raise _QuitError
+            raise EOFError  # To quit is to end the input.
         return line
 
     def _persons_move(self, hand: Hand) -> str | None:

@@ -4,25 +4,20 @@ from holdem_env.cli.card_room.seating import PERSON
 from holdem_env.cli.card_room.sitting import Sitting
 from holdem_env.cli.card_room.wording import paragraph
 from holdem_env.cli.output import counted, plain, print_table
-from holdem_env.display.scene import printable_names
 from holdem_env.display.text import shortened
 
 
 def print_summary(sitting: Sitting) -> None:
     """Counts finished hands only, so the figures are those of the saved file."""
-    hands, rules = sitting.finished, sitting.match.rules
-    chips = hands[-1].stacks if hands else rules.stacks
-    won = [0] * rules.num_players
-    for hand in hands:
-        for seat in {winner for pot in hand.pots for winner in pot.winners}:
-            won[seat] += 1
+    hands, rules, names = sitting.finished, sitting.match.rules, sitting.shown_names
     print()
     _say(_ending(sitting))
     if hands:
-        names = printable_names(sitting.names, rules.num_players)
+        winners = [{winner for pot in hand.pots for winner in pot.winners} for hand in hands]
+        won = [sum(seat in seats for seats in winners) for seat in range(rules.num_players)]
         rows = [
             (shortened(name, 20), f"{count:,}", f"{end:,}", f"{end - start:+,}")
-            for name, count, start, end in zip(names, won, rules.stacks, chips, strict=True)
+            for name, count, start, end in zip(names, won, rules.stacks, hands[-1].stacks, strict=True)
         ]
         print_table(("Player", "Hands won", "Chips", "Net"), rows)
         _say(_result(sitting))

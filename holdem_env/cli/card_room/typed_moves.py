@@ -50,7 +50,8 @@ def read_move(text: str, hand: Hand) -> str:
     if move is not None:
         return _checked_word(move, words, hand)
     if called := _CALL.fullmatch(words):
-        if _number(called[1]) not in (hand.to_call, hand.to_call + _own_bet(hand)):
+        assert hand.actor is not None
+        if _number(called[1]) not in (hand.to_call, hand.to_call + hand.bets[hand.actor]):
             raise IllegalMoveError(f"A call costs {hand.to_call:,}, not {called[1]}. Type call, or raise.")
         return _checked_word("call", words, hand)
     return _checked_raise(_raise_to(text, hand), hand)
@@ -64,9 +65,8 @@ def looks_like_a_move(text: str) -> bool:
 def not_understood(text: str) -> str:
     first_word = re.sub(r"[^a-z ].*", "", tidy(text)[:40]).strip()
     nearest = difflib.get_close_matches(first_word, _SUGGESTED, n=1)
-    advice = (
-        f"Did you mean {nearest[0]}?" if nearest and nearest[0] != first_word else "Type help for a list."
-    )
+    is_typo = nearest and nearest[0] != first_word
+    advice = f"Did you mean {nearest[0]}?" if is_typo else "Type help for a list."
     return f"{quote(text.strip()[:30])} was not understood. {advice}"
 
 
@@ -76,11 +76,6 @@ def raise_verb(hand: Hand) -> str:
 
 def _current_bet(hand: Hand) -> int:
     return hand.record["current_bet"].item()
-
-
-def _own_bet(hand: Hand) -> int:
-    assert hand.actor is not None
-    return hand.bets[hand.actor]
 
 
 def _number(text: str) -> Fraction:
@@ -162,6 +157,5 @@ def _no_raise(hand: Hand) -> IllegalMoveError:
         reason = f"this table allows {hand.rules.max_raises} a round"
     else:
         reason = "a short all-in does not reopen the betting"
-    return IllegalMoveError(
-        f"You cannot raise: {reason}. Type {'call or fold' if hand.to_call else 'check'}."
-    )
+    remedy = "call or fold" if hand.to_call else "check"
+    return IllegalMoveError(f"You cannot raise: {reason}. Type {remedy}.")

@@ -59,9 +59,8 @@ def street_lines(hand: Hand, after: str, symbols: bool) -> list[Text]:
     lines = []
     for street in range(STREETS.index(after) + 1, STREETS.index(hand.street) + 1):
         cards = hand.board[2 * BOARD_SIZES[street - 1] : 2 * BOARD_SIZES[street]]
-        lines.append(
-            Text.assemble((f"{STREET_NAMES[STREETS[street]]}: ", "bold"), cards_text(cards, symbols))
-        )
+        name = STREET_NAMES[STREETS[street]]
+        lines.append(Text.assemble((f"{name}: ", "bold"), cards_text(cards, symbols)))
     return lines
 
 

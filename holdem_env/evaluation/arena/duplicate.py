@@ -97,12 +97,9 @@ class Arena:
         return rows
 
     def _move(self, watchers: Sequence[Watcher], index: int, rows: np.ndarray) -> None:
-        player, views, number = (
-            self.players[index],
-            self._seating.views(rows),
-            self.records["move_count"][rows[0]],
-        )
-        turns = Turns(int(number), player, rows.copy(), views, *player.decide(views, self._rng))
+        player, views = self.players[index], self._seating.views(rows)
+        number = int(self.records["move_count"][rows[0]])
+        turns = Turns(number, player, rows.copy(), views, *player.decide(views, self._rng))
         for watcher in watchers:
             watcher.watch(turns)
         self.simulator.step(PLAY_MOVE, rows, turns.chosen)

@@ -107,12 +107,11 @@ def _ending(replay: Replay, step: Step, returned: list[_Line]) -> dict[str, Any]
     frame = dict(seat=None, comment=shortened(replay.message), move=None, strategy=None, lines=returned)
     if replay.payoffs is None:
         return frame | {"text": "The record does not show who won"}
+    stacks = replay.finishing_stacks or []
     return frame | {
         "text": "The pot is paid",
         "lines": [*returned, *_awards(replay, step)],
-        "stacks": [
-            "?" if stack is None else f"{Decimal(stack):,f}" for stack in replay.finishing_stacks or []
-        ],
+        "stacks": ["?" if stack is None else f"{Decimal(stack):,f}" for stack in stacks],
         "bets": [f"{Decimal(payoff):+,f}" if payoff else "" for payoff in replay.payoffs],
     }
 

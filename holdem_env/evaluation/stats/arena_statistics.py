@@ -4,6 +4,7 @@ import numpy as np
 
 from holdem_env.core.table import KEPT_MOVES
 from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
+from holdem_env.evaluation.arena.players import Player
 from holdem_env.evaluation.stats.example_hands import ArenaExamples
 from holdem_env.evaluation.stats.intervals import Rate
 from holdem_env.evaluation.stats.player_stats import EVERYWHERE, Ledger, Statistics, positions_at
@@ -15,16 +16,14 @@ _HANDS_SEARCHED = 50_000  # of each run, for the spots behind the charts
 class ArenaStatistics(Watcher):
     """Follows one arena after another, so that a round robin pools each agent's hands."""
 
-    def __init__(self, agents: int) -> None:
+    def __init__(self, players: list[Player]) -> None:
         self.examples = ArenaExamples()
-        self._ledger = Ledger(agents)
-        self._spots: dict[int, Spots] = {}
+        self._players, self._ledger = players, Ledger(len(players))
+        self._spots = {player: Spots(player) for player in players}
 
-    def follow(self, arena: Arena, agents: list[int]) -> None:
-        """`agents` numbers the arena's players among all."""
-        self._arena, self._agents = arena, np.array(agents)
-        for agent, player in zip(agents, arena.players, strict=True):
-            self._spots.setdefault(agent, Spots(player))
+    def follow(self, arena: Arena) -> None:
+        """Turns to an arena at which some of the players meet."""
+        self._arena, self._agents = arena, np.array([self._players.index(player) for player in arena.players])
         self._flow_rate: Rate | None = None
 
     def start_block(self, groups: int) -> None:
@@ -33,14 +32,11 @@ class ArenaStatistics(Watcher):
         self._won, self._raw, self._hands = np.zeros((3, groups, players, EVERYWHERE + 1))  # by position
         self._flows = np.zeros((groups, players, players))  # by who wins and who pays
 
-    def dealt(self, rows: np.ndarray) -> None:
-        self.examples.new_hand()
-
     def watch(self, decisions: Turns) -> None:
         self.examples.watch(decisions)
         arena, player = self._arena, decisions.player
         if player.known and arena.groups_played * arena.seats < _HANDS_SEARCHED:
-            self._spots[self._agents[arena.players.index(player)]].keep(decisions.views)
+            self._spots[player].keep(decisions.views)
 
     def hand_over(self, rows: np.ndarray, won: np.ndarray, raw: np.ndarray) -> None:
         """Takes each seat's result in big blinds, by the estimator and as it fell."""
@@ -76,12 +72,10 @@ class ArenaStatistics(Watcher):
         """What each agent of the latest arena really won from each other."""
         if not self._flow_rate:
             return None
-        parts = {"bb_per_100": self._flow_rate.mean, "ci95": self._flow_rate.ci95}
-        return {
-            name: (part.reshape(len(self._agents), -1).round(6) + 0).tolist() for name, part in parts.items()
-        }
+        parts, rows = {"bb_per_100": self._flow_rate.mean, "ci95": self._flow_rate.ci95}, len(self._agents)
+        return {name: (part.reshape(rows, -1).round(6) + 0).tolist() for name, part in parts.items()}
 
-    def statistics(self, agent: int, raw: bool = False) -> Statistics:
+    def statistics(self, player: Player, raw: bool = False) -> Statistics:
         """The charts of an agent that can be asked cover every hand. Those of others hold what was seen."""
-        (statistics,) = self._ledger.statistics([agent], raw)
-        return self._spots[agent].fill_in(statistics) if agent in self._spots else statistics
+        (statistics,) = self._ledger.statistics([self._players.index(player)], raw)
+        return self._spots[player].fill_in(statistics)

@@ -34,10 +34,6 @@ class ArenaExamples:
         self._largest: list[tuple[int, Example]] = []  # with their pots, the largest first
         self._typical: list[Example] = []
 
-    def new_hand(self) -> None:
-        """Forgets the turns of the hands before."""
-        self._turns.clear()
-
     def watch(self, decisions: Turns) -> None:
         """Notes the likeliest moves of `decisions`."""
         if decisions.number >= KEPT_MOVES:
@@ -50,7 +46,7 @@ class ArenaExamples:
         self._turns.append((decisions.rows, moves, probabilities))
 
     def choose_from(self, arena: Arena, rows: np.ndarray) -> None:
-        """Takes the hands that have just ended, of at most `KEPT_MOVES` moves."""
+        """Takes the hands that have just ended, of at most `KEPT_MOVES` moves, and forgets their turns."""
         if room := self._count - len(self._typical):
             # The very first hand, so that there always is one, and then hands that see a flop.
             candidates = rows[arena.records["street"][rows] > PREFLOP] if self._typical else rows[:1]
@@ -62,6 +58,7 @@ class ArenaExamples:
             if len(self._largest) < self._count or pots[index] > self._largest[-1][0]:
                 self._largest.append((int(pots[index]), self._example("largest", arena, rows[index])))
                 self._largest = sorted(self._largest, key=lambda pair: -pair[0])[: self._count]
+        self._turns.clear()
 
     def _example(self, kind: str, arena: Arena, row: int) -> Example:
         strategies = [

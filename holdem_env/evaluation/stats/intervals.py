@@ -42,9 +42,8 @@ class Rate:
     def __add__(self, other: "Rate") -> "Rate":
         groups, gap = self.groups + other.groups, other.means - self.means
         between = gap[:, None] * gap[None] * (self.groups * other.groups / groups)
-        return Rate(
-            groups, self.means + gap * (other.groups / groups), self.moments + other.moments + between
-        )
+        means = self.means + gap * (other.groups / groups)
+        return Rate(groups, means, self.moments + other.moments + between)
 
     @property
     def mean(self) -> np.ndarray:
