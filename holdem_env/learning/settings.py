@@ -69,7 +69,7 @@ class SB3Settings:
 
 def checked_settings(kind: type[Settings], given: Mapping[str, Any], section: str = "") -> Settings:
     """`kind` with the values of a recipe's `section`, each held against its declaration."""
-    fields, values = declared(kind), dict(given)
+    fields, values = declared(kind), dict(given)  # type: ignore[arg-type]  # mypy thinks `kind` unhashable.
     check_names(f"key of [{section}]" if section else "key", given, fields)
     for key, value in given.items():
         if fields[key].type in (FractionSchedule, WeightSchedule) and isinstance(value, numbers.Real):

@@ -107,7 +107,7 @@ def _converted(name: str, value: Any, field: Setting) -> Any:
             raise unknown(name, value, field.choices) from None
         fault = quote(value)
         if index := re.search(r"`\$\[(\d+)]", str(error)):  # A long list is cut, so name the entry too.
-            fault += f", which holds {quote(plain[int(index[1])])}"
+            fault = f"{quote(plain[int(index[1])])} in {fault}"
         raise InputError(f"{name} must be {field.allowed}, not {fault}.") from None
     return tuple(converted) if isinstance(converted, list) else converted
 

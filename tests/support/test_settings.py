@@ -45,7 +45,7 @@ def test_values_become_plain_numbers_and_tuples():
         ({"twice": "no"}, "twice must be true or false, not 'no'."),
         ({"stack": True}, "or a list of them, not True."),
         ({"stack": {5, 6}}, "or a list of them, not {5, 6}."),
-        ({"stack": [5] * 9 + [0.5]}, "not [5, 5, 5, 5, 5, 5, ...], which holds 0.5."),
+        ({"stack": [5] * 9 + [0.5]}, "not 0.5 in [5, 5, 5, 5, 5, 5, ...]."),
         ({"levels": [(1, 2)]}, "(small blind, big blind, ante), each a whole number"),
         ({"levels": [(1, 2, 0)]}, "belongs to kind='tournament'. Set that, or leave it out."),
     ],
