@@ -12,8 +12,6 @@ from torch.utils.tensorboard import SummaryWriter
 from holdem_env.learning.checkpoints import Counters
 from holdem_env.support.files import csv_text, write_atomically
 
-_COUNTERS = ("updates", "decisions", "seconds")
-
 
 class _Sheet:
     """A CSV file that grows by a row at a time. Opening it drops the rows that a checkpoint lost."""
@@ -99,7 +97,7 @@ class Metrics:
 
 
 def _counted(counters: Counters) -> dict[str, Any]:
-    return {name: round(getattr(counters, name), 2) for name in _COUNTERS}
+    return dict(updates=counters.updates, decisions=counters.decisions, seconds=round(counters.seconds, 2))
 
 
 def _column(rows: list[dict[str, str]], name: str) -> list[float]:

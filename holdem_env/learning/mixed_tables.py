@@ -1,6 +1,5 @@
 """The tables that the self-play learner sits at: groups of `Tables`, each with its game and its opponent."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from holdem_env.agents.turns import ask, or_default, sample_columns
 from holdem_env.core.moves import CALL
 from holdem_env.core.table import MAX_SEATS, take_tables
 from holdem_env.encoding.views import TrustedSeen
-from holdem_env.envs.tables import Tables, Turn
+from holdem_env.envs.tables import Tables
 from holdem_env.learning.critic_inputs import SEAT_WIDTH, write_critic_inputs
 from holdem_env.learning.mix import PAST, Share
 from holdem_env.ranges.all_in import expected_payoffs
@@ -23,15 +22,17 @@ _ALL_IN_RUNOUTS = 48
 _OFF_MENU_SPREAD = 0.6  # The standard deviation of the logarithm of the factor that moves a raise.
 
 
-@dataclasses.dataclass
 class _Group:
-    tables: Tables
-    rows: slice
-    opponent: agents.Agent | None
-    plays_past: bool
-    turn: Turn
+    """The tables of one share, which are `rows` of all the learner's."""
 
-    def __post_init__(self) -> None:
+    def __init__(self, share: Share, rows: slice, first_table: int) -> None:
+        self.rows, count = rows, rows.stop - rows.start
+        self.tables = Tables(count, first_table=first_table + rows.start, keep_finished=True, **share.game)
+        self.plays_past = isinstance(share.opponent, str) and share.opponent == PAST
+        self.opponent: agents.Agent | None = None
+        if share.opponent is not None and not self.plays_past:
+            self.opponent = agents.load(share.opponent, actions=self.tables.game.actions)
+        self.turn = self.tables.reset(0)
         self.simulator = simulator = self.tables._simulator
         self.seating = Seating(simulator)
         self.seating.agents[:, 1:] = 0  # Where there is an opponent, the learner has the first seat.
@@ -65,17 +66,11 @@ class Played(NamedTuple):
 class MixedTables:
     def __init__(self, shares: Sequence[Share], size: int, first_table: int, off_menu: float) -> None:
         ends = np.rint(np.cumsum([share for share, _, _ in shares]) * size).astype(int).tolist()
-        self._groups = []
-        for (_, game, opponent), start, stop in zip(shares, [0, *ends], ends, strict=False):
-            if stop > start:
-                tables = Tables(stop - start, first_table=first_table + start, keep_finished=True, **game)
-                plays_past = isinstance(opponent, str) and opponent == PAST
-                agent = (
-                    None
-                    if opponent is None or plays_past
-                    else agents.load(opponent, actions=tables.game.actions)
-                )
-                self._groups.append(_Group(tables, slice(start, stop), agent, plays_past, tables.reset(0)))
+        self._groups = [
+            _Group(share, slice(start, stop), first_table)
+            for share, start, stop in zip(shares, [0, *ends], ends, strict=False)
+            if stop > start
+        ]
         self.games = [group.tables.game for group in self._groups]
         if any(game.actions != self.games[0].actions for game in self.games):
             raise InputError(

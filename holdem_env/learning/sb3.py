@@ -11,16 +11,8 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from holdem_env.agents.network import Layers, Network
-from holdem_env.learning.networks import (
-    Arrays,
-    as_agent,
-    check_update_fits,
-    export_state,
-    import_state,
-    pick_device,
-    to_numpy,
-    weight_norm,
-)
+from holdem_env.learning.learner import Learner
+from holdem_env.learning.networks import as_agent, check_update_fits, pick_device, to_numpy, weight_norm
 from holdem_env.learning.pool import Pool
 from holdem_env.learning.settings import SB3Settings, scheduled
 from holdem_env.sim.game import Game
@@ -30,7 +22,7 @@ from holdem_env.wrappers.sb3 import HoldemVecEnv
 _VALUE_WEIGHT = 0.01
 
 
-class SB3Learner:
+class SB3Learner(Learner):
     """The `Learner` of `--algorithm sb3`. With `start`, the policy begins as that network."""
 
     def __init__(
@@ -60,6 +52,7 @@ class SB3Learner:
         self._linears = [*policy.mlp_extractor.policy_net[::2], policy.action_net]
         for linear, (weight, bias) in zip(self._linears, start.layers, strict=True) if start else ():
             linear.load_state_dict({"weight": torch.from_numpy(weight), "bias": torch.from_numpy(bias)})
+        self.parts = {"policy": policy, "optimizer": policy.optimizer}
         self.pool = Pool(settings.pool_size)
 
     def update(self, number: int, progress: float) -> dict[str, float]:
@@ -97,16 +90,6 @@ class SB3Learner:
 
     def agent(self) -> Network:
         return as_agent(self._layers(), [self.env.game])
-
-    def state(self) -> Arrays:
-        return export_state(self._parts()) | self.pool.state()
-
-    def load_state(self, arrays: Arrays) -> None:
-        import_state(self._parts(), arrays)
-        self.pool.load_state(arrays)
-
-    def _parts(self) -> dict[str, Any]:
-        return {"policy": self.model.policy, "optimizer": self.model.policy.optimizer}
 
 
 @contextlib.contextmanager

@@ -15,6 +15,7 @@ import torch
 
 from holdem_env.agents.network import Network
 from holdem_env.learning.critic_inputs import SEAT_WIDTH
+from holdem_env.learning.learner import Learner
 from holdem_env.learning.mix import checked_mix
 from holdem_env.learning.mixed_tables import MixedTables, Observed, Played
 from holdem_env.learning.networks import (
@@ -22,8 +23,6 @@ from holdem_env.learning.networks import (
     Perceptron,
     as_agent,
     check_update_fits,
-    export_state,
-    import_state,
     pick_precision,
     to_numpy,
     weight_norm,
@@ -57,7 +56,7 @@ class Rollout(NamedTuple):
         return Rollout(*(part.index_select(0, rows) for part in self))
 
 
-class SelfPlayLearner:
+class SelfPlayLearner(Learner):
     """The `Learner` of `--algorithm selfplay`. With `start`, the policy begins as that network."""
 
     def __init__(
@@ -87,6 +86,7 @@ class SelfPlayLearner:
         groups = [{"params": network.parameters()} for network in (self.policy, self.critic)]
         fused = self.device.type in ("cpu", "cuda")
         self.optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=fused)
+        self.parts = {name: getattr(self, name) for name in ("policy", "average", "critic", "optimizer")}
         self.pool = Pool(_POOL_SIZE)
 
     def _widths(self, games: Sequence[Game]) -> tuple[list[int], list[int]]:
@@ -237,20 +237,11 @@ class SelfPlayLearner:
         return as_agent(self.average.layers(), self.tables.games)
 
     def state(self) -> Arrays:
-        return export_state(self._parts()) | self.pool.state() | {"warm_up": np.array([self.warm_up])}
+        return super().state() | {"warm_up": np.array([self.warm_up])}
 
     def load_state(self, arrays: Arrays) -> None:
-        import_state(self._parts(), arrays)
-        self.pool.load_state(arrays)
+        super().load_state(arrays)
         self.warm_up = arrays["warm_up"].item()
-
-    def _parts(self) -> dict[str, Any]:
-        return {
-            "policy": self.policy,
-            "average": self.average,
-            "critic": self.critic,
-            "optimizer": self.optimizer,
-        }
 
 
 def _log_policy(network: Perceptron, observations: torch.Tensor, legal: torch.Tensor) -> torch.Tensor:

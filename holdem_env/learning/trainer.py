@@ -7,13 +7,13 @@ import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
 
 import torch
 
 from holdem_env import agents
 from holdem_env.evaluation import evaluate
 from holdem_env.learning import checkpoints
+from holdem_env.learning.learner import Learner
 from holdem_env.learning.metrics import Metrics
 from holdem_env.learning.networks import Arrays
 from holdem_env.learning.ranks import Ranks
@@ -24,25 +24,6 @@ from holdem_env.support.errors import InputError
 from holdem_env.support.progress import progress_bar
 
 _EVALUATION_SEED = 2**63  # Added to the run's seed, so that evaluations use deals of their own.
-
-
-class Learner(Protocol):
-    """What the trainer needs of an algorithm."""
-
-    def update(self, number: int, progress: float) -> dict[str, float]:
-        """Plays and learns for a moment, and returns what it measured, with the count of "decisions".
-
-        The outcome depends only on the arguments and on `state`, so a resumed run repeats an unbroken one.
-        """
-
-    def agent(self) -> agents.Network:
-        """The policy that the run hands out."""
-
-    def state(self) -> Arrays:
-        """All that a checkpoint must hold."""
-
-    def load_state(self, arrays: Arrays) -> None:
-        """Undoes `state`."""
 
 
 def _new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
