@@ -7,7 +7,7 @@ from holdem_env.agents.network import Network
 from holdem_env.agents.sb3 import from_sb3
 from holdem_env.agents.turns import choose_move
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, SHOW
-from holdem_env.support.moved import moved_modules
+from holdem_env.support.moved import keep_old_names
 
 __all__ = [
     "ALL_IN",
@@ -24,4 +24,4 @@ __all__ = [
     "from_sb3",
     "load",
 ]
-__getattr__ = moved_modules(__name__)
+keep_old_names(__name__)

@@ -1,8 +1,8 @@
 """Finding an agent by name, path or module."""
 
-import importlib
 import inspect
 import os
+import pkgutil
 import re
 import sys
 from pathlib import Path
@@ -102,8 +102,7 @@ def _built_in(name: str, actions: Actions | str | None) -> Agent:
         return Network.load(SHIPPED / f"{name}.safetensors")
     if name == "random":
         return Random(actions)
-    module, kind = _CLASSES[name].split(":")
-    return getattr(importlib.import_module(f"holdem_env.agents.{module}"), kind)()
+    return pkgutil.resolve_name(f"holdem_env.agents.{_CLASSES[name]}")()
 
 
 def _as_agent(source: Any) -> Agent:
@@ -121,13 +120,10 @@ def _as_agent(source: Any) -> Agent:
 
 def _from_module(name: str, actions: Actions | str | None, observation: str | Encoder | None) -> Agent:
     """An agent, a class or a function of no arguments that makes one, or a function for `from_function`."""
-    module, attributes = name.split(":")
     if os.getcwd() not in sys.path and "" not in sys.path:
         sys.path.append(os.getcwd())  # The `holdem` script, unlike `python`, does not look there.
     try:
-        found: Any = importlib.import_module(module)
-        for attribute in attributes.split("."):
-            found = getattr(found, attribute)
+        found = pkgutil.resolve_name(name)
         if isinstance(found, type):
             found = found()
         elif callable(found) and not hasattr(found, "policy"):

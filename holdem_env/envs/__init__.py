@@ -1,5 +1,5 @@
 """The environments: `Tables`, PettingZoo's AEC and Parallel, and Gymnasium's single and vector."""
 
-from holdem_env.support.moved import moved_modules
+from holdem_env.support.moved import keep_old_names
 
-__getattr__ = moved_modules(__name__)
+keep_old_names(__name__)

@@ -8,7 +8,7 @@ from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.evaluation.stats.recorded_hands import statistics
 from holdem_env.evaluation.win_rates import evaluate
-from holdem_env.support.moved import moved_modules
+from holdem_env.support.moved import keep_old_names
 
 __all__ = [
     "AgentResult",
@@ -27,4 +27,4 @@ __all__ = [
     "statistics",
     "write_report",
 ]
-__getattr__ = moved_modules(__name__)
+keep_old_names(__name__)

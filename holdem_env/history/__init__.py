@@ -6,7 +6,7 @@ from holdem_env.history.formats.phh.hand_writer import HandWriter
 from holdem_env.history.formats.phh.writing import to_phh
 from holdem_env.history.replaying import Replay, replay, replay_text
 from holdem_env.history.steps import Step
-from holdem_env.support.moved import moved_modules
+from holdem_env.support.moved import keep_old_names
 
 __all__ = ["Decisions", "HandWriter", "Replay", "Step", "replay", "replay_text", "to_arrays", "to_phh"]
-__getattr__ = moved_modules(__name__)
+keep_old_names(__name__)

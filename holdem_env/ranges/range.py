@@ -39,10 +39,8 @@ class Range:
             self.weights, self.holdings = hands.weights, hands.holdings
         elif isinstance(hands, str):
             written = parse_range(hands)
-            self.weights, self.holdings = (
-                np.zeros(len(HOLDINGS)),
-                HOLDING_OF[tuple(np.array(list(written)).T)],
-            )
+            self.holdings = HOLDING_OF[tuple(np.array(list(written)).T)]
+            self.weights = np.zeros(len(HOLDINGS))
             self.weights[self.holdings] = list(written.values())
         else:
             self.weights = _checked_weights(hands)

@@ -20,14 +20,9 @@ _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _job: Callable[[Any], Any]  # in a worker
 
 
-def count_cores() -> int:
-    """The cores that this process may use, within a container's limit too."""
-    return loky.cpu_count()
-
-
 def count_workers(workers: int | str) -> int:
-    """The number of processes for a user's `workers`, which is a number or "all"."""
-    return count_cores() if workers == "all" else whole_number("workers, if not 'all',", workers, 1, 1024)
+    """The number of processes for a user's `workers`: a number, or "all" the cores open to this process."""
+    return loky.cpu_count() if workers == "all" else whole_number("workers, if not 'all',", workers, 1, 1024)
 
 
 def map_in_workers(
