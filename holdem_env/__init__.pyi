@@ -25,6 +25,7 @@ from .ranges.equity import equity as equity
 from .ranges.odds import outs as outs
 from .ranges.odds import pot_odds as pot_odds
 from .ranges.range import Range as Range
+from .ranges.subgame import Subgame as Subgame
 from .support.errors import AgentError as AgentError
 from .support.errors import HoldemError as HoldemError
 from .support.errors import IllegalMoveError as IllegalMoveError
