@@ -27,7 +27,6 @@ from .ranges.odds import outs as outs
 from .ranges.odds import pot_odds as pot_odds
 from .ranges.range import Range as Range
 from .ranges.subgame import Subgame as Subgame
-from .ranges.range import Range as Range
 from .support.errors import AgentError as AgentError
 from .support.errors import HoldemError as HoldemError
 from .support.errors import IllegalMoveError as IllegalMoveError
