@@ -43,7 +43,7 @@ def describe(name, thing):
     yield name + (signature(constructor) if constructor and not getattr(thing, "_is_protocol", False) else "")
     for member in public_members(thing):
         value = getattr(thing, member, None)
-        yield f"{name}.{member}" + (signature(value) if inspect.isroutine(value) else "")
+        yield f"{name}.{member}" + (signature(value) if callable(value) and inspect.isroutine(value) else "")
 
 
 def public_names():
