@@ -75,6 +75,7 @@ def _as_json(result: "Replay") -> dict[str, Any]:
     return {
         "source": result.source,
         "status": result.status,
+        "variant": result.variant,
         "finishing_stacks": stacks and list(map(_number, stacks)),
         "payoffs": payoffs and list(map(_number, payoffs)),
         "rake": _number(result.rake),

@@ -37,6 +37,7 @@ class Decisions:
         encoding: The name and version of the observations' encoding.
         menu: The actions that `masks` and `actions` refer to.
         skipped: How many hands were left out, by reason.
+        variant: The game that the hands are of.
     """
 
     observations: np.ndarray
@@ -50,6 +51,7 @@ class Decisions:
     encoding: tuple[str, int]
     menu: Actions
     skipped: dict[str, int]
+    variant: str = "no-limit"
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -104,6 +106,7 @@ class Decisions:
             "menu": menu_fields(self.menu),
             "sources": self.sources,
             "skipped": self.skipped,
+            "variant": self.variant,
         }
         content = io.BytesIO()
         arrays = {name: getattr(self, name) for name in ARRAYS}
@@ -140,6 +143,7 @@ class Decisions:
                 encoding=(encoding["name"], encoding["version"]),
                 menu=menu_from_fields(about["menu"]),
                 skipped=about["skipped"],
+                variant=about.get("variant", "no-limit"),
             )
         except InputError as error:
             raise InputError(f"Cannot use {str(path)!r}. {error}") from None

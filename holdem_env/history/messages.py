@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from holdem_env.core.table import BETTING, BOARD_SIZES, OVER, STREETS, Record, Table
+from holdem_env.core.table import BETTING, OVER, STREETS, VARIANT_NAMES, Record, Table
+from holdem_env.core.variants import VARIANTS, Shape
 from holdem_env.history import playback_state as state
 from holdem_env.history.formats.phh.fields import Fields
 from holdem_env.history.verdict import in_units
@@ -16,7 +17,7 @@ _UNDETERMINED = {
 }
 _MOVE_WARNINGS = {
     state.SHORT_RAISE: "is less than a full raise, which only some rule books allow",
-    state.CLOSED_RAISE: "raises when the betting is closed, which only some rule books allow",
+    state.CLOSED_RAISE: "raises when the betting is closed or capped, which only some rule books allow",
     state.ALL_IN_CALL: "is all-in for no more than the bet, and was replayed as a call",
     state.NEEDLESS_MOVE: "comes when all others are all-in and nothing is owed, and moved no chips",
     state.EARLY_SHOW: "shows cards after a fold or during the betting",
@@ -33,12 +34,18 @@ def _action(fields: Fields, index: int) -> str:
     return f"Action {index + 1}, {quote(fields['actions'][index])}"
 
 
+def _shape(table: Table) -> Shape:
+    return VARIANTS[VARIANT_NAMES[table.variant]]
+
+
 def _who_is_due(table: Table, playback: Record, fields: Fields) -> str:
+    shape = _shape(table)
     if playback.holes_due:
-        return f"the dealer was due, with hole cards for p{np.argmax(playback.hole_count < 2) + 1}"
+        seat = np.argmax(playback.hole_count < shape.hole_cards)
+        return f"the dealer was due, with hole cards for p{seat + 1}"
     if table.phase == OVER or table.players_in == 1:
         return "the hand was over"
-    if playback.board_count < BOARD_SIZES[table.street]:
+    if playback.board_count < shape.board_sizes[table.street]:
         return f"the dealer was due, with the {STREETS[max(1, playback.board_count - 1)]}"
     if table.phase != BETTING:
         return "the betting was over"
@@ -59,13 +66,18 @@ def failure(table: Table, playback: Record, fields: Fields) -> str:
     seat, scale, due = playback.seat, int(playback.scale), _who_is_due(table, playback, fields)
     most = in_units(min(table.bet[seat] + table.stack[seat], state.MAX_AMOUNT), scale)
     least = in_units(table.min_raise_to or table.current_bet + table.full_raise, scale)
+    shape = _shape(table)
+    board, hole = shape.board_sizes[table.street], "two hole cards" if shape.hole_cards == 2 else "one card"
     problem = {
         state.OUT_OF_TURN: f"is out of turn: {due}",
         state.NO_SUCH_PLAYER: f"names p{seat + 1}, but the hand has {table.num_players} players: {due}",
         state.CARD_TWICE: "names a card that is already out. A deck holds each card once",
         state.OTHER_CARDS: f"shows other cards than p{seat + 1} was dealt",
-        state.THIRD_CARD: f"gives p{seat + 1} more than two hole cards: {due}",
-        state.LONG_BOARD: f"deals more than the {BOARD_SIZES[table.street]} cards of the board: {due}",
+        state.EXTRA_HOLE_CARD: f"gives p{seat + 1} more than {hole}: {due}",
+        state.NOT_IN_DECK: f"names a card that is not in the deck of {shape.title}",
+        state.BEFORE_THE_START: f"is not a check, but the hand starts on the {STREETS[table.first_street]}",
+        state.OVER_THE_LIMIT: f"is over the fixed limit: {due}, and the raise was to {least}",
+        state.LONG_BOARD: f"deals more than the {board} cards of the board: {due}",
         state.RAISE_TOO_LARGE: f"is more than the player has: {due}, and could put in {most} at most",
         state.RAISE_TOO_SMALL: f"is too small: {due}, and the smallest raise was to {least}",
     }[playback.outcome]

@@ -7,7 +7,7 @@ the cards up, and `settle` pays the pots if they can be known.
 import numpy as np
 
 from holdem_env.core import moves, pots
-from holdem_env.core.betting import legal_move, play, wager
+from holdem_env.core.betting import legal_move, pass_turn, play, wager
 from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.dealer import open_betting, post_ante, post_dead, seat_players
 from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
@@ -19,11 +19,16 @@ from holdem_env.core.table import (
     NO_SEAT,
     OVER,
     SHOWDOWN,
+    TURN,
     WAIT,
     Record,
     Table,
     board_size,
     in_hand,
+    is_whole_hole,
+    round_bet,
+    shape_of,
+    whole_board_size,
 )
 from holdem_env.history import playback_state as state
 from holdem_env.history.playback_state import ANTES, GOING, finer_scale, in_chips, read_action, warn
@@ -34,10 +39,11 @@ from holdem_env.support.jit import inline_kernel, kernel
 def _find_scale(playback: Record, numbers: np.ndarray, text: bytes) -> int:
     """Chips to one of the file's units, or 0 if an amount is not one that a hand can have."""
     players = int(numbers[state.PLAYERS])
-    largest, forced = numbers[state.MIN_BET], 0.0
-    if not largest > 0:
+    min_bet, big_bet = numbers[state.MIN_BET], numbers[state.BIG_BET]
+    if not (min_bet > 0 and big_bet > 0):
         return 0
-    scale = finer_scale(largest, int(numbers[state.LEAST_SCALE]))
+    scale = finer_scale(big_bet, finer_scale(min_bet, int(numbers[state.LEAST_SCALE])))
+    largest, forced = max(min_bet, big_bet), 0.0
     for seat in range(players):
         ante, blind = numbers[ANTES + seat], abs(numbers[ANTES + players + seat])
         stack = numbers[ANTES + 2 * players + seat]
@@ -51,6 +57,19 @@ def _find_scale(playback: Record, numbers: np.ndarray, text: bytes) -> int:
         if playback.verb == state.RAISES:
             scale = finer_scale(playback.amount, scale)
     return scale if forced > 0 and largest * scale <= state.MAX_AMOUNT else 0
+
+
+@inline_kernel
+def _smallest_bet(table: Table, playback: Record) -> int:
+    return playback.big_bet if table.street >= TURN else round_bet(table)
+
+
+@kernel
+def _size_big_bet(table: Table, playback: Record) -> None:
+    """As a round opens, offers its first turn again if the file's big bet is not twice the small one."""
+    if table.phase == BETTING and _smallest_bet(table, playback) != round_bet(table):
+        table.full_raise = playback.big_bet
+        pass_turn(table, table.button)
 
 
 @kernel
@@ -76,12 +95,17 @@ def _post_forced_bets(table: Table, playback: Record, numbers: np.ndarray, first
         # A post, which is negative, is live but has no say in who starts.
         if blind >= largest_blind:
             largest_blind, last_blind = blind, seat
-    # With equal blinds heads-up, rule books and PokerKit differ on who starts.
-    if players == 2 and numbers[ANTES + 2] == numbers[ANTES + 3] and first_mover == 0 and table.stack[1] > 0:
+    if table.first_street or not shape_of(table).has_blinds:
+        last_blind = table.button
+    elif (
+        players == 2 and numbers[ANTES + 2] == numbers[ANTES + 3] and first_mover == 0 and table.stack[1] > 0
+    ):
+        # With equal blinds heads-up, rule books and PokerKit differ on who starts.
         warn(playback, state.BIG_BLIND_FIRST)
         last_blind = 1
     table.small_blind_seat, table.big_blind_seat = (1, 0) if players == 2 else (0, 1)
     open_betting(table, bet, last_blind)
+    _size_big_bet(table, playback)
 
 
 @kernel
@@ -99,18 +123,31 @@ def _begin(table: Table, playback: Record, numbers: np.ndarray, text: bytes) -> 
     table.button, table.showdown, table.moved = players - 1, WAIT, 0
     table.big_blind = in_chips(numbers[state.MIN_BET], scale)
     table.small_blind = min(in_chips(max(numbers[ANTES + players], 0.0), scale), table.big_blind)
-    table.min_raise = int(numbers[state.FIXED_RAISE])
+    table.variant = int(numbers[state.VARIANT])
+    table.min_raise = 0 if shape_of(table).is_limit else int(numbers[state.FIXED_RAISE])
     for street in range(len(table.max_raises)):
-        table.max_raises[street] = int(numbers[state.MAX_RAISES])
-    playback.holes_due, playback.shows_are_moves = 2 * players, int(numbers[state.SHOWS_ARE_MOVES])
+        table.max_raises[street] = int(numbers[state.MAX_RAISES + street])
+    playback.holes_due = shape_of(table).hole_cards * players
+    playback.shows_are_moves = int(numbers[state.SHOWS_ARE_MOVES])
+    playback.big_bet = in_chips(numbers[state.BIG_BET], scale)
     for slot in range(5):
         table.board[slot] = UNKNOWN
     for seat in range(players):
         table.stack[seat] = table.episode_stack[seat] = in_chips(numbers[ANTES + 2 * players + seat], scale)
         table.hole[seat, 0] = table.hole[seat, 1] = UNKNOWN
     seat_players(table)
+    table.street = table.first_street = int(numbers[state.FIRST_STREET])
     _post_forced_bets(table, playback, numbers, first_mover)
     return GOING
+
+
+@inline_kernel
+def _are_in_deck(table: Table, playback: Record) -> bool:
+    """Whether the game has every card that the action names."""
+    for slot in range(playback.card_count):
+        if playback.cards[slot] != UNKNOWN and not shape_of(table).deck_bits >> playback.cards[slot] & 1:
+            return False
+    return True
 
 
 @inline_kernel
@@ -127,8 +164,8 @@ def _is_new(playback: Record, card: int) -> bool:
 def _deal(table: Table, playback: Record) -> int:
     seat, count = playback.seat, playback.card_count
     if playback.verb == state.DEAL_HOLE:
-        if playback.hole_count[seat] + count > 2:
-            return state.THIRD_CARD
+        if playback.hole_count[seat] + count > shape_of(table).hole_cards:
+            return state.EXTRA_HOLE_CARD
     elif playback.holes_due > 0 or (table.phase != SHOWDOWN and playback.board_count == board_size(table)):
         return state.OUT_OF_TURN
     elif playback.board_count + count > board_size(table):
@@ -151,7 +188,7 @@ def _deal(table: Table, playback: Record) -> int:
 
 @inline_kernel
 def _is_known(table: Table, seat: int) -> bool:
-    return table.hole[seat, 0] != UNKNOWN and table.hole[seat, 1] != UNKNOWN
+    return is_whole_hole(table, table.hole[seat, 0], table.hole[seat, 1])
 
 
 @inline_kernel
@@ -163,7 +200,10 @@ def _was_shown(playback: Record, card: int) -> bool:
 def _reveal(table: Table, playback: Record) -> int:
     """Adds the cards just shown to what is known of a seat's."""
     seat, hole = playback.seat, table.hole[playback.seat]
-    room, named = (1 if hole[0] == UNKNOWN else 0) + (1 if hole[1] == UNKNOWN else 0), 0
+    hole_cards, named = shape_of(table).hole_cards, 0
+    if playback.card_count > hole_cards:
+        return state.EXTRA_HOLE_CARD
+    room = hole_cards - (1 if hole[0] != UNKNOWN else 0) - (1 if hole[1] != UNKNOWN else 0)
     for slot in range(playback.card_count):
         card = playback.cards[slot]
         if card != UNKNOWN:
@@ -192,7 +232,7 @@ def _reveal(table: Table, playback: Record) -> int:
     for dealt in hole:
         if dealt != UNKNOWN and hides_none:
             playback.cards_shown |= 1 << int(dealt)
-    table.shown[seat] |= _was_shown(playback, hole[0]) and _was_shown(playback, hole[1])
+    table.shown[seat] |= _was_shown(playback, hole[0]) and _was_shown(playback, hole[hole_cards - 1])
     return GOING
 
 
@@ -226,7 +266,10 @@ def _show_or_muck(table: Table, playback: Record, mucks: bool) -> int:
 @kernel
 def _bet(table: Table, playback: Record) -> int:
     """A fold, check, call or raise."""
-    seat, verb = playback.seat, playback.verb
+    seat, verb, street = playback.seat, playback.verb, table.street
+    if playback.board_count < shape_of(table).board_sizes[table.first_street]:
+        # PHH cannot start in the middle, so the earlier streets are checked through. Those are no moves.
+        return GOING if verb == state.CALLS else state.BEFORE_THE_START
     if table.phase == SHOWDOWN:
         # Some sites ask the only player with chips to move, though nothing is owed and nobody can call.
         asked = table.status[seat] == ACTIVE and not playback.moved_this_street >> seat & 1
@@ -245,10 +288,12 @@ def _bet(table: Table, playback: Record) -> int:
         amount, all_in = in_chips(playback.amount, playback.scale), table.bet[seat] + table.stack[seat]
         if amount > min(all_in, state.MAX_AMOUNT):
             return state.RAISE_TOO_LARGE
+        if shape_of(table).is_limit and amount > table.current_bet + table.full_raise:
+            return state.OVER_THE_LIMIT
         if amount == all_in and amount <= table.current_bet:
             warn(playback, state.ALL_IN_CALL)
         else:
-            is_full = amount >= playback.raise_base + table.big_blind
+            is_full = amount >= playback.raise_base + _smallest_bet(table, playback)
             may_be_all_in = amount == all_in or table.starting_stack[seat] == state.UNKNOWN_STACK
             if amount <= table.current_bet or not (is_full or may_be_all_in):
                 return state.RAISE_TOO_SMALL
@@ -259,6 +304,8 @@ def _bet(table: Table, playback: Record) -> int:
     playback.wagered[seat] += cost
     playback.moved_this_street |= 1 << seat
     play(table, move)
+    if table.street != street:
+        _size_big_bet(table, playback)
     return GOING
 
 
@@ -282,9 +329,11 @@ def _can_judge(table: Table, playback: Record, cap: int, withheld: int) -> int:
         claimants |= (1 if in_hand(table, seat) and table.paid[seat] >= cap else 0) << seat
     if claimants & (claimants - 1) == 0:
         return GOING
-    for slot in range(5):
+    if playback.board_count < whole_board_size(table):
+        return state.STOPS_EARLY
+    for slot in range(playback.board_count):
         if table.board[slot] == UNKNOWN:
-            return state.STOPS_EARLY if playback.board_count < 5 else state.BOARD_UNKNOWN
+            return state.BOARD_UNKNOWN
     for seat in range(table.num_players):
         if not claimants >> seat & 1:
             continue
@@ -355,6 +404,8 @@ def play_back(tables: np.ndarray, playbacks: np.ndarray, numbers: np.ndarray, te
         read_action(playback, text)
         if playback.seat >= table.num_players:
             outcome = state.NO_SUCH_PLAYER
+        elif not _are_in_deck(table, playback):
+            outcome = state.NOT_IN_DECK
         elif playback.verb == state.DEAL_HOLE or playback.verb == state.DEAL_BOARD:
             outcome = _deal(table, playback)
         elif playback.verb != state.NOTHING:

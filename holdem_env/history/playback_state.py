@@ -22,16 +22,18 @@ SETTLED, GOING = 0, 1
 # ...or its result cannot be known...
 STOPS_EARLY, BOARD_UNKNOWN, ALL_UNKNOWN, NOT_SHOWN, PARTLY_SHOWN = range(2, 7)
 # ...or it cannot be replayed.
-BAD_AMOUNTS, NO_SUCH_PLAYER, OUT_OF_TURN, CARD_TWICE, THIRD_CARD, LONG_BOARD, OTHER_CARDS = range(7, 14)
-RAISE_TOO_SMALL, RAISE_TOO_LARGE = range(14, 16)
+BAD_AMOUNTS, NO_SUCH_PLAYER, OUT_OF_TURN, CARD_TWICE, EXTRA_HOLE_CARD, LONG_BOARD, OTHER_CARDS = range(7, 14)
+RAISE_TOO_SMALL, RAISE_TOO_LARGE, OVER_THE_LIMIT, NOT_IN_DECK, BEFORE_THE_START = range(14, 19)
 
 # Warnings.
 SHORT_RAISE, CLOSED_RAISE, ALL_IN_CALL, NEEDLESS_MOVE, EARLY_SHOW, NEW_SHOW = range(6)
 UNEQUAL_ANTES, BIG_BLIND_FIRST, CARDS_SPEAK = range(6, 9)
 WARNING_KINDS = 9
 
-# The numbers that a hand starts from. Its antes, blinds and stacks follow them, in the file's units.
-PLAYERS, MIN_BET, TRIMMED_ANTE, LEAST_SCALE, MAX_RAISES, FIXED_RAISE, SHOWS_ARE_MOVES, ANTES = range(8)
+# The numbers that a hand starts from. Each round has a cap on raises. Amounts are in the file's units, and
+# the antes are followed by the blinds and the stacks. Outside fixed-limit hold'em, BIG_BET is MIN_BET.
+PLAYERS, TRIMMED_ANTE, LEAST_SCALE, FIXED_RAISE, SHOWS_ARE_MOVES, VARIANT, FIRST_STREET, MAX_RAISES = range(8)
+MIN_BET, BIG_BET, ANTES = range(MAX_RAISES + 4, MAX_RAISES + 7)
 
 # Sets of seats and of cards have a bit for each. Python reads the first three fields as one slice.
 PLAYBACK = record_type(
@@ -58,6 +60,7 @@ PLAYBACK = record_type(
         ("ever_spoke", "i8"),  # seats that did so on any street
         ("spoke_at", "i8"),  # that board's size
         ("shows_are_moves", "i8"),
+        ("big_bet", "i8"),  # chips: the smallest bet on the turn and the river
         ("raise_base", "i8"),  # chips: the bet, less what all-ins below the minimum bet have added
         ("hole_count", "i8", (MAX_SEATS,)),
         ("wagered", "i8", (MAX_SEATS,)),  # chips: `table.paid`, before an uncalled bet goes back

@@ -13,6 +13,7 @@ from holdem_env.history import folders, messages
 from holdem_env.history import playback_state as state
 from holdem_env.history.formats.phh import fields as phh
 from holdem_env.history.formats.phh.splitting import Piece, cut_into_hands, cut_joined_files
+from holdem_env.history.formats.phh.variants import variant_named
 from holdem_env.history.playback import play_back
 from holdem_env.history.steps import Step, take_steps
 from holdem_env.history.verdict import Amount, Judge, in_units
@@ -57,6 +58,11 @@ class Replay:
         if self.key:
             return f"{self.path}[{self.key}]"
         return self.path if self.line == 1 else f"{self.path}:{self.line}"
+
+    @property
+    def variant(self) -> str | None:
+        """The game, as `Rules` names it. None if the hand never started."""
+        return variant_named(self.fields["variant"]) if self.scale else None
 
     @property
     def players(self) -> list[str]:
@@ -177,9 +183,7 @@ class _Replayer:
             yield result
 
     def _replay(self, result: Replay) -> None:
-        fields = result.fields
-        if fields.get("variant") != "NT" or not fields.keys() >= phh.REQUIRED:
-            result.fields = fields = phh.tidy_fields(fields)
+        result.fields = fields = phh.tidy_fields(result.fields)
         players = phh.pack_numbers(fields, self._numbers)
         play_back(self._tables, self._playbacks, self._numbers, phh.plain_actions(fields["actions"]), -1)
         outcome, warnings, scale = self._report.tolist()

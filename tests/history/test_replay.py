@@ -237,7 +237,7 @@ def test_what_only_some_rule_books_allow_is_replayed_with_a_warning(actions, fie
         ("p3 cbr 99999999999999999999", {}, "1000 at most"),
         ("p4 f", {}, "has 3 players"),
         ("p11 f", {}, "no p11"),
-        ("p3 pb", {}, "no action of no-limit"),
+        ("p3 pb", {}, "no action of hold'em"),
         ("p3 cbr 1,000", {}, "no commas"),
         ("p3 cbr -40", {}, "needs an amount"),
         ("p3 cc 20", {}, "Nothing may follow"),

@@ -10,30 +10,20 @@ import numpy as np
 
 from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.rules import MAX_CHIPS
-from holdem_env.core.table import MAX_SEATS
+from holdem_env.core.table import MAX_SEATS, STREETS, VARIANT_NAMES
+from holdem_env.core.variants import VARIANTS
 from holdem_env.history.formats.phh.splitting import MAX_HAND_LENGTH
+from holdem_env.history.formats.phh.variants import BET_FIELDS, CODES, variant_named
 from holdem_env.history.formats.sites import other_format
 from holdem_env.history.playback_state import ANTES, MAX_AMOUNT, MAX_PLACES
-from holdem_env.support.errors import InputError, quote
+from holdem_env.support.errors import InputError, one_of, quote, whole_number
 from holdem_env.support.toml import parse_toml
 
 Fields = dict[str, Any]
 
 MAX_ACTIONS = 100_000
-REQUIRED = {"variant", "antes", "blinds_or_straddles", "min_bet", "starting_stacks", "actions"}
-VARIANTS = {
-    "FT": "fixed-limit Texas hold'em",
-    "NS": "no-limit short-deck hold'em",
-    "PO": "pot-limit Omaha",
-    "FO/8": "fixed-limit Omaha high/low",
-    "F7S": "seven card stud",
-    "F7S/8": "seven card stud high/low",
-    "FR": "razz",
-    "N2L1D": "no-limit deuce-to-seven single draw",
-    "F2L3D": "fixed-limit deuce-to-seven triple draw",
-    "FB": "badugi",
-}
-
+_REQUIRED = {"variant", "antes", "blinds_or_straddles", "starting_stacks", "actions"}
+_REQUIRED_BY_CODE = {CODES[variant]: _REQUIRED | {*names} for variant, names in BET_FIELDS.items()}
 # The currencies of ISO 4217 that have no hundredths, by code and by symbol.
 _WHOLE = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF ¥ ￥ JP¥ 円 ₩ ￦ 원 ₫ ₲"
 _THOUSANDTHS = "BHD IQD JOD KWD LYD OMR TND"
@@ -64,33 +54,29 @@ def parse_hand(text: str, line: int) -> Fields:
 
 
 def tidy_fields(fields: Fields) -> Fields:
-    """The fields of a hand that is no-limit hold'em and has all that it needs."""
+    """The fields of a hand of one of our games that has all that it needs, with their names in lower case."""
+    if fields.get("variant") == "NT" and fields.keys() >= _REQUIRED_BY_CODE["NT"]:
+        return fields
     if not fields:
         raise InputError("There is no hand here: it has no fields.")
     fields = {name if name.startswith("_") else name.lower(): value for name, value in fields.items()}
-    variant = fields.get("variant", "NT")
-    code = variant.strip().upper() if isinstance(variant, str) else None
-    if code != "NT":
-        name = f" ({VARIANTS[code]})" if code in VARIANTS else ""
-        raise InputError(f"The variant {quote(variant)}{name} is not supported. Only 'NT' is.")
-    if missing := sorted(REQUIRED - fields.keys()):
-        raise InputError(f"The hand lacks {', '.join(missing)}, which PHH requires.")
+    code = CODES[variant_named(fields.get("variant", "NT"))]
+    if missing := sorted(_REQUIRED_BY_CODE[code] - fields.keys()):
+        raise InputError(f"The hand lacks {', '.join(missing)}, which the variant {code!r} requires.")
     return fields
 
 
 def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
     """Writes the numbers that a hand starts from, and returns how many players it has."""
     antes, blinds, stacks = fields["antes"], fields["blinds_or_straddles"], fields["starting_stacks"]
-    trimming = fields.get("ante_trimming_status", False)
+    trimming, trimmed = fields.get("ante_trimming_status", False), fields.get("_trimmed_ante", 0)
     try:
-        players = len(stacks)
-        amounts = [*antes, *blinds, *stacks]
-        cap, trimmed = fields.get("_max_raises", 0), fields.get("_trimmed_ante", 0)
+        players, (small_bet, big_bet, *game) = len(stacks), _game_numbers(fields)
+        amounts = [small_bet, big_bet, *antes, *blinds, *stacks]
         trimmed = max(trimmed, 0) if type(trimmed) is int else 0
         if (
             len(antes) == players == len(blinds)
             and _NUMBER_TYPES.issuperset(map(type, amounts))
-            and type(fields["min_bet"]) is not bool
             and type(trimming) is bool
         ):
             # In the order of `playback_state.PLAYERS` to `playback_state.ANTES`.
@@ -98,12 +84,11 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
                 numbers.data,
                 0,
                 players,
-                fields["min_bet"],
                 math.inf if trimming else trimmed,
                 _coins_in_unit(fields),
-                cap if type(cap) is int and 0 < cap <= MAX_CHIPS else 0,
                 fields.get("_min_raise") == "big_blind",
                 fields.get("_showdown") == "choose",
+                *game,
                 *amounts,
             )
             return players
@@ -112,10 +97,43 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
     raise amounts_error(fields)
 
 
+def _game_numbers(fields: Fields) -> tuple[Any, ...]:
+    """The small and the big bet, the variant, the first street, and each round's cap on raises."""
+    if fields["variant"] == "NT" and "_max_raises" not in fields and "_first_street" not in fields:
+        return fields["min_bet"], fields["min_bet"], 0, 0, 0, 0, 0, 0
+    variant = variant_named(fields["variant"])
+    shape, players = VARIANTS[variant], len(fields["starting_stacks"])
+    if players > shape.max_players and not shape.has_blinds:
+        raise InputError(f"The deck of {variant} serves {shape.max_players} players, not {players}.")
+    street = shape.streets.index(
+        one_of("_first_street", fields.get("_first_street", "preflop"), shape.streets)
+    )
+    if (street or not shape.has_blinds) and any(fields["blinds_or_straddles"]):
+        game = f"starts on the {STREETS[street]}" if street else f"is of {variant}"
+        raise InputError(f"blinds_or_straddles must all be 0, since the hand {game}.")
+    sizes = [fields[name] for name in BET_FIELDS[variant]]
+    if not shape.has_blinds:  # The ante stands in for the big blind, and chips have no fractions.
+        for chips in (*fields["antes"], *(stack for stack in fields["starting_stacks"] if stack != math.inf)):
+            whole_number(f"Each ante and stack of {variant}", chips, 1)
+        sizes = [whole_number("_game_ante", fields.get("_game_ante", max(fields["antes"], default=1)), 1)]
+    caps = caps_on_raises(fields, len(shape.streets)) or shape.max_raises
+    caps = [caps] * 4 if isinstance(caps, int) else [*caps, 0, 0, 0][:4]
+    return sizes[0], sizes[-1], VARIANT_NAMES.index(variant), street, *caps
+
+
+def caps_on_raises(fields: Fields, rounds: int) -> int | list[int] | None:
+    """The field `_max_raises` as `Rules` takes it. Any other value there is some other program's own."""
+    value = fields.get("_max_raises")
+    caps = value if type(value) is list and len(value) == rounds else [value]
+    return value if all(type(cap) is int and 0 < cap <= MAX_CHIPS for cap in caps) else None
+
+
 def _coins_in_unit(fields: Fields) -> int:
     """How many of the smallest coin, to which pots are split, make one of the file's units."""
     currency = fields.get("currency") or fields.get("currency_symbol")
-    return 1 if currency is None else _COINS.get(str(currency).strip().upper(), 100)
+    if currency is None or not BET_FIELDS[variant_named(fields["variant"])]:
+        return 1
+    return _COINS.get(str(currency).strip().upper(), 100)
 
 
 def checked_list(fields: Fields, name: str, players: int) -> list[int | float]:
@@ -129,7 +147,7 @@ def checked_list(fields: Fields, name: str, players: int) -> list[int | float]:
 
 def amounts_error(fields: Fields) -> InputError:
     """Words what is wrong with the amounts of a hand that was refused for them."""
-    stacks, min_bet = fields["starting_stacks"], fields["min_bet"]
+    stacks = fields["starting_stacks"]
     if type(stacks) is not list or not 2 <= len(stacks) <= MAX_SEATS:
         return InputError(f"starting_stacks must list 2 to {MAX_SEATS} players, not {quote(stacks)}.")
     antes, blinds, stacks = (
@@ -139,8 +157,9 @@ def amounts_error(fields: Fields) -> InputError:
     trimming = fields.get("ante_trimming_status", False)
     if type(trimming) is not bool:
         return InputError(f"ante_trimming_status must be true or false, not {quote(trimming)}.")
-    if type(min_bet) not in _NUMBER_TYPES or not 0 < min_bet < math.inf:
-        return InputError(f"min_bet must be a number above 0, not {quote(min_bet)}.")
+    for name in BET_FIELDS[variant_named(fields["variant"])]:
+        if type(fields[name]) not in _NUMBER_TYPES or not 0 < fields[name] < math.inf:
+            return InputError(f"{name} must be a number above 0, not {quote(fields[name])}.")
     if not all(stack > 0 for stack in stacks):
         return InputError(f"starting_stacks must be above 0, or inf where unknown, not {quote(stacks)}.")
     if not all(0 <= ante < math.inf for ante in antes):
@@ -186,7 +205,7 @@ def _plain_action(action: object) -> str:
         return ""
     match = _ACTION.fullmatch(words) if len(words) < 100 else None
     if not match:
-        raise InputError(f"This is no action of no-limit hold'em. They look like {_FORMS}.")
+        raise InputError(f"This is no action of hold'em. They look like {_FORMS}.")
     dealt_to, board, mover, verb, rest = match.groups("")
     player = int(dealt_to or mover or 1)
     if not 1 <= player <= MAX_SEATS:

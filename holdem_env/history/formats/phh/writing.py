@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from holdem_env.core.hand import Hand
-from holdem_env.core.table import BOARD_SIZES, STREETS
+from holdem_env.core.table import STREETS
 from holdem_env.history.formats.phh.forced_bets import forced_bets
+from holdem_env.history.formats.phh.variants import CODES
 from holdem_env.support.errors import InputError, quote, unknown, whole_number
 from holdem_env.support.toml import format_toml
 
@@ -18,7 +19,7 @@ DESCRIPTIONS = (
 HOUSE_RULES = {"min_raise": "previous", "max_raises": None, "showdown": "show"}  # with their defaults
 
 _VERBS = {"fold": "f", "check": "cc", "call": "cc"}
-_RESERVED = {"_trimmed_ante", *(f"_{name}" for name in HOUSE_RULES)}
+_RESERVED = {"_trimmed_ante", "_first_street", "_game_ante", *(f"_{name}" for name in HOUSE_RULES)}
 
 
 def to_phh(
@@ -31,6 +32,9 @@ def to_phh(
     **fields: Any,
 ) -> str:
     """A hand, finished or not, as the text of a `.phh` file.
+
+    PHH has codes for no-limit and limit hold'em only. The other variants are written under their own names,
+    which this package reads and other programs refuse.
 
     Args:
         hand: The hand.
@@ -70,8 +74,8 @@ def to_phh(
     order = [other for other in clockwise if starting[other] > 0]
     stacks = [starting[other] for other in order]
     document = {
-        "variant": "NT",
-        **forced_bets(rules, stacks),
+        "variant": CODES[rules.variant],
+        **forced_bets(hand, stacks),
         "starting_stacks": stacks,
         "actions": _actions(hand, order, seat, comments or {}),
         "seats": [other + 1 for other in order],
@@ -83,6 +87,8 @@ def to_phh(
         fields["time_banks"] = _in_order("time_banks", fields["time_banks"], order, rules.num_players)
     if hand.is_over:
         document["finishing_stacks"] = _in_order("stacks", hand.stacks, order, rules.num_players)
+    if (level := hand.record["level"].item()) or hand.record["hands_to_next_level"].item():
+        document["level"] = level + 1
     for name, default in HOUSE_RULES.items():
         if getattr(rules, name) != default:
             document[f"_{name}"] = getattr(rules, name)
@@ -126,14 +132,19 @@ def _actions(hand: Hand, order: list[int], seat: int | None, comments: Mapping[i
     for index in comments:
         whole_number("A comment's index into hand.history", index, 0, len(history) - 1)
     actions = [f"d dh {label[other]} {hole[other]}" for other in order]
-    street, at_showdown = 0, {}
+    street, at_showdown, board_sizes = 0, {}, hand.rules.shape.board_sizes
+    face_down = "??" * hand.rules.shape.hole_cards
 
     def deal_up_to(last_street: int) -> None:
         nonlocal street
         while street < last_street:
-            actions.append(f"d db {board[2 * BOARD_SIZES[street] : 2 * BOARD_SIZES[street + 1]]}")
+            actions.append(f"d db {board[2 * board_sizes[street] : 2 * board_sizes[street + 1]]}")
             street += 1
 
+    # PHH cannot start in the middle, so the earlier streets are checked through.
+    while street < hand.record["first_street"].item():
+        actions += [f"{label[other]} cc" for other in order]
+        deal_up_to(street + 1)
     for index, move in enumerate(history):
         comment = f" # {comments[index]}" if index in comments else ""
         if move.kind in ("show", "muck"):
@@ -148,7 +159,7 @@ def _actions(hand: Hand, order: list[int], seat: int | None, comments: Mapping[i
     contenders = [other for other in order if status[other] != "folded"]
     if (hand.is_over or hand.at_showdown) and not all(shown[other] for other in contenders):
         while street < last_street:
-            actions += [f"{label[other]} sm ????" for other in contenders]
+            actions += [f"{label[other]} sm {face_down}" for other in contenders]
             deal_up_to(street + 1)
     for other in order:
         if status[other] == "mucked":
@@ -156,6 +167,6 @@ def _actions(hand: Hand, order: list[int], seat: int | None, comments: Mapping[i
         elif shown[other]:
             actions.append(f"{label[other]} sm {hole[other]}{at_showdown.get(other, '')}")
         elif hand.is_over and status[other] != "folded" and any(shown) and "?" in (hand.hole[other] or ""):
-            actions.append(f"{label[other]} sm ????")
+            actions.append(f"{label[other]} sm {face_down}")
     deal_up_to(last_street)
     return actions
