@@ -1,0 +1,127 @@
+"""The public tree: every line of betting on every board, between two ranges."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from holdem_env.core.cards import parse_cards
+from holdem_env.core.hand import Hand
+from holdem_env.solving.betting_tree import SMALLER_TREE, BettingTree, Line, Menu
+from holdem_env.solving.boards import HELD, Boards, Deck
+from holdem_env.solving.passes import Work, scratch_size
+from holdem_env.solving.schedule import Schedule
+from holdem_env.support.errors import InputError
+from holdem_env.support.lanes import aligned_zeros, padded
+from holdem_env.support.memory import check_fits
+
+_BYTES_OF_A_LINE = 600  # in Python's objects and the schedule
+
+
+class PublicTree:
+    """All that both players see, from a hand on. It holds no strategy.
+
+    Player 0 sits left of the button, and so acts first after the flop. Player 1 has the button.
+
+    Args:
+        start: A hand of two players in which somebody is due. Its hidden cards make no difference.
+        menu: Gives the moves of whoever is due in a hand. `BetSizes` is one.
+        ranges: Each player's weight for each holding. By default all are equal.
+        symmetric: Whether boards that differ only by suits may be taken as one. That is right for solving,
+            and for a given strategy only if it is blind to suits.
+        by_history: Whether `menu` looks at earlier moves, and not only at the chips and the turn.
+
+    Attributes:
+        betting: The lines.
+        boards: The boards.
+        holdings: (holdings, hole cards). Every array by holding has this order, which in hold'em is that of
+            `HOLDINGS`.
+        ranges: (2, holdings), without the holdings that the first board rules out, and with a top of 1.
+        size: How many numbers a strategy for both players has.
+
+    Raises:
+        InputError: The hand has more than two players or is over, or the ranges have no deal in common.
+    """
+
+    def __init__(
+        self,
+        start: Hand,
+        menu: Menu,
+        ranges: Sequence[np.ndarray] | None = None,
+        *,
+        symmetric: bool = True,
+        by_history: bool = False,
+    ) -> None:
+        if start.rules.num_players != 2:
+            raise InputError(f"The solver is for two players, not {start.rules.num_players}.")
+        if start.actor is None or start.at_showdown:
+            raise InputError("Nobody has a bet to make in this hand, so there is nothing to solve.")
+        self.deck = Deck(tuple(range(52)), 2, (0, 3, 4, 5))
+        self.holdings = self.deck.holdings
+        self.betting = BettingTree(start, menu, len(self.deck.board_sizes) - 1, by_history)
+        weights = np.ones((2, len(self.holdings))) if ranges is None else np.array(ranges, np.float64)
+        self.boards = Boards(self.deck, parse_cards(start.board), self.betting.streets[0], weights, symmetric)
+        self.ranges = self.boards.weights / np.maximum(self.boards.weights.max(axis=1, keepdims=True), 1e-300)
+        self.deals = float(self.ranges[0] @ self.opposing(self.ranges[1]))  # the weight of all pairs
+        if not self.deals > 0:
+            raise InputError("The two ranges have no deal in common on this board. Widen one of them.")
+        self.unit = float(min(start.starting_stacks))  # No payoff is much larger.
+        self.widths = padded(self.boards.counts)
+        self.sizes = np.array(self.betting.move_counts)[self.boards.depths] * self.widths
+        self.size = int(self.sizes.sum())
+        self.starts = self.sizes.cumsum().reshape(-1, 2) - self.sizes
+        self.schedule = functools.cache(functools.partial(Schedule, self.betting, self.unit))
+
+    def opposing(self, weights: np.ndarray) -> np.ndarray:
+        """For each holding, the weight of the opponent's holdings that share no card with it."""
+        if self.deck.hole_cards == 1:
+            return weights.sum() - weights
+        by_card = np.bincount(self.holdings.ravel(), weights.repeat(2), 52)
+        return weights.sum() - by_card[self.holdings].sum(axis=1) + weights
+
+    def check_fits(self, strategy_bytes: int, threads: int = 1) -> None:
+        """Raises an `InputError` unless the tree's tables fit in memory beside strategies of that size."""
+        rows = sum(map(sum, self.betting.move_counts[:-1])) * threads * self.boards.width * 12
+        tables = int(self.boards.counts.sum()) * HELD.itemsize + self.betting.size * _BYTES_OF_A_LINE
+        what = f"A tree of {self.betting.decisions:,} decisions on {len(self.boards.listed):,} boards"
+        check_fits(what, strategy_bytes + rows + tables, SMALLER_TREE)
+
+    def new_strategy(self, dtype: Any) -> np.ndarray:
+        """Weights of 0 for both players, which stand for an even choice."""
+        return aligned_zeros(self.size, dtype)
+
+    def weights_at(self, strategy: np.ndarray, start: int, board: int, line: Line) -> np.ndarray:
+        """(moves, places): the part of a strategy that belongs to a decision, given its player's start."""
+        width = self.widths[board, line.player]
+        part = strategy[start + line.slot * width :][: len(line.moves) * width].reshape(len(line.moves), width)
+        return part[:, : self.boards.counts[board, line.player]]
+
+    def work(self, strategy: np.ndarray, written: np.ndarray, threads: int = 1, keep: bool = False) -> Work:
+        """What the kernels need for passes over a strategy. With `keep`, every line's values are kept."""
+        schedule, width = self.schedule(keep), self.boards.width
+        thread_rows = (schedule.rows - schedule.first_rows) * width
+        rows = aligned_zeros(schedule.first_rows * width + threads * thread_rows, strategy.dtype)
+        for player, weights in enumerate(self.ranges):
+            holdings = self.boards.holdings(0, player)
+            rows[player * width :][: len(holdings)] = weights[holdings]
+        return Work(
+            *self.boards.tables,
+            schedule.spans,
+            schedule.steps,
+            schedule.child_rows,
+            schedule.ending_rows,
+            schedule.ending_chips.astype(strategy.dtype),
+            self.starts,
+            strategy,
+            written,
+            rows,
+            aligned_zeros(threads * schedule.sums * width, np.int64).reshape(threads, -1),
+            aligned_zeros(threads * scratch_size(width), strategy.dtype),
+            width,
+            thread_rows,
+        )
+
+    def chips(self, value: float) -> float:
+        """The result of a pass, as the chips that the player wins in a hand."""
+        return float(value) * self.unit / self.deals
