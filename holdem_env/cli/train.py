@@ -2,7 +2,6 @@
 
 import datetime
 import os
-import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +10,7 @@ import typer
 from holdem_env.cli.flags import AsJson, game_flags
 from holdem_env.cli.output import INTERRUPTED, plain, print_json, print_table, say, win_rate
 from holdem_env.support.errors import InputError, quote
+from holdem_env.support.toml import parse_toml
 
 if TYPE_CHECKING:
     from holdem_env.learning import Outcome, Recipe
@@ -78,27 +78,28 @@ def _parse_change(change: str) -> dict[str, Any]:
     key, equals, value = change.partition("=")
     for line in (change, f"{key}='''{value}'''") if equals else ():
         try:
-            return tomllib.loads(line)
-        except tomllib.TOMLDecodeError:
+            return parse_toml(line)
+        except InputError:
             continue
     raise InputError(f"--set takes KEY=VALUE, such as selfplay.epochs=2, not {quote(change)}.")
 
 
 def _against_baselines(recipe: "Recipe", outcome: "Outcome", hands: int) -> list[dict[str, Any]]:
-    from holdem_env.agents.loading import BASELINES
+    from holdem_env.agents.loading import BASELINES, PUSH_FOLD_BASELINES
     from holdem_env.evaluation import evaluate
     from holdem_env.support.progress import progress_bar
 
     results: list[dict[str, Any]] = []
     if not hands or not outcome.finished:
         return results
+    table = recipe.table()
+    baselines = PUSH_FOLD_BASELINES if table["actions"] == "push-fold" else BASELINES
     with progress_bar("Evaluating") as report:
-        for name in BASELINES:
+        for name in baselines:
             pair = [outcome.policy, name]
-            evaluation = evaluate(pair, hands=hands, seed=outcome.seed, estimator="all-in", **recipe.table())
-            own = evaluation.agents[0]
+            own = evaluate(pair, hands=hands, seed=outcome.seed, estimator="all-in", **table).agents[0]
             results.append({"name": name, "bb_per_100": own.bb_per_100, "ci95": own.ci95})
-            report(len(results) / len(BASELINES))
+            report(len(results) / len(baselines))
     return results
 
 

@@ -1,6 +1,7 @@
 """Turns histories into `Decisions`."""
 
 import collections
+import itertools
 import os
 import warnings
 from collections.abc import Iterable, Iterator
@@ -14,9 +15,9 @@ from holdem_env.encoding.actions import Actions, BetSizes
 from holdem_env.encoding.encoders import AnyEncoder, Encoder, get_encoder
 from holdem_env.encoding.views import Views
 from holdem_env.history.decisions import ARRAYS, Decisions
+from holdem_env.history.formats.phh.writing import to_phh
 from holdem_env.history.replaying import Replay, replay, replay_text
 from holdem_env.history.steps import take_decisions
-from holdem_env.history.writing import to_phh
 from holdem_env.support.errors import InputError, quote
 
 History = str | os.PathLike[str] | Replay | Hand
@@ -36,8 +37,21 @@ def to_arrays(
     """The decisions in files, folders, `Replay`s or `Hand`s, as an environment would have put them.
 
     A raise becomes the legal size closest in ratio, judged by what it adds to the bet. Only hands that are
-    "ok" and whose stacks are known are used. `players` keeps the decisions of those names alone. A player
-    whose cards the file never tells is left out, unless `unknown_cards` is set.
+    "ok" and whose stacks are known are used.
+
+    Args:
+        histories: Paths of files or folders, `Replay`s or `Hand`s, or one of those.
+        observation: An encoding, as the environments take it.
+        actions: A kind of action, as the environments take it, or an `Actions` object.
+        bet_sizes: The sizes on the menu.
+        players: The names whose decisions to keep. By default, all.
+        unknown_cards: Whether to keep the decisions of players whose cards the file never tells.
+
+    Returns:
+        A row for each fold, check, call or raise, in the order of play.
+
+    Raises:
+        InputError: A setting is bad, or the histories hold no decision that is wanted.
 
     >>> hand = Hand(hole=["AsAh", "7c2d"])
     >>> hand.play("raise 65"); hand.play("fold")
@@ -52,24 +66,22 @@ def to_arrays(
     names = None if players is None else _names(players)
     sources: list[str] = []
     skipped, first_fault = collections.Counter[str](), ""
-    waiting: list[tuple[np.ndarray, ...]] = []
-    batches = []
-    for source, result in _replays(histories):
-        if result.status != "ok" or None in (result.finishing_stacks or []):
-            skipped["unknown stack" if result.status == "ok" else result.status] += 1
+
+    def wanted_hands() -> Iterator[tuple[np.ndarray, ...]]:
+        nonlocal first_fault
+        for source, result in _replays(histories):
             if result.status in ("error", "mismatch"):
                 first_fault = first_fault or f" The first fault is in {source}: {result.message}"
-            continue
-        rows = _rows(result, len(sources), names, unknown_cards)
-        if not len(rows[0]):
-            skipped["no decision wanted"] += 1
-            continue
-        sources.append(source)
-        waiting.append(rows)
-        if len(waiting) == _HANDS_AT_ONCE:
-            batches.append(_encode(waiting, encoder, menu))
-            waiting = []
-    if waiting:
+            if result.status != "ok" or None in (result.finishing_stacks or []):
+                skipped["unknown stack" if result.status == "ok" else result.status] += 1
+            elif len((rows := _rows(result, len(sources), names, unknown_cards))[0]):
+                sources.append(source)
+                yield rows
+            else:
+                skipped["no decision wanted"] += 1
+
+    hands, batches = wanted_hands(), []
+    while waiting := list(itertools.islice(hands, _HANDS_AT_ONCE)):
         batches.append(_encode(waiting, encoder, menu))
     if not batches:
         raise InputError(

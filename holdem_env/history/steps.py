@@ -9,45 +9,36 @@ from holdem_env.core.cards import format_cards
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import RAISE
 from holdem_env.core.rules import MAX_CHIPS, Rules
-from holdem_env.core.table import (
-    BETTING,
-    BOARD_SIZES,
-    KEPT_MOVES,
-    MAX_SEATS,
-    SHOW_ALL,
-    copy_tables,
-    new_tables,
-)
-from holdem_env.history import script
-from holdem_env.history.notation import Fields, pack_numbers, plain_actions
+from holdem_env.core.table import BETTING, BOARD_SIZES, KEPT_MOVES, SHOW_ALL, copy_tables, save_ring
+from holdem_env.history import playback_state as state
+from holdem_env.history.formats.phh.fields import Fields, pack_numbers, plain_actions
+from holdem_env.history.formats.phh.forced_bets import RecordedRules
 from holdem_env.history.playback import play_back
-from holdem_env.history.stakes import RecordedRules
+from holdem_env.history.playback_state import new_scratch
 
 
 class Step(NamedTuple):
-    """One action of a recorded hand, and the state after it."""
+    """One action of a recorded hand, and the state after it.
 
-    action: str  # in PHH, without its commentary; "" for the start, and for commentary on its own
-    seat: int | None  # who moved or showed (0 is p1); None for the dealer
+    Attributes:
+        action: The action in PHH, without its commentary. It is "" for the start of the hand, and for
+            commentary on its own.
+        seat: Who moved or showed (0 is p1), or None for the dealer.
+        comment: The action's commentary.
+        board: The cards dealt so far. `hand.board` runs ahead, since a `Hand` deals as a round ends.
+        hand: The state after the action.
+    """
+
+    action: str
+    seat: int | None
     comment: str
-    board: str  # the cards dealt so far. `hand.board` runs ahead, since a `Hand` deals as a round ends
+    board: str
     hand: Hand
 
 
-def new_scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The three arrays that `play_back` works in."""
-    return new_tables(1), np.zeros(1, script.PLAYBACK), np.zeros(script.ANTES + 3 * MAX_SEATS)
-
-
-def _name_small_blind(tables: np.ndarray, playbacks: np.ndarray, numbers: np.ndarray) -> None:
-    """Agents read it from their views. It is 0 where the hand had none."""
-    first_blind = numbers[script.ANTES + int(numbers[script.PLAYERS])] * playbacks["scale"].item()
-    tables["small_blind"] = min(max(round(first_blind), 0), tables["big_blind"].item())
-
-
 def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scale: int) -> Rules:
-    players, table = int(numbers[script.PLAYERS]), tables[0]
-    amounts = np.round(numbers[script.ANTES : script.ANTES + 2 * players] * scale).astype(np.int64).tolist()
+    players, table = int(numbers[state.PLAYERS]), tables[0]
+    amounts = np.round(numbers[state.ANTES : state.ANTES + 2 * players] * scale).astype(np.int64).tolist()
     antes, blinds = amounts[:players], amounts[players:]
     big_blind = min(int(table.big_blind), MAX_CHIPS)
     rules = RecordedRules(
@@ -58,7 +49,7 @@ def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scal
         ante=min(*antes, MAX_CHIPS),
         big_blind_ante=min(antes[1] - min(antes), MAX_CHIPS),
         straddle=blinds[2] if players > 2 and 2 * big_blind <= blinds[2] <= MAX_CHIPS else 0,
-        min_raise="big_blind" if table.fixed_raise else "previous",
+        min_raise="big_blind" if table.min_raise else "previous",
         max_raises=int(table.max_raises) or None,
         showdown=fields["_showdown"] if fields.get("_showdown") in ("muck_losers", "choose") else "show",
     )
@@ -68,8 +59,8 @@ def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scal
         blinds_or_straddles=blinds,
         min_bet=int(table.big_blind),
     )
-    if 0 < numbers[script.TRIMMED_ANTE] < np.inf:
-        rules.forced_bets["_trimmed_ante"] = int(min(numbers[script.TRIMMED_ANTE], max(antes)) * scale)
+    if 0 < numbers[state.TRIMMED_ANTE] < np.inf:
+        rules.forced_bets["_trimmed_ante"] = int(min(numbers[state.TRIMMED_ANTE], max(antes)) * scale)
     return rules
 
 
@@ -79,9 +70,8 @@ def take_steps(fields: Fields) -> Iterator[Step]:
     pack_numbers(fields, numbers)
     text, playback = plain_actions(fields["actions"]), playbacks[0]
     play_back(tables, playbacks, numbers, text, -1)
-    _name_small_blind(tables, playbacks, numbers)
     ending, count, dealt = copy_tables(tables), int(playback.done), int(playback.board_count)
-    settled = playback.outcome == script.SETTLED
+    settled = playback.outcome == state.SETTLED
     rules = _nearest_rules(fields, numbers, tables, int(playback.scale))
     hole, board = ending["hole"], ending["board"][0]
     # A `Hand` holds a whole board. Cards that never came are stand-ins, to be seen only by playing on.
@@ -92,10 +82,7 @@ def take_steps(fields: Fields) -> Iterator[Step]:
     earlier_moves = b""
     for done in range(count + 1):
         play_back(tables, playbacks, numbers, text, done)
-        # The record keeps the latest moves in a ring, which is saved each time that it fills.
-        rings_saved = len(earlier_moves) // tables["moves"].nbytes
-        if tables["move_count"].item() >= KEPT_MOVES * (rings_saved + 1):
-            earlier_moves += tables["moves"].tobytes()
+        earlier_moves = save_ring(tables[0], earlier_moves)
         record = copy_tables(ending if settled and done == count else tables)
         record["hole"], record["board"] = hole, board
         if record["phase"].item() == BETTING:
@@ -120,7 +107,6 @@ def take_decisions(fields: Fields) -> tuple[np.ndarray, list[int]]:
     phase, kinds, amounts = tables["phase"], ring["kind"], ring["amount"]
     states, moves = bytearray(), list[int]()
     play_back(tables, playbacks, numbers, text, 0)
-    _name_small_blind(tables, playbacks, numbers)
     for done in range(1, len(fields["actions"]) + 1):
         before = tables.tobytes() if phase.item() == BETTING else b""
         play_back(tables, playbacks, numbers, text, done)

@@ -12,6 +12,7 @@ from torch import nn
 from holdem_env.agents.network import Layers, Network
 from holdem_env.sim.game import Game
 from holdem_env.support.errors import InputError, quote
+from holdem_env.support.memory import check_fits
 
 Arrays = dict[str, np.ndarray]
 
@@ -34,11 +35,11 @@ class Perceptron(nn.Module):
         return inputs.float()
 
     def layers(self) -> Layers:
-        return [
-            (to_numpy(weight), to_numpy(bias)) for weight, bias in zip(self.weights, self.biases, strict=True)
-        ]
+        """The weights and biases, as `Network` takes them."""
+        return list(zip(map(to_numpy, self.weights), map(to_numpy, self.biases), strict=True))
 
     def load_layers(self, layers: Layers) -> None:
+        """Undoes `layers`."""
         for weight, bias, arrays in zip(self.weights, self.biases, layers, strict=True):
             weight.data.copy_(torch.from_numpy(arrays[0]))
             bias.data.copy_(torch.from_numpy(arrays[1]))
@@ -50,17 +51,13 @@ def to_numpy(tensor: torch.Tensor) -> np.ndarray:
 
 def weight_norm(*networks: nn.Module) -> float:
     """Shows weights that blow up, which a loss does only an update later."""
-    return math.hypot(
-        *(float(weights.detach().norm()) for network in networks for weights in network.parameters())
-    )
+    return math.hypot(*(float(part.detach().norm()) for each in networks for part in each.parameters()))
 
 
 def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
     """The NumPy agent of a policy that was trained on `games`."""
     players = [game.num_players for game in games]
-    stacks = [
-        stack / game.rules.big_blind for game in games for stack in game.stack_range or game.rules.stacks
-    ]
+    stacks = [chips / g.rules.big_blind for g in games for chips in g.stack_range or g.rules.stacks]
     trained_for = {
         "players": [min(players), max(players)],
         "stack_bb": [min(stacks), max(stacks)],
@@ -70,15 +67,42 @@ def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
 
 
 def pick_device(name: str, local_rank: int = 0) -> torch.device:
-    if name == "auto":
-        return torch.device(f"cuda:{local_rank}" if local_rank < torch.cuda.device_count() else "cpu")
+    """The device of that name. With "auto" or "cuda", the ranks of a machine take its GPUs in turn."""
+    gpus = torch.cuda.device_count()
+    if name == "auto" and not gpus:
+        return torch.device("cpu")
     try:
-        device = torch.device(f"cuda:{local_rank}" if name == "cuda" else name)
+        device = torch.device(f"cuda:{local_rank % max(gpus, 1)}" if name in ("auto", "cuda") else name)
         torch.zeros(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError) as error:
         reason = str(error).splitlines()[0][:200]
         raise InputError(f"Cannot use the device {quote(name)}: {reason}. Use 'auto' or 'cpu'.") from None
     return device
+
+
+def check_update_fits(
+    settings: Any, row_bytes: int, networks: Sequence[Sequence[int]], device: torch.device, copies: int = 1
+) -> None:
+    """Refuses a learner whose update would not fit in the memory of its device.
+
+    Args:
+        settings: The learner's `tables`, `steps` and `minibatch`.
+        row_bytes: What a rollout keeps of each decision.
+        networks: The widths of each network's layers.
+        device: Where the rollout and the networks will lie.
+        copies: How many ranks share this machine's memory.
+    """
+    rows = settings.tables * (settings.steps + 1)
+    weights = sum(inputs * outputs for widths in networks for inputs, outputs in itertools.pairwise(widths))
+    activations = min(settings.minibatch, rows) * sum(map(sum, networks))
+    size = rows * row_bytes + 4 * (4 * weights + activations)  # A weight has a gradient and Adam's two means.
+    on_gpu = device.type == "cuda"
+    check_fits(
+        f"Training {weights:,} weights on {settings.tables:,} tables of {settings.steps:,} steps",
+        size if on_gpu else size * copies,
+        "Lower the recipe's tables, steps, minibatch or hidden layers.",
+        torch.cuda.mem_get_info(device)[0] if on_gpu else None,
+    )
 
 
 def pick_precision(name: str, device: torch.device) -> torch.dtype:
@@ -99,11 +123,8 @@ def export_state(parts: Mapping[str, Any]) -> Arrays:
     for name, part in parts.items():
         state = part.state_dict()
         if isinstance(part, torch.optim.Optimizer):
-            state = {
-                f"{index}.{key}": value
-                for index, slots in state["state"].items()
-                for key, value in slots.items()
-            }
+            by_parameter = state["state"].items()
+            state = {f"{index}.{key}": value for index, slots in by_parameter for key, value in slots.items()}
         arrays |= {f"{name}/{key}": to_numpy(value) for key, value in state.items()}
     return arrays
 

@@ -1,11 +1,18 @@
 """What every stored format shares: whole writes, a version, and text that stays text."""
 
-import codecs
+import io
+import json
 import os
+import re
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 from holdem_env.support.errors import InputError, quote
+
+_BLOCK = 2**16  # bytes
+_ARCHIVES = {b"PK\x03\x04": "zip", b"\x1f\x8b": "gzip", b"\xfd7zX": "xz", b"7z\xbc\xaf": "7z"}
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # Not tabs or line feeds.
 
 
 def file_path(path: object, example: str) -> Path:
@@ -42,28 +49,51 @@ def check_version(kind: str, version: object, newest: int) -> None:
         )
 
 
-def text_encoding(start: bytes) -> str:
-    """The encoding of a text file that begins with these bytes."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if start[:4].count(0) == 2:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+def read_blocks(path: str | Path) -> Iterator[str]:
+    """A text file of any size, as any editor may have saved it, in blocks and with plain line ends.
+
+    It may be in UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or in Windows-1252.
+
+    Raises:
+        InputError: The file cannot be read, or is an archive.
+    """
+    import bs4  # Slow to import, and most programs read no text file.
+
+    line_ends, unicode = io.IncrementalNewlineDecoder(None, translate=True), ""
+    for block in _byte_blocks(path):
+        if not unicode and (archive := _ARCHIVES.get(block[:4]) or _ARCHIVES.get(block[:2])):
+            raise InputError(f"This is a {archive} archive. Unpack it first.")
+        # Detectors that guess by statistics take some valid UTF-8 for another encoding. This goes by
+        # validity. Only a file's first bytes tell which form of Unicode it may be in.
+        unicode = unicode or json.detect_encoding(block)
+        decoded = bs4.UnicodeDammit(block, user_encodings=[unicode, "windows-1252", "latin-1"])
+        unicode = decoded.detector.sniffed_encoding or unicode
+        yield line_ends.decode(decoded.unicode_markup or "")
+    if last := line_ends.decode("", final=True):
+        yield last
 
 
-def read_text(path: Path) -> str:
-    """A small text file, as any editor may have saved it."""
-    content = path.read_bytes()
+def read_text(path: str | Path) -> str:
+    """The whole of a text file, read as by `read_blocks`."""
+    return "".join(read_blocks(path))
+
+
+def _byte_blocks(path: str | Path) -> Iterator[bytes]:
+    """A file's bytes, in blocks that end between two characters: on four ASCII bytes, at a multiple of 4."""
     try:
-        text = content.decode(text_encoding(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        with open(path, "rb", buffering=0) as file:
+            while block := file.read(_BLOCK):
+                while (len(block) % 4 or not block[-4:].isascii()) and len(block) < _BLOCK + 2**14:
+                    if not (more := file.read(4 - len(block) % 4)):
+                        break
+                    block += more
+                yield block
+    except (OSError, ValueError) as error:
+        raise InputError(f"The file cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
 def csv_text(text: str) -> str:
-    """A name that no spreadsheet will run as a formula."""
+    """A name that no spreadsheet will run as a formula, and no terminal as a command."""
     is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or not text[:1].isprintable()
+    text = _CONTROLS.sub(lambda char: ascii(char[0])[1:-1], text)
     return f"'{text}" if is_formula else text

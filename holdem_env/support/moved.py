@@ -4,18 +4,19 @@ import functools
 import importlib
 import importlib.machinery
 import sys
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
+
+from holdem_env.support.toml import parse_toml
 
 _PREFIX = "holdem_env."
 
 
 @functools.cache
 def _table() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return parse_toml(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def _homes(module: str) -> list[str]:
@@ -68,6 +69,18 @@ def moved_modules(package: str) -> Callable[[str], ModuleType]:
         return importlib.import_module(f"{package}.{name}")
 
     return find
+
+
+def keep_old_names(module: str) -> None:
+    """Lets a module that is still in its place answer to the released names of what it has renamed."""
+
+    def find(name: str) -> Any:
+        new_name = _table()["names"].get(f"{module.removeprefix(_PREFIX)}.{name}")
+        if new_name is None:
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        return getattr(sys.modules[module], new_name)
+
+    vars(sys.modules[module])["__getattr__"] = find
 
 
 def install() -> None:

@@ -86,7 +86,8 @@ def check_settings(settings: Any, prefix: str = "") -> None:
     Raises:
         InputError: A value has the wrong type, is out of bounds, or lacks a setting that it needs.
     """
-    for name, field in declared(type(settings)).items():
+    kind: type = type(settings)
+    for name, field in declared(kind).items():
         value = getattr(settings, name)
         if value is field.default or not field.checked:
             continue
@@ -115,7 +116,7 @@ def _plain(value: Any) -> Any:
     """A value in the built-in types, which are all that msgspec takes."""
     if hasattr(value, "tolist"):
         value = value.tolist()
-    if isinstance(value, bool | str | bytes | Mapping):
+    if type(value) is int or isinstance(value, bool | str | bytes | Mapping):
         return value
     if isinstance(value, numbers.Real):
         return int(value) if value % 1 == 0 else float(value)  # type: ignore[call-overload]
@@ -147,4 +148,5 @@ def _in_words(kind: schema.Type) -> str:
             return f"a list {title}, each {_in_words(entries[-1])}"
         case schema.CollectionType(entry):
             return "a list" if isinstance(entry, schema.AnyType) else f"a list, each {_in_words(entry)}"
-    return {schema.StrType: "text", schema.BoolType: "true or false"}.get(type(kind), "a table")
+    words = {schema.StrType: "text", schema.BoolType: "true or false", schema.AnyType: "a name or an object"}
+    return words.get(type(kind), "a table")

@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import errno
 import json
@@ -16,6 +17,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from holdem_env import InputError, agents
 from holdem_env.learning import TrainingError, train
+from holdem_env.learning.metrics import Metrics
 from holdem_env.learning.run_folder import RunFolder, stored_recipe
 from holdem_env.learning.trainer import Trainer
 
@@ -79,6 +81,21 @@ def test_stopped_and_resumed_ends_with_the_same_weights(tiny, tmp_path, monkeypa
     assert (weights(stopped.policy) != weights(unbroken.policy)).any()
     assert train(recipe, tmp_path / "run", resume=True).finished
     assert (weights(stopped.policy) == weights(unbroken.policy)).all()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_only_a_second_ctrl_c_stops_before_the_save(tiny, tmp_path, monkeypatch, number):
+    add_update = Metrics.add_update
+
+    def signal_twice(*arguments):
+        add_update(*arguments)
+        signal.raise_signal(number)
+        signal.raise_signal(number)
+
+    monkeypatch.setattr(Metrics, "add_update", signal_twice)
+    with contextlib.suppress(KeyboardInterrupt):
+        train(tiny(), tmp_path)
+    assert [int(file.stem) for file in checkpoints(tmp_path)] == ([1, 2] if number == signal.SIGTERM else [])
 
 
 @pytest.mark.parametrize("damage", [lambda saved: saved[:500], lambda saved: saved[:-9] + b"123456789"])
@@ -192,25 +209,29 @@ def test_it_resumes_after_being_killed_at_random_moments(tiny, tmp_path, kills):
     assert not list(folder.rglob("*.tmp"))
 
 
+def on_two_ranks(*arguments):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+    command = [*launch, "--nproc-per-node=2", "-m", "holdem_env", "train", *arguments, "--hands=0", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.long
+def test_two_ranks_resume_from_the_checkpoint_of_the_first(tiny, tmp_path):
+    steady = {"learning_rate": 1e-3, "critic_learning_rate": 1e-3, "entropy": 0.1}  # Whatever a run's length.
+    recipe = tmp_path / "recipe.toml"
+    recipe.write_text(tiny(learner=steady).to_toml())
+    on_two_ranks(recipe, "--out", tmp_path / "unbroken")
+    on_two_ranks(recipe, "--out", tmp_path / "resumed", "--decisions=512")
+    on_two_ranks("--out", tmp_path / "resumed", "--resume", "--decisions=1024")
+    assert (weights(tmp_path / "resumed") == weights(tmp_path / "unbroken")).all()
+
+
 def test_two_ranks_learn_one_policy_from_different_deals(tiny, tmp_path):
     one = train(tiny(decisions=512), tmp_path / "one")
-    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-    arguments = [
-        one.folder / "recipe.toml",
-        "--out",
-        tmp_path / "two",
-        "--decisions=1024",
-        "--hands=0",
-        "--json",
-    ]
-    done = subprocess.run(
-        [*launch, "--nproc-per-node=2", "-m", "holdem_env", "train", *arguments],
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout)["decisions"] == 1024
+    result = on_two_ranks(one.folder / "recipe.toml", "--out", tmp_path / "two", "--decisions=1024")
+    assert result["decisions"] == 1024
     alone, together = rows(one.folder / "metrics.csv"), rows(tmp_path / "two" / "metrics.csv")
     assert len(alone) == len(together) == 4
     # With the same deals on both ranks, the mean gradient would be that of one rank alone.

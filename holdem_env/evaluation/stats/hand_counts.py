@@ -3,17 +3,7 @@
 import numpy as np
 
 from holdem_env.core.moves import CALL, FOLD, RAISE
-from holdem_env.core.table import (
-    FLOP,
-    MUCKED,
-    NO_SEAT,
-    OUT,
-    OVER,
-    PREFLOP,
-    Table,
-    left_of,
-    payoff,
-)
+from holdem_env.core.table import FLOP, MUCKED, NO_SEAT, OUT, OVER, PREFLOP, Table, left_of, payoff
 from holdem_env.ranges.holdings import CHART_CELL, HOLDING_OF
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -25,7 +15,8 @@ FACED = ("unopened", "limp", "raise", "re-raise")
 _UNOPENED, _LIMP, _ONE_RAISE, _RE_RAISE = range(4)
 CHOICES = ("fold", "call", "raise")
 _FOLDS, _CALLS, _RAISES = range(3)
-CHART_SHAPE = (len(POSITIONS), len(FACED), 169, len(CHOICES))
+HIDDEN_CELL = 169  # After the starting hands, for the moves of a seat whose cards are not known.
+CHART_SHAPE = (len(POSITIONS), len(FACED), HIDDEN_CELL + 1, len(CHOICES))
 
 (
     DEALT,
@@ -105,11 +96,10 @@ def _list_choices(
         elif move.kind == FOLD:
             choice = _FOLDS
         one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
-        if min(one, other) >= 0:
-            spot = (players[seat] * CHART_SHAPE[0] + positions[seat]) * CHART_SHAPE[1] + faced
-            cell = CHART_CELL[HOLDING_OF[one, other]]
-            cells[written] = (spot * CHART_SHAPE[2] + cell) * CHART_SHAPE[3] + choice
-            written += 1
+        cell = CHART_CELL[HOLDING_OF[one, other]] if min(one, other) >= 0 else HIDDEN_CELL
+        spot = (players[seat] * CHART_SHAPE[0] + positions[seat]) * CHART_SHAPE[1] + faced
+        cells[written] = (spot * CHART_SHAPE[2] + cell) * CHART_SHAPE[3] + choice
+        written += 1
         if move.kind == RAISE:
             faced = _RE_RAISE if faced >= _ONE_RAISE else _ONE_RAISE
         elif move.kind == CALL:
@@ -123,7 +113,7 @@ def _count_preflop(
 ) -> int:
     """Returns the last seat that raised."""
     had_turn = volunteered = raised = folded = 0  # a bit for each seat
-    raises, aggressor = 0, NO_SEAT
+    raises, bet, aggressor = 0, 0, NO_SEAT
     for number in range(table.move_count):
         move = log[number]
         if move.street != PREFLOP:
@@ -133,12 +123,12 @@ def _count_preflop(
         volunteered |= (1 if is_raise or move.kind == CALL else 0) << seat
         folded |= (1 if move.kind == FOLD else 0) << seat
         # A seat that faces a raise for all its chips has no three-bet to make.
-        if raises == 1 and (is_raise or not (move.all_in or _covers(table, log, number))):
+        if raises == 1 and (is_raise or not (move.all_in or bet >= table.starting_stack[seat])):
             counts[players[seat], positions[seat], COULD_THREE_BET] += 1
             counts[players[seat], positions[seat], THREE_BET] += is_raise
         if is_raise:
             raised |= 1 << seat
-            raises, aggressor = raises + 1, seat
+            raises, bet, aggressor = raises + 1, int(move.amount), seat
     for seat in range(table.num_players):
         if positions[seat] >= 0:
             own = counts[players[seat], positions[seat]]
@@ -191,12 +181,3 @@ def _count_showdown(table: Table, players: np.ndarray, positions: np.ndarray, co
             own[SHOWDOWNS] += 1
             own[SETTLED_SHOWDOWNS] += table.phase == OVER
             own[SHOWDOWNS_WON] += table.phase == OVER and payoff(table, seat) + table.paid[seat] > 0
-
-
-@inline_kernel
-def _covers(table: Table, moves: np.ndarray, number: int) -> bool:
-    """Whether the raise that move `number` faces is for all the chips of the seat that makes the move."""
-    bet = 0
-    for earlier in range(number):
-        bet = max(bet, moves[earlier].amount)
-    return bet >= table.starting_stack[moves[number].seat]

@@ -1,13 +1,13 @@
 """What the replay kernels read and report.
 
-They read actions as ASCII in the plain form of `notation.plain_actions`, each ended by a line break.
+They read actions as ASCII in the form that `plain_actions` gives them, each ended by a line break.
 """
 
 import numpy as np
 
 from holdem_env.core.cards import RANKS, SUITS, UNKNOWN
 from holdem_env.core.rules import MAX_CHIPS
-from holdem_env.core.table import MAX_SEATS, Record, record_type
+from holdem_env.core.table import MAX_SEATS, Record, new_tables, record_type
 from holdem_env.support.jit import inline_kernel, kernel
 
 MAX_AMOUNT = MAX_SEATS * MAX_CHIPS  # chips: all that a table of ours can hold
@@ -22,8 +22,8 @@ SETTLED, GOING = 0, 1
 # ...or its result cannot be known...
 STOPS_EARLY, BOARD_UNKNOWN, ALL_UNKNOWN, NOT_SHOWN, PARTLY_SHOWN = range(2, 7)
 # ...or it cannot be replayed.
-BAD_AMOUNTS, NO_SUCH_PLAYER, OUT_OF_TURN, CARD_TWICE, TOO_MANY_CARDS, OTHER_CARDS = range(7, 13)
-RAISE_TOO_SMALL, RAISE_TOO_LARGE = range(13, 15)
+BAD_AMOUNTS, NO_SUCH_PLAYER, OUT_OF_TURN, CARD_TWICE, THIRD_CARD, LONG_BOARD, OTHER_CARDS = range(7, 14)
+RAISE_TOO_SMALL, RAISE_TOO_LARGE = range(14, 16)
 
 # Warnings.
 SHORT_RAISE, CLOSED_RAISE, ALL_IN_CALL, NEEDLESS_MOVE, EARLY_SHOW, NEW_SHOW = range(6)
@@ -33,7 +33,7 @@ WARNING_KINDS = 9
 # The numbers that a hand starts from. Its antes, blinds and stacks follow them, in the file's units.
 PLAYERS, MIN_BET, TRIMMED_ANTE, LEAST_SCALE, MAX_RAISES, FIXED_RAISE, SHOWS_ARE_MOVES, ANTES = range(8)
 
-# Sets of seats and of cards have a bit for each. Python reads the first four fields as one slice.
+# Sets of seats and of cards have a bit for each. Python reads the first three fields as one slice.
 PLAYBACK = record_type(
     [
         ("outcome", "i8"),
@@ -51,9 +51,11 @@ PLAYBACK = record_type(
         ("board_count", "i8"),
         ("holes_due", "i8"),  # hole cards yet to be dealt
         ("cards_seen", "i8"),
+        ("cards_shown", "i8"),
         ("dealt_face_up", "i8"),  # seats with a card named in the deal
         ("moved_this_street", "i8"),  # seats
         ("spoke", "i8"),  # seats that showed, or declined to, since the board of the latest to do so
+        ("ever_spoke", "i8"),  # seats that did so on any street
         ("spoke_at", "i8"),  # that board's size
         ("shows_are_moves", "i8"),
         ("raise_base", "i8"),  # chips: the bet, less what all-ins below the minimum bet have added
@@ -71,6 +73,11 @@ _END, _SPACE, _POINT, _ZERO, _DASH, _HIDDEN, _B, _C, _D, _F = b"\n .0-?bcdf"
 _RANK_OR_SUIT = np.zeros(256, np.int64)
 _RANK_OR_SUIT[list(RANKS.encode())] = 4 * np.arange(13)
 _RANK_OR_SUIT[list(SUITS.encode())] = np.arange(4)
+
+
+def new_scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The three arrays that `play_back` works in."""
+    return new_tables(1), np.zeros(1, PLAYBACK), np.zeros(ANTES + 3 * MAX_SEATS)
 
 
 @inline_kernel
