@@ -5,7 +5,17 @@ import inspect
 import pkgutil
 
 # Every name in the `__all__` of these is public.
-PACKAGES = ("", ".agents", ".display", ".encoding", ".evaluation", ".history", ".learning", ".wrappers")
+PACKAGES = (
+    "",
+    ".agents",
+    ".display",
+    ".encoding",
+    ".evaluation",
+    ".history",
+    ".learning",
+    ".solving",
+    ".wrappers",
+)
 # So are these, which users are handed or import from deeper down.
 CLASSES = (
     "envs.aec.HoldemAECEnv",

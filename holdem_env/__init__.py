@@ -64,6 +64,7 @@ _PACKAGES = (
     "learning",
     "ranges",
     "sim",
+    "solving",
     "wrappers",
 )
 

@@ -15,6 +15,7 @@ from holdem_env.agents.network import Network
 from holdem_env.agents.simple import Random
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import ENCODINGS, Encoder
+from holdem_env.solving import files as solution_files
 from holdem_env.support.errors import InputError, quote, unknown
 
 POLICY_FILE = "policy.safetensors"  # in a run folder
@@ -69,7 +70,11 @@ def load(
             )
         agent = Network.load(file, observation)
     elif os.path.exists(path):
-        agent = Network.load(path, observation)
+        agent = (
+            solution_files.load(path).agent
+            if solution_files.is_solution(path)
+            else Network.load(path, observation)
+        )
     elif _MODULE_AND_NAME.fullmatch(name):
         return _from_module(name, None, observation)
     elif re.search(r"[/\\.]", name):

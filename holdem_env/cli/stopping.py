@@ -9,6 +9,7 @@ from typing import Any
 import typer
 
 from holdem_env.cli.output import INTERRUPTED, say
+from holdem_env.support.interrupts import Interrupted
 
 
 @contextlib.contextmanager
@@ -33,8 +34,6 @@ def result_so_far(measure: Callable[[], Any]) -> Iterator[Any]:
     Raises:
         typer.Exit: After a stop: at the end of the block, or at once if there is no result yet.
     """
-    from holdem_env.evaluation import Interrupted
-
     with sigterm_as_ctrl_c():
         try:
             result, stopped = measure(), False

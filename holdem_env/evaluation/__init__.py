@@ -4,10 +4,11 @@ from holdem_env.evaluation.exploiters.lbr.run import LbrResult, local_best_respo
 from holdem_env.evaluation.exploiters.push_fold import ExactValue, exact_exploitability, exact_value
 from holdem_env.evaluation.league import RoundRobin, Standing, round_robin
 from holdem_env.evaluation.report import write_report
-from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted
+from holdem_env.evaluation.results import AgentResult, Evaluation
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.evaluation.stats.recorded_hands import statistics
 from holdem_env.evaluation.win_rates import evaluate
+from holdem_env.support.interrupts import Interrupted
 from holdem_env.support.moved import moved_modules
 
 __all__ = [

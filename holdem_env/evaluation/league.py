@@ -11,13 +11,14 @@ import numpy as np
 
 from holdem_env.evaluation.arena.players import Player, listed, load_players
 from holdem_env.evaluation.plan import make_plan, open_record, plain_settings
-from holdem_env.evaluation.results import AgentResult, Evaluation, Example, Interrupted, as_csv
+from holdem_env.evaluation.results import AgentResult, Evaluation, Example, as_csv
 from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.example_hands import EXAMPLES, ArenaExamples
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.evaluation.win_rates import Evaluator
 from holdem_env.support.errors import InputError
+from holdem_env.support.interrupts import Interrupted
 from holdem_env.support.progress import progress_bar
 
 HOW_RANKS_WORK = (

@@ -8,8 +8,8 @@ from typing import Any
 
 from holdem_env.evaluation.stats.example_hands import Example
 from holdem_env.evaluation.stats.player_stats import Statistics
-from holdem_env.support.errors import AgentError
 from holdem_env.support.files import csv_text
+from holdem_env.support.interrupts import Interrupted as Interrupted  # A released path.
 
 LOWER_BOUND = "This is a lower bound on how much the agent can be beaten by. A loss proves nothing."
 
@@ -96,25 +96,6 @@ class Evaluation:
                 if not isinstance(figure, dict):
                     line.setdefault(name, figure)
         return as_csv([lines[0], *(line.values() for line in lines)])
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run.
-
-    Attributes:
-        result: The result of the hands so far, or None if they are too few for an interval.
-    """
-
-    def __init__(self, result: Any) -> None:
-        super().__init__()
-        self.result = result
-
-
-def is_ctrl_c(error: BaseException | None) -> bool:
-    """Numba wraps a Ctrl-C that lands in its dispatcher, and inside an agent that is wrapped once more."""
-    while isinstance(error, SystemError | AgentError):
-        error = error.__cause__
-    return isinstance(error, KeyboardInterrupt)
 
 
 def as_csv(lines: Iterable[Iterable[Any]]) -> str:

@@ -12,7 +12,7 @@ from holdem_env.evaluation.arena.duplicate import Arena
 from holdem_env.evaluation.arena.players import Player, listed, load_players
 from holdem_env.evaluation.luck.estimators import Scores, best_estimator
 from holdem_env.evaluation.plan import Plan, make_plan, open_record, plain_settings
-from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted, is_ctrl_c
+from holdem_env.evaluation.results import AgentResult, Evaluation
 from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.intervals import (
     MIN_GROUPS,
@@ -25,6 +25,7 @@ from holdem_env.evaluation.stats.intervals import (
 )
 from holdem_env.evaluation.stats.winnings_curve import Curve
 from holdem_env.history import HandWriter
+from holdem_env.support.interrupts import Interrupted, is_ctrl_c
 from holdem_env.support.progress import progress_bar
 
 

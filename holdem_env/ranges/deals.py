@@ -6,7 +6,7 @@ deal is thrown away, and ranges that nearly exclude each other are almost as qui
 
 import numpy as np
 
-from holdem_env.core.deck import draw, draw_card
+from holdem_env.core.deck import CARDS, draw, draw_card, new_stream
 from holdem_env.core.table import Record, Table, record_type
 from holdem_env.ranges.holdings import HOLDING_MASKS, HOLDINGS
 from holdem_env.support.jit import inline_kernel, kernel
@@ -102,3 +102,12 @@ def deal_from_ranges(table: Table, deals: Record, stream: np.uint64) -> None:
         else:
             stream, used, card = draw_card(stream, used)
         table.board[slot] = card
+
+
+@kernel
+def deal_boards(tables: np.ndarray, deals: np.ndarray, seed: np.uint64, boards: np.ndarray) -> None:
+    """Overwrites each row of `boards` with the first cards of a deal, made on the first of `tables`."""
+    for row in range(len(boards)):
+        deal_from_ranges(tables[0], deals[0], new_stream(seed, row, 0, CARDS))
+        for slot in range(boards.shape[1]):
+            boards[row, slot] = tables[0].board[slot]

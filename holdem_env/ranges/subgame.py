@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import os
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.cards import format_cards, parse_cards
+from holdem_env.core.deck import checked_seed
 from holdem_env.core.rules import MAX_CHIPS
-from holdem_env.core.table import BOARD_SIZES, STREETS
-from holdem_env.ranges.deals import deals_record
+from holdem_env.core.table import BOARD_SIZES, STREETS, new_tables
+from holdem_env.ranges.deals import deal_boards, deals_record
 from holdem_env.ranges.range import Range
 from holdem_env.support.errors import InputError, one_of, quote, real_number, unknown, whole_number
 from holdem_env.support.files import read_text
+from holdem_env.support.toml import parse_toml
 
 BUILT_IN = ("river", "turn")
 _KEYS = ("board", "street", "pot", "stack", "ranges", "bet_sizes", "name")
@@ -116,7 +117,7 @@ class Subgame:
             raise InputError(f"{unknown('subgame', name, BUILT_IN)} Or give a TOML file, or a Subgame.")
         path = Path(source).expanduser()
         try:
-            return cls._from_dict({"name": path.stem} | tomllib.loads(read_text(path)))
+            return cls._from_dict({"name": path.stem} | parse_toml(read_text(path)))
         except ValueError as error:
             raise InputError(f"Cannot use the subgame in {str(path)!r}. {error}") from None
 
@@ -152,6 +153,24 @@ class Subgame:
             InputError: The board is of another street, or leaves no deal.
         """
         return dataclasses.replace(self, board=board)
+
+    def sample_boards(self, count: int, seed: int | None = None) -> list[str]:
+        """Boards with which the subgame starts, each as likely as it is in play.
+
+        Args:
+            count: How many.
+            seed: Makes them repeatable. A longer sample begins with the shorter one.
+
+        Returns:
+            The boards, as text.
+
+        Raises:
+            InputError: `count` or `seed` is no whole number.
+        """
+        shape = whole_number("The number of boards", count, 1, 10**7), BOARD_SIZES[STREETS.index(self.street)]
+        boards = np.zeros(shape, np.int8)
+        deal_boards(new_tables(1), self.record, np.uint64(checked_seed(seed)), boards)
+        return [format_cards(board) for board in boards.tolist()]
 
     @property
     def live_ranges(self) -> tuple[Range, Range]:

@@ -31,14 +31,16 @@ class Line:
     paid: tuple[int, int]  # chips put in by each player, the uncalled ones too
     player: int = -1  # who is due
     moves: tuple[int, ...] = ()
-    children: "tuple[Line, ...]" = ()  # one for each move, or the one after a deal
+    sizes: tuple[float, ...] = ()  # of each move: what it adds to the bet, over the pot after a call
+    all_in: int = 0  # the raise that would be all-in
     sure: float = 0.0  # at an end, what player 0 wins whatever the cards
     stake: float = 0.0  # and what the better hand wins beside that
     slot: int = 0  # of a decision, how many moves of its player on this street are listed before its own
+    children: "tuple[Line, ...]" = ()  # one for each move, or the one after a deal
 
     @property
     def history(self) -> list[int]:
-        """The moves that led here."""
+        """The moves that led here from the root."""
         if self.parent is None:
             return []
         moves = self.parent.moves
@@ -58,6 +60,7 @@ class _Shape(NamedTuple):
     line: Line  # without a parent or children
     children: "tuple[_Shape, ...]"
     counts: collections.Counter[Hashable]  # of "lines", of each kind, and of moves by street and player
+    most_paid: int
 
 
 class BettingTree:
@@ -66,27 +69,29 @@ class BettingTree:
     Args:
         start: The hand at the root, with two players. Its hidden cards make no difference.
         menu: The moves of whoever is due, so the two players may have different ones.
-        last_street: The number of the game's last street.
         by_history: Whether `menu` looks at earlier moves. If not, a huge tree is sized much sooner.
 
     Attributes:
         seats: The seat of each player.
+        earlier_moves: How many moves the hand had seen before the root.
         move_counts: By street from the first on, and by player: the moves of all decisions.
 
     Raises:
         InputError: The tree has more than `MOST_LINES` lines.
     """
 
-    def __init__(self, start: Hand, menu: Menu, last_street: int, by_history: bool = False) -> None:
+    def __init__(self, start: Hand, menu: Menu, by_history: bool = False) -> None:
         self.start, self.seats = start.copy(), (1 - start.button, start.button)
-        self.streets = range(STREETS.index(start.street), last_street + 1)
+        self.streets = range(STREETS.index(start.street), len(start.rules.shape.streets))
+        self.earlier_moves = len(start.history)
         self._menu, self._by_history = menu, by_history
         self._known: dict[Hashable, _Shape] = {}
         self._shape = self._explore(self.start, self.streets[0], self._paid(start), 0, 0)
-        self._known.clear()
+        del self._known, self._menu  # A menu need not pickle.
         counts = self._shape.counts
         self.move_counts = [(counts[street, 0], counts[street, 1]) for street in self.streets]
         self.size, self.decisions = counts["lines"], counts[DECISION]
+        self.most_paid = self._shape.most_paid
         self.endings = counts[FOLDED] + counts[SHOWN_DOWN]
         self._roots: list[list[Line]] = []
 
@@ -129,7 +134,9 @@ class BettingTree:
             after.play(move)
             total = (paid[0], paid[1] + chips) if player else (paid[0] + chips, paid[1])
             children.append(self._explore(after, street, total, raises + (move > 0), depth + 1))
-        return _shape(Line(DECISION, street, None, paid, player, moves), *children)
+        sizes = tuple(max(move - max(hand.bets), 0) / (hand.pot + hand.to_call) for move in moves)
+        line = Line(DECISION, street, None, paid, player, moves, sizes, hand.max_raise_to or 0)
+        return _shape(line, *children)
 
     def _showdown(self, hand: Hand, paid: tuple[int, int]) -> Line:
         while hand.at_showdown:
@@ -144,9 +151,7 @@ class BettingTree:
         like = shape.line
         slot = slots[like.street, like.player]
         slots[like.street, like.player] += len(like.moves)
-        line = Line(
-            like.kind, like.street, parent, like.paid, like.player, like.moves, (), like.sure, like.stake, slot
-        )
+        line = dataclasses.replace(like, parent=parent, slot=slot)
         if parent is None or parent.kind == DEAL:
             self._roots[line.street - self.streets[0]].append(line)
         line.children = tuple(self._unfold(child, line, slots) for child in shape.children)
@@ -159,4 +164,4 @@ def _shape(line: Line, *children: _Shape) -> _Shape:
         counts.update(child.counts)
     if counts["lines"] > MOST_LINES:
         raise InputError(f"The tree has more than {MOST_LINES:,} lines of betting. {SMALLER_TREE}")
-    return _Shape(line, children, counts)
+    return _Shape(line, children, counts, max([*line.paid, *(child.most_paid for child in children)]))

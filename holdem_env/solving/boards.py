@@ -8,16 +8,19 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from holdem_env.core.hand_names import mask_of
 from holdem_env.core.ranking import hand_value
 from holdem_env.core.table import record_type
+from holdem_env.core.variants import Shape
 from holdem_env.ranges.holdings import HOLDINGS, RENAMED_CARDS, RENAMED_HOLDINGS
+from holdem_env.support.errors import InputError
 from holdem_env.support.jit import kernel
 from holdem_env.support.lanes import padded
+
+_MOST_BOARDS = 100_000
 
 BOARD = record_type(
     [
@@ -51,19 +54,6 @@ HELD = record_type(
 TIE = record_type([("end", "u2"), ("beaten", "u2"), ("beaten_or_tied", "u2")])
 
 
-class Deck(NamedTuple):
-    """What a game deals."""
-
-    cards: tuple[int, ...]
-    hole_cards: int
-    board_sizes: tuple[int, ...]  # face up on each street
-
-    @property
-    def holdings(self) -> np.ndarray:
-        """(holdings, hole cards): `HOLDINGS`, or each card of the deck if a player gets only one."""
-        return HOLDINGS if self.hole_cards == 2 else np.array(self.cards)[:, None]
-
-
 @dataclasses.dataclass(slots=True)
 class Board:
     """A board that stands for all its likes."""
@@ -80,7 +70,7 @@ class Boards:
     """Every board from the first on, depth first.
 
     Args:
-        deck: The game's cards.
+        shape: The game's cards.
         first: The cards that are face up at the start.
         street: The number of the street at the start.
         weights: (2, holdings): each player's range.
@@ -92,14 +82,20 @@ class Boards:
     """
 
     def __init__(
-        self, deck: Deck, first: Sequence[int], street: int, weights: np.ndarray, symmetric: bool
+        self, shape: Shape, first: Sequence[int], street: int, weights: np.ndarray, symmetric: bool
     ) -> None:
-        self.deck, self._sizes = deck, deck.board_sizes[street:]
-        self._masks = np.array([1 << card for card in range(52)])[deck.holdings].sum(axis=1)
+        self.shape, self._sizes = shape, shape.board_sizes[street:]
+        self.holdings = holdings_of(shape)
+        self._masks = (1 << self.holdings).sum(axis=1)
         self.weights = weights * (self._masks & _bits(first) == 0)
         self.listed: list[Board] = []
         self._numbers: dict[tuple[int, int], int] = {}
         renamings = self._symmetries(first) if symmetric else np.zeros(1, np.int64)
+        if (count := 1 / self.chance_of(self._sizes[-1]) / len(renamings)) > _MOST_BOARDS:
+            raise InputError(
+                f"A tree of {shape.title} from the first round has over {count:,.0f} boards, which no memory "
+                "holds. Solve a subgame, such as subgame='river', or a small variant such as 'leduc'."
+            )
         self._add(Board(tuple(first), 0, 0, 1.0, renamings))
         self.depths = np.array([board.depth for board in self.listed])
         self.counts = np.zeros((len(self.listed), 2), np.int64)
@@ -109,13 +105,19 @@ class Boards:
 
     def renamed(self, renamings: np.ndarray | int) -> np.ndarray:
         """What each holding becomes under some rows of `RENAMED_CARDS`."""
-        if self.deck.hole_cards == 2:
+        if self.shape.hole_cards == 2:
             return RENAMED_HOLDINGS[renamings]
-        return np.searchsorted(self.deck.cards, RENAMED_CARDS[renamings][..., self.deck.cards])
+        return np.searchsorted(self.shape.deck, RENAMED_CARDS[renamings][..., self.shape.deck])
 
     def without(self, cards: Sequence[int]) -> np.ndarray:
         """By holding, whether it has none of the cards."""
         return self._masks & _bits(cards) == 0
+
+    def chance_of(self, size: int) -> float:
+        """The chance of one given board of this many cards, once both holdings are out of the deck."""
+        left = len(self.shape.deck) - 2 * self.shape.hole_cards
+        deals = itertools.pairwise(due for due in self._sizes if due <= size)
+        return 1 / math.prod(math.comb(left - start, end - start) for start, end in deals)
 
     def find(self, cards: Sequence[int]) -> tuple[int, int]:
         """The number of the board that stands for these cards, and the renaming that turns them into it."""
@@ -131,7 +133,7 @@ class Boards:
             [
                 number
                 for number, renamed in enumerate(RENAMED_CARDS)
-                if all(_bits(renamed[list(cards)]) == _bits(cards) for cards in (self.deck.cards, first))
+                if all(_bits(renamed[list(cards)]) == _bits(cards) for cards in (self.shape.deck, first))
                 and (self.weights[:, self.renamed(number)] == self.weights).all()
             ]
         )
@@ -140,10 +142,10 @@ class Boards:
         number = len(self.listed)
         self.listed.append(board)
         if board.depth + 1 < len(self._sizes):
-            left = [card for card in self.deck.cards if card not in board.cards]
+            left = [card for card in self.shape.deck if card not in board.cards]
             size = self._sizes[board.depth + 1] - len(board.cards)
             deals = np.array(list(itertools.combinations(left, size)))
-            chance = 1 / math.comb(len(left) - 2 * self.deck.hole_cards, size)
+            chance = self.chance_of(len(board.cards) + size) / self.chance_of(len(board.cards))
             faces = (1 << RENAMED_CARDS[board.renamings][:, deals]).sum(axis=2)
             for deal in np.flatnonzero(faces[0] == faces.min(axis=0)):
                 kept = board.renamings[faces[:, deal] == faces[0, deal]]
@@ -152,7 +154,7 @@ class Boards:
                 self._add(Board(cards, board.depth + 1, number, chance * likes, kept))
         board.end = len(self.listed)
 
-    def holdings(self, number: int, player: int) -> np.ndarray:
+    def held_on(self, number: int, player: int) -> np.ndarray:
         """A player's holdings on a board, by place."""
         records, held, _ = self.tables
         first = records[number].first_held[player]
@@ -167,7 +169,7 @@ class Boards:
         records["count"], records["first_held"] = self.counts, _starts(self.counts)
         held = np.zeros(self.counts.sum(), HELD)
         places = np.zeros((len(self._sizes), 2, len(self._masks)), np.int64)  # by depth, player and holding
-        masks = np.array([mask_of([card]) for card in range(52)])[self.deck.holdings].sum(axis=1)
+        masks = np.array([mask_of([card]) for card in range(52)])[self.holdings].sum(axis=1)
         ties = []
         for record, board in zip(records, self.listed, strict=True):
             live = (self.weights > 0) & self.without(board.cards)
@@ -185,9 +187,13 @@ class Boards:
                 rows["place_before"] = places[max(board.depth - 1, 0), player, holdings]
                 if not is_last:
                     record.has_twins = len(board.renamings) > 1
-                    rows["first_twin"] = first = here[player, self.renamed(board.renamings)[:, holdings]].min(0)
+                    rows["first_twin"] = first = here[player, self.renamed(board.renamings)[:, holdings]].min(
+                        0
+                    )
                     rows["twins"] = np.bincount(first)[first]
-                ties.append(_ties(strengths[holdings[: len(holdings) * is_last]], strengths[ordered[1 - player]]))
+                ties.append(
+                    _ties(strengths[holdings[: len(holdings) * is_last]], strengths[ordered[1 - player]])
+                )
         held["high"], held["low"] = self._two_cards().T[:, held["holding"]]
         counts = np.reshape([len(runs) for runs in ties], (-1, 2))
         records["first_tie"], records["end_tie"] = _starts(counts), _starts(counts) + counts
@@ -195,10 +201,15 @@ class Boards:
 
     def _two_cards(self) -> np.ndarray:
         """A holding of one card gets a second from outside the deck, which no other holding has."""
-        if self.deck.hole_cards == 2:
+        if self.shape.hole_cards == 2:
             return HOLDINGS.astype(np.uint8)
-        spare = [card for card in range(52) if card not in self.deck.cards]
-        return np.array(list(zip(self.deck.cards, spare, strict=False)), np.uint8)
+        spare = [card for card in range(52) if card not in self.shape.deck]
+        return np.array(list(zip(self.shape.deck, spare, strict=False)), np.uint8)
+
+
+def holdings_of(shape: Shape) -> np.ndarray:
+    """(holdings, hole cards): `HOLDINGS`, or each card of the deck if a player gets only one."""
+    return HOLDINGS if shape.hole_cards == 2 else np.array(shape.deck)[:, None]
 
 
 def _bits(cards: Sequence[int] | np.ndarray) -> int:

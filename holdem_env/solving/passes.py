@@ -62,6 +62,11 @@ class Work(NamedTuple):
     thread_rows: int  # the numbers in each thread's share of `rows`
 
 
+def new_pass(player: int, mode: int, keeps: tuple[float, float, float] = (0, 0, 0)) -> tuple[float, ...]:
+    """The fields of a `PASS` record."""
+    return player, mode, *keeps, 0
+
+
 def scratch_size(width: int) -> int:
     """The numbers in each thread's share of `Work.scratch`."""
     return (52 + width + 1 + width) * LANES
@@ -206,7 +211,11 @@ def _settle(work: Work, board: Record, player: int, block: int, base: int, threa
         end, beaten, or_tied = np.int64(tie.end), np.int64(tie.beaten), np.int64(tie.beaten_or_tied)
         total = _count_in(work, other, cards, reach, counted, beaten, total)
         for place in range(start, end):
-            store(scratch, values + place * LANES, _unblocked(work, work.held[np.uint64(own + place)], cards, total))
+            store(
+                scratch,
+                values + place * LANES,
+                _unblocked(work, work.held[np.uint64(own + place)], cards, total),
+            )
         total = _count_in(work, other, cards, reach, beaten, or_tied, total)
         for place in range(start, end):
             lanes = _unblocked(work, work.held[np.uint64(own + place)], cards, total)
@@ -291,7 +300,13 @@ def take_steps(work: Work, task: Record, number: int, thread: int, after_deal: i
         elif step.kind == SETTLE:
             _settle(work, board, player, np.int64(step.slot), base, thread)
         elif step.kind == ENTER:
-            _enter(work, board, 1 - player, (base if board.depth > 1 else 0) + step.reach[player] * work.width, row)
+            _enter(
+                work,
+                board,
+                1 - player,
+                (base if board.depth > 1 else 0) + step.reach[player] * work.width,
+                row,
+            )
         elif step.kind == LEAVE:
             _leave(work, board, player, row, thread, step.slot * work.width)
         elif step.kind == COLLECT:

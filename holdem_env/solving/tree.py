@@ -1,16 +1,17 @@
 """The public tree: every line of betting on every board, between two ranges."""
 
-import functools
 from collections.abc import Sequence
+from concurrent.futures import Executor, wait
 from typing import Any
 
 import numpy as np
 
 from holdem_env.core.cards import parse_cards
 from holdem_env.core.hand import Hand
-from holdem_env.solving.betting_tree import SMALLER_TREE, BettingTree, Line, Menu
-from holdem_env.solving.boards import HELD, Boards, Deck
-from holdem_env.solving.passes import Work, scratch_size
+from holdem_env.core.table import STREETS
+from holdem_env.solving.betting_tree import SMALLER_TREE, BettingTree, Menu
+from holdem_env.solving.boards import HELD, Boards, holdings_of
+from holdem_env.solving.passes import COUNTERS, PASS, Work, run_passes, scratch_size
 from holdem_env.solving.schedule import Schedule
 from holdem_env.support.errors import InputError
 from holdem_env.support.lanes import aligned_zeros, padded
@@ -57,25 +58,30 @@ class PublicTree:
             raise InputError(f"The solver is for two players, not {start.rules.num_players}.")
         if start.actor is None or start.at_showdown:
             raise InputError("Nobody has a bet to make in this hand, so there is nothing to solve.")
-        self.deck = Deck(tuple(range(52)), 2, (0, 3, 4, 5))
-        self.holdings = self.deck.holdings
-        self.betting = BettingTree(start, menu, len(self.deck.board_sizes) - 1, by_history)
+        self.shape, street = start.rules.shape, STREETS.index(start.street)
+        self.holdings = holdings_of(self.shape)
         weights = np.ones((2, len(self.holdings))) if ranges is None else np.array(ranges, np.float64)
-        self.boards = Boards(self.deck, parse_cards(start.board), self.betting.streets[0], weights, symmetric)
+        self.boards = Boards(self.shape, parse_cards(start.board), street, weights, symmetric)
+        self.betting = BettingTree(start, menu, by_history)
         self.ranges = self.boards.weights / np.maximum(self.boards.weights.max(axis=1, keepdims=True), 1e-300)
         self.deals = float(self.ranges[0] @ self.opposing(self.ranges[1]))  # the weight of all pairs
-        if not self.deals > 0:
+        if not self.deals > 1e-13 * self.ranges.sum(axis=1).prod():  # Less is only rounding.
             raise InputError("The two ranges have no deal in common on this board. Widen one of them.")
-        self.unit = float(min(start.starting_stacks))  # No payoff is much larger.
-        self.widths = padded(self.boards.counts)
+        self.widths = padded(np.maximum(self.boards.counts, 1))
         self.sizes = np.array(self.betting.move_counts)[self.boards.depths] * self.widths
         self.size = int(self.sizes.sum())
         self.starts = self.sizes.cumsum().reshape(-1, 2) - self.sizes
-        self.schedule = functools.cache(functools.partial(Schedule, self.betting, self.unit))
+        self._schedules: dict[bool, Schedule] = {}
+
+    def schedule(self, keep: bool) -> Schedule:
+        """The steps of a pass. With `keep`, each line's values can be read afterwards."""
+        if keep not in self._schedules:
+            self._schedules[keep] = Schedule(self.betting, self.betting.most_paid, keep)
+        return self._schedules[keep]
 
     def opposing(self, weights: np.ndarray) -> np.ndarray:
         """For each holding, the weight of the opponent's holdings that share no card with it."""
-        if self.deck.hole_cards == 1:
+        if self.shape.hole_cards == 1:
             return weights.sum() - weights
         by_card = np.bincount(self.holdings.ravel(), weights.repeat(2), 52)
         return weights.sum() - by_card[self.holdings].sum(axis=1) + weights
@@ -88,14 +94,8 @@ class PublicTree:
         check_fits(what, strategy_bytes + rows + tables, SMALLER_TREE)
 
     def new_strategy(self, dtype: Any) -> np.ndarray:
-        """Weights of 0 for both players, which stand for an even choice."""
+        """Weights of 0, for an even choice, by board, player, decision, move and the holding's place."""
         return aligned_zeros(self.size, dtype)
-
-    def weights_at(self, strategy: np.ndarray, start: int, board: int, line: Line) -> np.ndarray:
-        """(moves, places): the part of a strategy that belongs to a decision, given its player's start."""
-        width = self.widths[board, line.player]
-        part = strategy[start + line.slot * width :][: len(line.moves) * width].reshape(len(line.moves), width)
-        return part[:, : self.boards.counts[board, line.player]]
 
     def work(self, strategy: np.ndarray, written: np.ndarray, threads: int = 1, keep: bool = False) -> Work:
         """What the kernels need for passes over a strategy. With `keep`, every line's values are kept."""
@@ -103,7 +103,7 @@ class PublicTree:
         thread_rows = (schedule.rows - schedule.first_rows) * width
         rows = aligned_zeros(schedule.first_rows * width + threads * thread_rows, strategy.dtype)
         for player, weights in enumerate(self.ranges):
-            holdings = self.boards.holdings(0, player)
+            holdings = self.boards.held_on(0, player)
             rows[player * width :][: len(holdings)] = weights[holdings]
         return Work(
             *self.boards.tables,
@@ -122,6 +122,22 @@ class PublicTree:
             thread_rows,
         )
 
+    def run(self, work: Work, tasks: Sequence[tuple[Any, ...]], pool: Executor | None = None) -> list[float]:
+        """Makes passes, given as `new_pass` makes them, and returns what each one's player wins in a hand.
+
+        `pool` runs all but one of the threads that `work` has room for.
+        """
+        records, counters = np.array(tasks, PASS), np.zeros(COUNTERS, np.int64)
+        arguments = work, records, np.flatnonzero(self.boards.depths == 1), counters
+        others = [pool.submit(run_passes, *arguments, i) for i in range(1, len(work.sums))] if pool else []
+        try:
+            run_passes(*arguments, 0)
+        finally:
+            wait(others)
+        for other in others:
+            other.result()
+        return [self.chips(value) for value in records["value"].tolist()]
+
     def chips(self, value: float) -> float:
-        """The result of a pass, as the chips that the player wins in a hand."""
-        return float(value) * self.unit / self.deals
+        """The result of a pass, as the chips that its player wins in a hand."""
+        return value * self.betting.most_paid / self.deals

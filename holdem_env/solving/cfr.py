@@ -1,0 +1,139 @@
+"""Discounted CFR (Brown and Sandholm, 2019), with the players taking turns to learn."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+
+import numpy as np
+
+from holdem_env.solving.passes import LEARN, new_pass
+from holdem_env.solving.profile import MEASURING, Profile, values_from
+from holdem_env.solving.tree import PublicTree
+from holdem_env.support.errors import InputError, real_number, whole_number
+
+FINEST_TARGET = 1e-4  # percent of the pot
+
+_FIRST_CHECK = 10  # iterations
+_WEIGHTS_AT_ONCE = 50_000_000  # updated between two chances for Ctrl-C
+_PATIENCE = 2000  # iterations before the solver asks whether it still gains
+
+
+def _keeps(iteration: int) -> tuple[float, float, float]:
+    """The shares of positive regrets, negative regrets and the average that outlast an iteration."""
+    return iteration**1.5 / (iteration**1.5 + 1), 0.5, (iteration / (iteration + 1)) ** 3
+
+
+class Solver:
+    """Improves both strategies of a tree. The result is the same on any number of threads.
+
+    Args:
+        tree: The tree.
+        threads: How many may share the boards of the first deal.
+
+    Attributes:
+        profile: The average strategies, which approach an equilibrium.
+        values: What those win, and what best responses to them do, as of the last check.
+        iterations: How many times both players have learned.
+        seconds: The time spent on that and on the checks.
+        memory: The bytes of all arrays that the kernels use.
+
+    Raises:
+        InputError: The tree does not fit in memory.
+    """
+
+    def __init__(self, tree: PublicTree, threads: int = 1) -> None:
+        self._threads = min(whole_number("threads", threads, 1), max(int((tree.boards.depths == 1).sum()), 1))
+        tree.check_fits(8 * tree.size, self._threads)
+        self.tree, self.iterations, self.seconds = tree, 0, 0.0
+        self._average = tree.new_strategy(np.float32)
+        self._work = tree.work(tree.new_strategy(np.float32), self._average, self._threads)
+        self.memory = sum(getattr(part, "nbytes", 0) for part in self._work)
+        self.values = values_from([math.nan] * len(MEASURING))
+        tree.run(self._work, [])  # Loading or compiling the kernels is no part of `seconds`.
+
+    @property
+    def profile(self) -> Profile:
+        return Profile(self.tree, self._average)
+
+    @property
+    def exploitability_pct(self) -> float:
+        """As of the last check, in percent of the starting pot."""
+        return 100 * max(self.values.exploitability, 0) / self.tree.betting.start.pot
+
+    def run(
+        self,
+        until: float,
+        max_iterations: int | None = None,
+        report: Callable[[float, float], None] | None = None,
+    ) -> None:
+        """Iterates until the strategies are good enough. After Ctrl-C, call `check` before reading `values`.
+
+        Args:
+            until: The exploitability to reach, in percent of the starting pot.
+            max_iterations: Stops at this many in all, even if that is not reached.
+            report: Takes the share of the work that seems done, and the latest exploitability in percent.
+
+        Raises:
+            InputError: `until` is finer than float32 can resolve on this tree.
+        """
+        until = checked_target(until, self.tree)
+        most = math.inf if max_iterations is None else whole_number("max_iterations", max_iterations, 1)
+        expected, gained_at, least = math.inf, self.iterations, math.inf
+        with ThreadPoolExecutor(self._threads, "holdem-solver") as pool:
+            while not self.exploitability_pct <= until and self.iterations < most:
+                # A check costs most of an iteration, so the next comes a little before the expected end.
+                done = self.iterations
+                check_at = min(
+                    max(done + 0.7 * (expected - done), 1.02 * done + 2), 2 * done or _FIRST_CHECK, most
+                )
+                while self.iterations < int(check_at):
+                    self._learn(
+                        min(int(check_at) - self.iterations, max(_WEIGHTS_AT_ONCE // self.tree.size, 1)), pool
+                    )
+                    if report:
+                        report(self.iterations / min(expected, most), self.exploitability_pct)
+                self.check(pool)
+                expected = self.iterations * max(self.exploitability_pct / until, 1) ** 0.6
+                if self.exploitability_pct < 0.9 * least:
+                    gained_at, least = self.iterations, self.exploitability_pct
+                elif self.iterations > max(4 * gained_at, _PATIENCE) and self.exploitability_pct > until:
+                    warnings.warn(
+                        f"The solver stopped at {self.exploitability_pct:.2g}% of the pot, short of {until:g}%: "
+                        "float32 rounding keeps it from gaining on this tree.",
+                        stacklevel=3,
+                    )
+                    break
+        if report:
+            report(1, self.exploitability_pct)
+
+    def _learn(self, iterations: int, pool: Executor) -> None:
+        numbers = range(self.iterations, self.iterations + iterations)
+        tasks = [new_pass(player, LEARN, keeps) for keeps in map(_keeps, numbers) for player in (0, 1)]
+        start = time.perf_counter()
+        try:
+            self.tree.run(self._work, tasks, pool)
+        finally:  # Ctrl-C is raised only once the kernels have returned.
+            self.iterations += iterations
+            self.seconds += time.perf_counter() - start
+
+    def check(self, pool: Executor | None = None) -> None:
+        """Works out `values` for the average strategies as they are now."""
+        start = time.perf_counter()
+        self.values = values_from(self.tree.run(self._work._replace(strategy=self._average), MEASURING, pool))
+        self.seconds += time.perf_counter() - start
+
+
+def checked_target(until: float, tree: PublicTree | None = None) -> float:
+    """`until`, if float32 can resolve it. Card removal rounds more where the ranges nearly exclude each other."""
+    finest = FINEST_TARGET * (
+        1 if tree is None else max(0.1 * tree.ranges.sum(axis=1).prod() / tree.deals, 1)
+    )
+    if real_number("until", until, 0) < finest:
+        cause = " on ranges that nearly exclude each other" if finest > FINEST_TARGET else ""
+        raise InputError(
+            f"The solver works in float32, which cannot reach {until:g}% of the pot{cause}. "
+            f"Ask for at least {finest * 1.05 if cause else finest:.2g}."
+        )
+    return float(until)
