@@ -11,7 +11,8 @@ import numpy as np
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.core.cards import format_cards
 from holdem_env.core.moves import CALL, CHECK, NO_MOVE, RAISE
-from holdem_env.encoding.views import Views
+from holdem_env.core.table import VARIANT_NAMES
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges.holdings import HOLDING_OF
 from holdem_env.solving.betting_tree import DEAL, DECISION, Line
 from holdem_env.solving.profile import Profile
@@ -20,7 +21,7 @@ from holdem_env.support.errors import InputError
 
 
 class _Spot(NamedTuple):
-    """The public part of a view. Each field is that of `Views`, as plain values."""
+    """The public part of a view. But for the variant, each field is that of `Views`, as plain values."""
 
     variant: str
     seat: int
@@ -145,9 +146,11 @@ def _spots(views: Views) -> list[tuple[np.ndarray, _Spot]]:
         key.view(f"V{key[0].nbytes}").ravel(), return_index=True, return_inverse=True
     )
     groups, shown = np.split(kinds.argsort(), np.bincount(kinds).cumsum()[:-1]), views[firsts]
-    columns = [getattr(shown, name).tolist() for name in _Spot._fields[:-1]]
+    columns = [getattr(shown, name).tolist() for name in _Spot._fields[1:-1]]
+    seen = seen_of(shown)
+    variants = [VARIANT_NAMES[number] for number in seen.tables["variant"][seen.rows]]
     moves = history[firsts][["seat", "kind", "pot_fraction", "all_in"]].tolist()
-    return list(zip(groups, map(_Spot, *columns, moves), strict=True))
+    return list(zip(groups, map(_Spot, variants, *columns, moves), strict=True))
 
 
 def _check_game(tree: PublicTree, spot: _Spot, board: list[int]) -> None:
@@ -162,8 +165,8 @@ def _check_game(tree: PublicTree, spot: _Spot, board: list[int]) -> None:
         )
     if sorted(spot.starting_stacks) != stacks:
         raise InputError(
-            f"This solution is for two players who began the hand with {stacks[0]} and {stacks[1]} chips, not "
-            f"with {spot.starting_stacks}. Solve the game that it is to play."
+            f"This solution is for two players who began the hand with {stacks[0]} and {stacks[1]} chips, "
+            f"not with {spot.starting_stacks}. Solve the game that it is to play."
         )
 
 

@@ -100,8 +100,8 @@ class Solver:
                     gained_at, least = self.iterations, self.exploitability_pct
                 elif self.iterations > max(4 * gained_at, _PATIENCE) and self.exploitability_pct > until:
                     warnings.warn(
-                        f"The solver stopped at {self.exploitability_pct:.2g}% of the pot, short of {until:g}%: "
-                        "float32 rounding keeps it from gaining on this tree.",
+                        f"The solver stopped at {self.exploitability_pct:.2g}% of the pot, short of "
+                        f"{until:g}%: float32 rounding keeps it from gaining on this tree.",
                         stacklevel=3,
                     )
                     break
@@ -126,7 +126,7 @@ class Solver:
 
 
 def checked_target(until: float, tree: PublicTree | None = None) -> float:
-    """`until`, if float32 can resolve it. Card removal rounds more where the ranges nearly exclude each other."""
+    """`until`, if float32 can resolve it. Ranges that nearly exclude each other round more."""
     finest = FINEST_TARGET * (
         1 if tree is None else max(0.1 * tree.ranges.sum(axis=1).prod() / tree.deals, 1)
     )

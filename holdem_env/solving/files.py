@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import safetensors
+import safetensors.numpy
 
 from holdem_env.solving.games import SolverGame
 from holdem_env.solving.random_boards import RandomBoardsSolution
@@ -44,9 +45,7 @@ def load(path: str | Path) -> Any:
             game, figures = SolverGame.from_dict(json.loads(text["game"])), json.loads(text["figures"])
             if game.subgame and game.subgame.board is None:
                 return RandomBoardsSolution(game, figures)
-            return Solution._from_tensors(
-                game, figures, {name: file.get_tensor(name) for name in file.keys()}
-            )  # noqa: SIM118
+            return Solution._from_tensors(game, figures, safetensors.numpy.load_file(path))
     except (safetensors.SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
         reason = (
             error if isinstance(error, InputError | OSError) else f"It is damaged, or is no solution: {error}"

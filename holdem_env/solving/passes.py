@@ -171,7 +171,7 @@ def _decide(work: Work, task: Record, step: Record, board: Record, base: int, st
 
 @inline_kernel
 def _count_in(work: Work, held: int, cards: int, reach: int, start: int, end: int, total: Lanes) -> Lanes:
-    """Adds the reach of some of the opponent's holdings to the total, and to the sum of each of their cards."""
+    """Adds the reach of some of the opponent's holdings to the total, and to their cards' sums."""
     for place in range(start, end):
         holding, lanes = work.held[np.uint64(held + place)], load(work.scratch, reach + place * LANES)
         high, low = cards + holding.high * LANES, cards + holding.low * LANES

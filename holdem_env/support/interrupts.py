@@ -8,8 +8,9 @@ from holdem_env.support.errors import AgentError
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a run.
 
-    Attributes:
-        result: The result so far. An evaluation's is None if its hands are too few for an interval.
+    Args:
+        result: The result so far, which is kept as the attribute `result`. That of an evaluation is None if
+            its hands are too few for an interval.
     """
 
     def __init__(self, result: Any) -> None:

@@ -1,0 +1,37 @@
+"""Whole `Hand`s from a batch of records, which keep only their latest moves."""
+
+import numpy as np
+
+from holdem_env.core.hand import Hand
+from holdem_env.core.rules import Rules
+from holdem_env.core.table import KEPT_MOVES, copy_tables, save_ring
+
+
+class MoveLogs:
+    """Keeps the moves that leave each table's ring."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._earlier: dict[int, tuple[int, bytes]] = {}  # by row: a hand's number and its moves
+
+    def forget(self, rows: np.ndarray) -> None:
+        for row in np.intersect1d(list(self._earlier), rows).tolist() if self._earlier else ():
+            del self._earlier[row]
+
+    def save_full_rings(self, tables: np.ndarray, rows: np.ndarray) -> None:
+        """Call after a move at each of `rows`, at the least whenever one has filled its ring."""
+        for row in rows[tables["move_count"][rows] >= KEPT_MOVES].tolist():
+            self._earlier[row] = (
+                tables["hand_number"][row],
+                save_ring(tables[row], self._moves_before(tables, row)),
+            )
+
+    def _moves_before(self, tables: np.ndarray, row: int) -> bytes:
+        number, moves = self._earlier.get(row, (-1, b""))
+        return moves if number == tables["hand_number"][row] else b""
+
+    def hand(self, tables: np.ndarray, row: int) -> Hand:
+        """A copy of one table's hand."""
+        return Hand.from_record(
+            self._rules, copy_tables(tables[row : row + 1]), self._moves_before(tables, row)
+        )
