@@ -15,7 +15,6 @@ from holdem_env.agents.network import Network
 from holdem_env.agents.simple import Random
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import ENCODINGS, Encoder
-from holdem_env.solving import files as solution_files
 from holdem_env.support.errors import InputError, quote, unknown
 
 POLICY_FILE = "policy.safetensors"  # in a run folder
@@ -47,7 +46,8 @@ def load(
     <Agent 'always-call'>
 
     Args:
-        source: A built-in name, a run folder, a policy file, "module:name", or an object with `policy`.
+        source: A built-in name, a run folder, a policy file, a solution's file, "module:name", or an
+            object with `policy`.
         actions: The actions that `random` picks from.
         observation: The encoding of a bare function that "module:name" names, or the encoder for a policy
             file that was trained on one of your own.
@@ -70,11 +70,7 @@ def load(
             )
         agent = Network.load(file, observation)
     elif os.path.exists(path):
-        agent = (
-            solution_files.load(path).agent
-            if solution_files.is_solution(path)
-            else Network.load(path, observation)
-        )
+        agent = _from_file(path, observation)
     elif _MODULE_AND_NAME.fullmatch(name):
         return _from_module(name, None, observation)
     elif re.search(r"[/\\.]", name):
@@ -100,6 +96,12 @@ def load_for(source: Any, game: Any) -> Agent:
         if game.encoder.name in ENCODINGS:
             raise
         return load(source, observation=game.encoder)  # A policy file cannot hold a user's encoder.
+
+
+def _from_file(path: str, observation: str | Encoder | None) -> Agent:
+    from holdem_env.solving import files  # Importing the solver would slow every start.
+
+    return files.load(path).agent if files.is_solution(path) else Network.load(path, observation)
 
 
 def _built_in(name: str, actions: Actions | str | None) -> Agent:

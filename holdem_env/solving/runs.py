@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import loky
+
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.rules import Rules
 from holdem_env.ranges.subgame import Subgame
@@ -14,7 +16,6 @@ from holdem_env.solving.random_boards import RandomBoardsSolution, on_board, sum
 from holdem_env.solving.solution import Solution
 from holdem_env.support.errors import InputError
 from holdem_env.support.interrupts import Interrupted, is_ctrl_c
-from holdem_env.support.processes import count_cores
 from holdem_env.support.progress import progress_bar
 
 _RIVERS = 100  # The default sample of a random river. An earlier street takes far longer, and gets one board.
@@ -62,7 +63,7 @@ def solve(
         Interrupted: On Ctrl-C. Its `result` is the solution so far, with its true exploitability.
     """
     until, game = checked_target(until), _checked_game(subgame, bet_sizes, raise_sizes, rules)
-    threads = count_cores() if threads is None else threads
+    threads = loky.cpu_count() if threads is None else threads
     limits = {"until": until, "max_iterations": max_iterations}
     if game.subgame and game.subgame.board is None:
         seed, count = checked_seed(seed), _RIVERS if game.subgame.street == "river" else 1

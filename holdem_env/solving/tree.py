@@ -127,7 +127,7 @@ class PublicTree:
 
         `pool` runs all but one of the threads that `work` has room for.
         """
-        records, counters = np.array(tasks, PASS), np.zeros(COUNTERS, np.int64)
+        records, counters = np.array(list(tasks), PASS), np.zeros(COUNTERS, np.int64)
         arguments = work, records, np.flatnonzero(self.boards.depths == 1), counters
         others = [pool.submit(run_passes, *arguments, i) for i in range(1, len(work.sums))] if pool else []
         try:
