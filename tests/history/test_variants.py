@@ -234,7 +234,10 @@ def test_arrays_hold_one_game():
 def test_the_command_replays_a_file_of_several_games(holdem, tmp_path):
     games, writer = ["no-limit", "limit", "flop", "leduc", "kuhn"], HandWriter(tmp_path / "a.phhs")
     for variant in games:
-        writer.write(random_hand(variant, None, 0))
-    status, out, _ = holdem("replay", writer.path, "--json")
+        hand = Hand(Rules(variant=variant), seed=0)
+        while not hand.is_over:
+            hand.play("call")
+        writer.write(hand)
+    status, out, _ = holdem("replay", writer.path, "--json", "--report", tmp_path / "a.html")
     lines = [json.loads(line) for line in out.splitlines()]
     assert (status, [(line["variant"], line["status"]) for line in lines]) == (0, [(v, "ok") for v in games])

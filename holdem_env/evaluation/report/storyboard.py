@@ -125,7 +125,7 @@ def _awards(replay: Replay, step: Step) -> Iterator[_Line]:
         cards = f"{hand.hole[pot.winners[0]]}{step.board}"
         if not at_showdown:
             text += ", since all others folded"
-        elif "?" not in cards:
+        elif "?" not in cards and len(cards) > len("Kc"):  # In Kuhn, one card makes no hand to name.
             name = best_hand(cards).name
             text += f" with a {name}" if name.startswith(_WITH_ARTICLE) else f" with {name}"
         yield pot.winners, text
