@@ -16,6 +16,7 @@ from benchmarks.harness import Row, measure_topic
 TOPICS = (
     "tables",
     "environments",
+    "ladder",
     "start_up",
     "search",
     "equity",

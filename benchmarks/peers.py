@@ -5,6 +5,7 @@ take time and count for nothing. Stacks are 50 big blinds, as in this package's 
 """
 
 import functools
+import importlib
 import os
 import random
 import warnings
@@ -62,13 +63,11 @@ def gymnasium_play(env: Any) -> Workload:
     return workload
 
 
-def pettingzoo_env(num_players: int) -> Any:
-    """`texas_holdem_no_limit_v6`, as PettingZoo hands it out."""
+def pettingzoo_env(num_players: int, name: str = "texas_holdem_no_limit") -> Any:
+    """One of PettingZoo's poker games, as it hands them out."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     with warnings.catch_warnings(action="ignore"):
-        from pettingzoo.classic.rlcard_envs.texas_holdem_no_limit import env
-
-        return env(num_players=num_players)
+        return importlib.import_module(f"pettingzoo.classic.rlcard_envs.{name}").env(num_players=num_players)
 
 
 def pettingzoo(num_players: int) -> Workload:
@@ -99,7 +98,11 @@ def openspiel_game(num_players: int) -> Any:
 
 
 def openspiel(num_players: int) -> Workload:
-    game, uniform = openspiel_game(num_players), random.Random(0).random
+    return openspiel_play(openspiel_game(num_players))
+
+
+def openspiel_play(game: Any) -> Workload:
+    uniform = random.Random(0).random
 
     def workload() -> int:
         decisions = 0

@@ -46,6 +46,7 @@ def _has_sound_seats(table: Table) -> bool:
     for seat in range(table.num_players):
         sound &= 0 <= table.status[seat] < _STATUSES
         sound &= min(table.stack[seat], table.bet[seat], table.paid[seat]) >= 0
+        sound &= 0 <= table.place[seat] <= table.num_players
         dealt_in += table.status[seat] != OUT
         still_in += in_hand(table, seat)
     for seat in (table.button, table.small_blind_seat, table.big_blind_seat):
@@ -79,7 +80,8 @@ def _is_sound(table: Table) -> bool:
         return False
     sound = 2 <= table.num_players <= MAX_SEATS and BETTING <= table.phase <= OVER
     sound &= PREFLOP <= table.last_betting_street <= table.street <= shape_of(table).last_street
-    sound &= table.big_blind > 0 and table.pot >= 0 and table.move_count >= 0
+    sound &= table.big_blind > 0 and min(table.pot, table.move_count, table.episode_hands) >= 0
+    sound &= PREFLOP <= table.first_street <= table.street
     if not (sound and _has_sound_seats(table) and _has_sound_turn(table) and _has_sound_cards(table)):
         return False
     for number in range(first_kept_move(table), table.move_count):

@@ -130,8 +130,8 @@ class Views:
 
         Args:
             cards: One pair for all views, or a pair for each. A single view is repeated for each pair, so an
-                exploiter can ask about a whole range at once. In a
-        game of one hole card, give that card alone, or with -1 as its second.
+                exploiter can ask about a whole range at once. In a game of one hole card, give that card
+                alone, or with -1 as its second.
 
         Returns:
             New views.
@@ -305,6 +305,16 @@ class Views:
     def hand_number(self) -> np.ndarray:
         """How many hands of the episode came before this one."""
         return self._field("episode_hands")
+
+    @property
+    def level(self) -> np.ndarray:
+        """The level of the blinds in a tournament, from 0."""
+        return self._field("level")
+
+    @property
+    def hands_to_next_level(self) -> np.ndarray:
+        """The hands that are left on this level, this one included. It is 0 where the blinds rise no more."""
+        return self._field("hands_to_next_level")
 
     @property
     def new_episode(self) -> np.ndarray:

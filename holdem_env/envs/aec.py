@@ -26,7 +26,6 @@ from holdem_env.sim.step import (
     TERMINATED,
     UNMOVED,
 )
-from holdem_env.sim.tallies import read_tallies
 from holdem_env.support.errors import IllegalMoveError, OutOfOrderError, quote, unknown, whole_number
 
 # What the next step is. A plain turn is one with nothing to do but make the move.
@@ -34,9 +33,10 @@ _PLAIN_TURN, _TURN, _FORCED, _LEAVING, _NO_EPISODE = range(5)
 
 
 class HoldemAECEnv(Environment, AECEnv):
-    """No-limit Texas Hold'em for 2 to 10 agents, "player_0" and up by seat.
+    """Texas Hold'em, or another `variant`, for 2 to 10 agents, "player_0" and up by seat.
 
-    Actions: 0 folds, 1 checks or calls, 2 to 7 raise by the `bet_sizes`, and 8 is all-in.
+    Actions: 0 folds, 1 checks or calls, 2 to 7 raise by the `bet_sizes`, and 8 is all-in. In a limit
+    game there are three, of which 2 raises.
 
     Observation: a dict. "observation" is what the seat sees, by default the 320 floats of the "vector"
     encoding. "action_mask" is all 0 for a seat that is not due, and absent with `actions="continuous"`.
@@ -51,7 +51,7 @@ class HoldemAECEnv(Environment, AECEnv):
     Args:
         render_mode: "ansi", "rgb_array", "human" or None.
         render_seat: Whose cards `render` shows, with None for all.
-        max_cycles: PettingZoo's limit on an episode, which here counts the hands of a match.
+        max_cycles: PettingZoo's limit on an episode, which here counts the hands of a match or a series.
         **settings: The settings that every environment takes.
 
     Raises:
@@ -83,12 +83,13 @@ class HoldemAECEnv(Environment, AECEnv):
     ) -> None:
         if max_cycles is not None:
             cycles = whole_number("max_cycles", max_cycles, 1)
-            if settings.get("episode") == "match":
+            if settings.get("episode") in ("match", "series"):
                 hands = settings.get("max_hands")
                 settings["max_hands"] = min(
                     cycles, whole_number("max_hands", cycles if hands is None else hands, 1)
                 )
         self.game = game = Game(("render_mode", "render_seat", "max_cycles"), **settings)
+        self.metadata = self.metadata | {"name": f"holdem_{game.rules.variant.replace('-', '_')}_v0"}
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(game.num_players)]
         self.agents: list[str] = []
@@ -112,8 +113,8 @@ class HoldemAECEnv(Environment, AECEnv):
         self._marks = {"forced": False, "illegal": False}
         self._no_mask = np.zeros(game.actions.count, np.int8)
         self._count = game.actions.count
-        self._is_discrete, self._has_tallies = game.actions.is_discrete, game.episode != "hand"
-        self._is_plain = self._is_discrete and not self._has_tallies and render_mode != "human"
+        self._is_discrete, self._has_many_hands = game.actions.is_discrete, game.episode != "hand"
+        self._is_plain = self._is_discrete and not self._has_many_hands and render_mode != "human"
         self._next = _NO_EPISODE
         self._is_owing = False  # Rewards are yet to be paid.
         self._ending = 0  # The flags of an episode's last hand, less the forced steps that have been taken.
@@ -205,7 +206,7 @@ class HoldemAECEnv(Environment, AECEnv):
         if flags <= SEAT and self._is_plain:
             self.agent_selection, self._next = agents[flags], _PLAIN_TURN
         else:
-            self._share_tallies()
+            self._share_episode_info()
             self._follow(flags)
             self._offer()
 
@@ -350,8 +351,8 @@ class HoldemAECEnv(Environment, AECEnv):
             raised |= flags
         if raised & HAND_OVER:
             self._is_owing = True
-            if self._has_tallies:
-                self._share_tallies()
+            if self._has_many_hands:
+                self._share_episode_info()
         if flags & EPISODE_OVER:
             self._ending = flags
             self._wind_up()
@@ -383,7 +384,7 @@ class HoldemAECEnv(Environment, AECEnv):
                 rewards[agent] = won = owed[seat]
                 totals[agent] += won
             self._is_owing = False
-            if self._has_tallies:
+            if self._has_many_hands:
                 self._simulator.rewards.fill(0)
 
     def _offer(self) -> None:
@@ -412,9 +413,8 @@ class HoldemAECEnv(Environment, AECEnv):
         else:
             self._next = _NO_EPISODE
 
-    def _share_tallies(self) -> None:
-        tallies = read_tallies(self._simulator.tallies, self.game.num_players)
-        shared = {key: rows[0] for key, rows in tallies.items()}
+    def _share_episode_info(self) -> None:
+        shared = self._simulator.first_episode_info()
         self.infos = {agent: info | shared for agent, info in self.infos.items()}
 
     def state(self) -> np.ndarray:

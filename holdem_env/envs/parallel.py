@@ -46,6 +46,7 @@ class HoldemParallelEnv(Environment, ParallelEnv):
         self.game, self.render_mode, self.state_space = turns.game, turns.render_mode, turns.state_space
         self.observation_spaces, self.action_spaces = turns.observation_spaces, turns.action_spaces
         self.possible_agents = turns.possible_agents.copy()
+        self.metadata = self.metadata | {"name": turns.metadata["name"]}
         self.agents: list[str] = []
 
     def observation_space(self, agent: str) -> spaces.Space:

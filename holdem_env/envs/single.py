@@ -10,15 +10,15 @@ from holdem_env.core.hand import Hand
 from holdem_env.envs.base import RENDER_METADATA, one_action
 from holdem_env.envs.single_seat import LEARNER, SingleSeat, first_seed
 from holdem_env.sim.step import EPISODE_OVER, ILLEGAL, PLAY_ACTION, PLAY_DEFAULT, TERMINATED, TRUNCATED
-from holdem_env.sim.tallies import read_tallies
 from holdem_env.support.errors import OutOfOrderError, quote
 
 
 class HoldemEnv(SingleSeat, gymnasium.Env):
-    """No-limit Texas Hold'em from one seat, registered as "Holdem-v0".
+    """Texas Hold'em, or another `variant`, from one seat, registered as "Holdem-v0".
 
-    Actions: 0 folds, 1 checks or calls, 2 to 7 raise by the `bet_sizes`, and 8 is all-in. The mask of the
-    legal ones is `info["action_mask"]`, and `action_masks()`.
+    Actions: 0 folds, 1 checks or calls, 2 to 7 raise by the `bet_sizes`, and 8 is all-in. In a limit
+    game there are three, of which 2 raises. The mask of the legal ones is `info["action_mask"]`, and
+    `action_masks()`.
 
     Observation: what the seat sees, by default the 320 floats of the "vector" encoding.
 
@@ -163,9 +163,7 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
         if self._timer is not None:
             info["timed_out"] = is_late
         if len(simulator.tallies):
-            info |= {
-                key: rows[0] for key, rows in read_tallies(simulator.tallies, self.game.num_players).items()
-            }
+            info |= simulator.first_episode_info()
         return info
 
     def action_masks(self) -> np.ndarray:

@@ -13,7 +13,6 @@ from holdem_env.envs.base import RENDER_METADATA
 from holdem_env.envs.single_seat import LEARNER, SingleSeat, first_seed
 from holdem_env.sim.simulator import warn_caller
 from holdem_env.sim.step import EPISODE_OVER, ILLEGAL, NEW_EPISODE, PLAY_DEFAULT, TERMINATED, TRUNCATED
-from holdem_env.sim.tallies import read_tallies
 from holdem_env.support.errors import InputError, one_of, quote
 
 _MODES = {"NextStep": AutoresetMode.NEXT_STEP, "SameStep": AutoresetMode.SAME_STEP}
@@ -70,14 +69,11 @@ class SeatAtManyTables(SingleSeat):
         names = ("illegal",) if self._timer is None else ("illegal", "timed_out")
         return {name: np.zeros(self._simulator.size, bool) for name in names}
 
-    def _tallies(self) -> Info:
-        return read_tallies(self._simulator.tallies, self.game.num_players)
-
     def _info(self, marks: Info | None = None) -> Info:
         """Each key of `info`, with a row per table."""
         masks = {"action_mask": self.action_masks()} if self.game.actions.is_discrete else {}
         forced = (self._simulator.flags & EPISODE_OVER != 0) & ~self._done
-        return {**masks, "forced": forced, **(marks or self._no_marks()), **self._tallies()}
+        return {**masks, "forced": forced, **(marks or self._no_marks()), **self._simulator.episode_info()}
 
     def action_masks(self) -> np.ndarray:
         """The masks, under the name that MaskablePPO asks for.

@@ -1,21 +1,36 @@
 """How a table starts an episode, goes from hand to hand, and ends one."""
 
-from holdem_env.core.dealer import RULES, apply_rules, draw_for_button, players_with_chips, post_blinds
+from holdem_env.core.dealer import (
+    apply_rules,
+    draw_for_button,
+    players_with_chips,
+    post_blinds,
+    start_on_street,
+)
 from holdem_env.core.deck import CARDS, STACKS, deal_cards, draw, table_stream
+from holdem_env.core.levels import TOURNAMENT, enter_level
 from holdem_env.core.match import move_on
-from holdem_env.core.table import Record, Table, record_type
+from holdem_env.core.places import award_places
+from holdem_env.core.table import PREFLOP, RULES, Record, Table, next_seat, record_type
 from holdem_env.encoding.menu import ACTIONS
+from holdem_env.ranges.deals import DEALS, deal_from_ranges
 from holdem_env.support.jit import inline_kernel, kernel
+
+HAND, MATCH, SERIES = range(3)
 
 GAME = record_type(
     [
-        ("match", "i8"),  # 1 if stacks carry over
+        ("episode", "i8"),
         ("max_hands", "i8"),  # in an episode
         ("stack_low", "i8"),  # both 0 if the rules give the stacks
         ("stack_high", "i8"),
         ("on_illegal", "i8"),
-        ("rules", RULES),
+        ("first_street", "i8"),  # PREFLOP, or else that of a subgame
+        ("pot", "i8"),  # of a subgame
+        ("rules", RULES),  # of the first level
         ("actions", ACTIONS),
+        ("tournament", TOURNAMENT),  # of a match
+        ("deals", DEALS),  # of a subgame
     ]
 )
 
@@ -31,24 +46,63 @@ def seat_episode(table: Table, game: Record) -> None:
         for seat in range(table.num_players):
             stream, extra = draw(stream, game.stack_high - game.stack_low + 1)
             table.stack[seat] = table.episode_stack[seat] = game.stack_low + extra
-    if game.match:
+    if game.episode == MATCH:
         table.button = draw_for_button(table)
     else:
         table.button = (table.table_number + table.hand_number) % table.num_players
 
 
 @inline_kernel
-def is_terminated(table: Table, game: Record) -> bool:
-    """Whether the hand that has just ended was the natural end of its episode."""
-    return not game.match or players_with_chips(table) < 2
+def _restore_stacks(table: Table) -> None:
+    """Readies a table for the next hand of its series."""
+    table.hand_number += 1
+    table.episode_hands += 1
+    table.button = next_seat(table, table.button)
+    for seat in range(table.num_players):
+        table.stack[seat] = table.episode_stack[seat]
+
+
+@inline_kernel
+def deal(table: Table, game: Record) -> None:
+    if game.first_street == PREFLOP:
+        deal_cards(table, table_stream(table, CARDS))
+    else:
+        deal_from_ranges(table, game.deals, table_stream(table, CARDS))
+
+
+@inline_kernel
+def open_hand(table: Table, game: Record) -> None:
+    """Takes the forced bets of a hand that has been dealt."""
+    if game.first_street != PREFLOP:
+        start_on_street(table, game.first_street, game.pot)
+    elif game.episode == MATCH:
+        enter_level(table, game.tournament)
+        post_blinds(table, game.tournament.levels[table.level])
+    else:
+        post_blinds(table, game.rules)
 
 
 @kernel
 def deal_next(table: Table, game: Record, new_episode: bool) -> None:
-    """Deals a table's next hand: the first of a new episode, or one more of its match."""
+    """Deals a table's next hand: the first of a new episode, or one more of its match or series."""
     if new_episode:
         seat_episode(table, game)
-    else:
+    elif game.episode == MATCH:
         move_on(table)
-    deal_cards(table, table_stream(table, CARDS))
-    post_blinds(table, game.rules)
+    else:
+        _restore_stacks(table)
+    deal(table, game)
+    open_hand(table, game)
+
+
+@inline_kernel
+def end_hand(table: Table, game: Record, learner: int) -> tuple[bool, bool]:
+    """Whether a hand that is over terminates its episode, and whether it was the last that is allowed.
+
+    In a match it gives out places, and the episode also ends if the seat `learner` is bust.
+    """
+    is_last = table.episode_hands + 1 >= game.max_hands
+    if game.episode != MATCH:
+        return game.episode == HAND, is_last
+    award_places(table, is_last)
+    return players_with_chips(table) < 2 or (learner >= 0 and table.stack[learner] == 0), is_last

@@ -7,17 +7,22 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.dealer import rules_record
+from holdem_env.core.levels import tournament_record
 from holdem_env.core.rules import SETTINGS, Rules
+from holdem_env.core.table import STREETS
 from holdem_env.encoding.actions import actions_for
 from holdem_env.encoding.encoders import ENCODINGS, encoder_for
 from holdem_env.encoding.menu import ON_ILLEGAL
+from holdem_env.ranges.subgame import Subgame
 from holdem_env.sim.episodes import GAME
-from holdem_env.sim.keywords import DEFAULT_MAX_HANDS, Keywords
+from holdem_env.sim.keywords import DEFAULT_MAX_HANDS, DEFAULT_SERIES_HANDS, Keywords
+from holdem_env.sim.subgames import check_fits_subgame, subgame_rules
 from holdem_env.support.errors import InputError, quote
 from holdem_env.support.settings import check_names, declared
 
 EPISODES = declared(Keywords)["episode"].choices
 KEYWORDS = tuple(declared(Keywords))
+_DEFAULT_HANDS = {"hand": 1, "match": DEFAULT_MAX_HANDS, "series": DEFAULT_SERIES_HANDS}
 
 
 class Game:
@@ -29,7 +34,9 @@ class Game:
         **settings: Any fields of `Rules`, and any of the settings that the manual lists for environments.
 
     Attributes:
-        rules: The table's `Rules`.
+        rules: The table's `Rules`. In a tournament they are those of the first level.
+        levels: The `Rules` of each level.
+        subgame: The `Subgame`, or None.
         keywords: The other settings, checked.
         actions: The `Actions` that number the moves.
         encoder: What turns views into observations.
@@ -47,24 +54,38 @@ class Game:
             )
         if keywords.get("stack_range") is not None and "stack" in settings:
             raise InputError("stack and stack_range contradict each other. Give only one of the two.")
-        self.rules = rules or Rules(**settings)
+        rules = rules or Rules(**settings)
         self.keywords = given = Keywords(**keywords)
+        self.subgame = None if given.subgame is None else Subgame.load(given.subgame)
+        bet_sizes = given.bet_sizes
+        if self.subgame:
+            check_fits_subgame(self.subgame, settings | keywords)
+            rules = subgame_rules(self.subgame, rules)
+            if bet_sizes is None and given.actions == "menu" and not rules.shape.is_limit:
+                bet_sizes = self.subgame.bet_sizes
+        self.levels = given.levels(rules)
+        self.rules = self.levels[0]
         self.episode, self.stack_range, self.on_illegal = given.episode, given.stack_range, given.on_illegal
-        is_match = self.episode == "match"
-        self.max_hands = (given.max_hands or DEFAULT_MAX_HANDS) if is_match else 1
+        self.max_hands = given.max_hands or _DEFAULT_HANDS[self.episode]
         self.encoder = encoder_for(self.rules, given.observation)
         stacks = [self.stack_range[1]] * self.num_players if self.stack_range else self.rules.stacks
-        self.actions = actions_for(
-            self.rules, given.actions, given.bet_sizes, sum(stacks) if is_match else max(stacks)
-        )
+        most = sum(stacks) if self.episode == "match" else max(stacks)
+        self.actions = actions_for(self.rules, given.actions, bet_sizes, most)
+        self.record = self._as_record()
 
-        self.record = np.zeros(1, GAME)  # the game as the kernels read it
-        self.record["rules"] = rules_record(self.rules)
-        self.record["actions"] = self.actions.record
-        self.record["match"] = is_match
-        self.record["max_hands"] = self.max_hands
-        self.record["stack_low"], self.record["stack_high"] = self.stack_range or (0, 0)
-        self.record["on_illegal"] = ON_ILLEGAL.index(self.on_illegal)
+    def _as_record(self) -> np.ndarray:
+        """The game as the kernels read it."""
+        record = np.zeros(1, GAME)
+        record["rules"], record["actions"] = rules_record(self.rules), self.actions.record
+        record["episode"], record["max_hands"] = EPISODES.index(self.episode), self.max_hands
+        record["stack_low"], record["stack_high"] = self.stack_range or (0, 0)
+        record["on_illegal"] = ON_ILLEGAL.index(self.on_illegal)
+        if self.episode == "match":
+            record["tournament"] = tournament_record(self.keywords, self.rules)
+        if self.subgame:
+            record["first_street"], record["pot"] = STREETS.index(self.subgame.street), self.subgame.pot
+            record["deals"] = self.subgame.record
+        return record
 
     @property
     def num_players(self) -> int:
@@ -79,8 +100,9 @@ class Game:
         """
         settings = {name: getattr(self.rules, name) for name in SETTINGS} | vars(self.keywords)
         settings |= {
-            "stack": None if self.stack_range else self.rules.stack,
-            "max_hands": self.max_hands if self.episode == "match" else None,
+            "stack": None if self.stack_range or self.subgame else self.rules.stack,
+            "max_hands": None if self.episode == "hand" else self.max_hands,
+            "subgame": self.subgame and self.subgame.to_dict(),
             "bet_sizes": self.actions.bet_sizes if self.actions.kind == "menu" else None,
             "observation": self.encoder.name if self.encoder.name in ENCODINGS else self.encoder,
         }

@@ -7,23 +7,31 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from holdem_env.core.rules import Chips
+from holdem_env.core.tournament import Tournament
 from holdem_env.support.errors import InputError
-from holdem_env.support.settings import check_settings, setting
+from holdem_env.support.settings import setting
 
 DEFAULT_MAX_HANDS = 10_000
+DEFAULT_SERIES_HANDS = 100
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Keywords:
+class Keywords(Tournament):
     """What an episode is, and how seats observe and act. Each field is also a flag and a key of `[game]`."""
 
-    episode: Literal["hand", "match"] = setting(
-        "hand", "One hand, or a match in which stacks carry over until one player has every chip."
+    episode: Literal["hand", "match", "series"] = setting(
+        "hand", "One hand, a match in which stacks carry over, or a series of hands in which they are reset."
     )
     max_hands: Annotated[int, Meta(ge=1, le=2**62)] | None = setting(
         None,
-        f"The hands after which a match is truncated: {DEFAULT_MAX_HANDS:,} unless given.",
-        only_with={"episode": ("match",)},
+        f"The hands after which an episode is truncated: unless given, {DEFAULT_MAX_HANDS:,} in a match and "
+        f"{DEFAULT_SERIES_HANDS} in a series.",
+        only_with={"episode": ("match", "series")},
+    )
+    subgame: Any = setting(
+        None,
+        "Starts every hand on a later street: river, turn, a TOML file, or in Python a Subgame.",
+        checked=False,
     )
     stack_range: Annotated[tuple[Chips, Chips], Meta(title="(low, high)")] | None = setting(
         None, "A lowest and a highest stack, between which each seat's is drawn for each episode."
@@ -46,7 +54,10 @@ class Keywords:
     )
 
     def __post_init__(self) -> None:
-        check_settings(self)
+        super().__post_init__()
+        for name in ("blind_levels", "payouts"):
+            if getattr(self, name) is not None and self.episode != "match":
+                raise InputError(f"{name} belongs to episode='match'. Set that, or leave it out.")
         if self.stack_range and self.stack_range[0] > self.stack_range[1]:
             low, high = self.stack_range
             raise InputError(f"The high end of stack_range must be at least its low end, {low}, not {high}.")

@@ -10,8 +10,8 @@ from holdem_env.core.table import KEPT_MOVES, copy_tables, save_ring
 class MoveLogs:
     """Keeps the moves that leave each table's ring."""
 
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+    def __init__(self, levels: tuple[Rules, ...]) -> None:
+        self._levels = levels
         self._earlier: dict[int, tuple[int, bytes]] = {}  # by row: a hand's number and its moves
 
     def forget(self, rows: np.ndarray) -> None:
@@ -33,5 +33,7 @@ class MoveLogs:
     def hand(self, tables: np.ndarray, row: int) -> Hand:
         """A copy of one table's hand."""
         return Hand.from_record(
-            self._rules, copy_tables(tables[row : row + 1]), self._moves_before(tables, row)
+            self._levels[tables["level"][row]],
+            copy_tables(tables[row : row + 1]),
+            self._moves_before(tables, row),
         )

@@ -13,6 +13,7 @@ import numpy as np
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import format_move
+from holdem_env.core.places import prizes
 from holdem_env.core.table import NO_SEAT, TABLE, new_tables, take_tables
 from holdem_env.encoding.encoders import CheckedEncoder
 from holdem_env.encoding.views import TrustedSeen, Views, copy_views
@@ -21,7 +22,7 @@ from holdem_env.sim.game import Game
 from holdem_env.sim.move_logs import MoveLogs
 from holdem_env.sim.spots import read_spots
 from holdem_env.sim.step import EPISODE_OVER, HAND_OVER, ILLEGAL, RING_FULL, SEAT
-from holdem_env.sim.tallies import TALLY
+from holdem_env.sim.tallies import TALLY, read_tallies
 from holdem_env.support.binding import Bound
 from holdem_env.support.errors import IllegalMoveError, OutOfOrderError, whole_number
 from holdem_env.support.jit import bind
@@ -69,7 +70,7 @@ class Simulator(Bound):
         self.rewards = np.zeros((size, game.num_players))  # They add up until the caller clears them.
         self.flags = np.full(size, stops_at)  # of each table's last step
         self.rows, self.choices, self._picked = np.arange(size), np.zeros(size, np.int64), np.arange(size)
-        self.logs = MoveLogs(game.rules)
+        self.logs = MoveLogs(game.levels)
         self.listeners: list[Listener] = []
         self.reward_rule: RewardRule | None = None
         self.lent: Hand | None = None  # The hand that a caller was given, which follows the first table.
@@ -218,6 +219,20 @@ class Simulator(Bound):
                 f"A masked action was replaced by {remedy}. Sample from the action mask, or set "
                 f"on_illegal='error'. This is said once; {mark} marks each case."
             )
+
+    def episode_info(self) -> dict[str, np.ndarray]:
+        """What `info` says of a match or a series, in new arrays with a row per table."""
+        tournament, tables = self.game.keywords, self.records
+        info = read_tallies(self.tallies, self.game.num_players)
+        if tournament.blind_levels:
+            info |= {name: tables[name].copy() for name in ("level", "hands_to_next_level")}
+        if tournament.payouts:
+            info["places"] = tables["place"][:, : self.game.num_players].astype(np.int64)
+            info["prizes"] = prizes(tables, tournament.payouts)
+        return info
+
+    def first_episode_info(self) -> dict[str, Any]:
+        return {key: rows.item() if rows.ndim == 1 else rows[0] for key, rows in self.episode_info().items()}
 
     def seen(self, rows: np.ndarray, seat: int) -> TrustedSeen:
         return TrustedSeen(self.records, rows, np.full(len(rows), seat))

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.betting import legal_move, play
-from holdem_env.core.dealer import post_blinds
-from holdem_env.core.deck import CARDS, deal_cards, place_cards, table_stream
+from holdem_env.core.deck import place_cards
 from holdem_env.core.hand import chosen_cards
 from holdem_env.core.moves import NO_MOVE, parse_move
 from holdem_env.core.table import NO_SEAT
-from holdem_env.sim.episodes import seat_episode
+from holdem_env.sim.episodes import deal, open_hand, seat_episode
 from holdem_env.sim.game import Game
 from holdem_env.sim.move_logs import MoveLogs
+from holdem_env.sim.subgames import deals_around
 from holdem_env.support.errors import IllegalMoveError, InputError, quote, whole_number
 from holdem_env.support.jit import kernel
 
@@ -37,18 +37,24 @@ class Spot:
                 warnings.warn(
                     f"The option {quote(key)} is ignored. Did you mean {nearest[0]!r}?", stacklevel=5
                 )
-        self._game = game
         button, stacks, hole, board, moves = map(options.get, OPTIONS)
         self.button = NO_SEAT if button is None else whole_number("button", button, 0, game.num_players - 1)
         self.stacks = np.array([] if stacks is None else _checked_stacks(game, stacks), np.int64)
         self.cards = chosen_cards(game.num_players, hole, board, game.rules.variant)
+        self._games = game.record
+        if game.subgame and (hole is not None or board is not None):
+            self._games = np.repeat(game.record, 2)  # by the button, which says whose range is the first
+            for seat in range(2):
+                second = seat if self.button == NO_SEAT else self.button
+                holdings = self.cards[0][[1 - second, second]]
+                self._games["deals"][seat] = deals_around(game.subgame, holdings, self.cards[1])[0]
         if moves is not None and (isinstance(moves, str) or not isinstance(moves, Sequence | np.ndarray)):
             raise InputError(f"moves must be a list such as ['raise 60', 'call'], not {quote(moves)}.")
         self.moves = [] if moves is None else [parse_move(move) for move in moves]
 
     def deal(self, tables: np.ndarray, logs: MoveLogs, rows: np.ndarray) -> None:
         """Starts an episode from this spot at each of `rows`."""
-        _deal(tables, self._game.record, rows, self.button, self.stacks, *self.cards)
+        _deal(tables, self._games, rows, self.button, self.stacks, *self.cards)
         for number, move in enumerate(self.moves, 1):
             if (row := _play(tables, rows, move)) >= 0:
                 try:
@@ -70,6 +76,8 @@ def read_spots(game: Game, options: Any, rows: np.ndarray, size: int) -> list[tu
 
 
 def _checked_stacks(game: Game, stacks: Any) -> tuple[int, ...]:
+    if game.subgame:
+        raise InputError(f"The option stacks={quote(stacks)} contradicts the subgame, which sets the stacks.")
     stacks = dataclasses.replace(game.rules, stack=stacks).stacks
     most = sum(stacks) if game.episode == "match" else max(stacks)
     if game.actions.kind == "exact" and most > game.actions.max_chips:
@@ -98,9 +106,9 @@ def _deal(
             table.stack[seat] = table.episode_stack[seat] = stacks[seat]
         if button != NO_SEAT:
             table.button = button
-        deal_cards(table, table_stream(table, CARDS))
+        deal(table, games[table.button % len(games)])
         place_cards(table, hole, board)
-        post_blinds(table, games[0].rules)
+        open_hand(table, games[0])
 
 
 @kernel

@@ -6,9 +6,9 @@ import numpy as np
 
 from holdem_env.core.betting import default_move, legal_move, play
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.core.table import BUSY_BYTES, NO_SEAT, OVER, Record, Table, payoff, record_type, ring_is_full
+from holdem_env.core.table import BUSY_BYTES, OVER, Record, Table, payoff, record_type, ring_is_full
 from holdem_env.encoding.menu import ERROR, intended_move, stand_in, write_mask, write_waiting_mask
-from holdem_env.sim.episodes import GAME, deal_next, is_terminated
+from holdem_env.sim.episodes import GAME, deal_next, end_hand
 from holdem_env.sim.tallies import clear_tallies, tally_hand
 from holdem_env.support.instructions import prefetch
 from holdem_env.support.jit import atomic_kernel, inline_kernel, kernel
@@ -53,12 +53,11 @@ def _apply(table: Table, game: Record, task: int, choice: int, masks: np.ndarray
 def _settle(table: Table, setup: Record, rewards: np.ndarray, tallies: np.ndarray, row: int) -> int:
     if setup.pays:
         for seat in range(table.num_players):
-            rewards[row, seat] += payoff(table, seat) / table.big_blind
+            rewards[row, seat] += payoff(table, seat) / setup.game.rules.big_blind
     if len(tallies):
         tally_hand(table, tallies[row])
-    if is_terminated(table, setup.game) or (setup.learner != NO_SEAT and table.stack[setup.learner] == 0):
-        return HAND_OVER | TERMINATED
-    return HAND_OVER | (TRUNCATED if table.episode_hands + 1 >= setup.game.max_hands else 0)
+    terminates, is_last = end_hand(table, setup.game, setup.learner)
+    return HAND_OVER | (TERMINATED if terminates else TRUNCATED if is_last else 0)
 
 
 @inline_kernel

@@ -5,7 +5,13 @@ from typing import Any
 
 from holdem_env.wrappers.clock import TimedAgent, call_in_time, with_move_clock
 from holdem_env.wrappers.recorder import record_hands
-from holdem_env.wrappers.rewards import reward_all_in_ev, reward_chips, reward_match_win, reward_stack_share
+from holdem_env.wrappers.rewards import (
+    reward_all_in_ev,
+    reward_chips,
+    reward_icm,
+    reward_match_win,
+    reward_stack_share,
+)
 
 __all__ = [
     "TimedAgent",
@@ -13,6 +19,7 @@ __all__ = [
     "record_hands",
     "reward_all_in_ev",
     "reward_chips",
+    "reward_icm",
     "reward_match_win",
     "reward_stack_share",
     "with_move_clock",

@@ -102,8 +102,8 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
             rewards, terminated, truncated, marks = self._step(self._actions.pop())
             dones = terminated | truncated
             rows = np.flatnonzero(dones)
-            last_observations, last_tallies = (
-                (self._observe(rows), self._tallies()) if len(rows) else ((), {})
+            last_observations, last_info = (
+                (self._observe(rows), self._simulator.episode_info()) if len(rows) else ((), {})
             )
             self._begin(rows)
             observations, infos = (
@@ -113,8 +113,8 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
         for row, observation in zip(rows.tolist(), last_observations, strict=True):
             self.reset_infos[row] = infos[row]
             infos[row] = infos[row] | {"terminal_observation": observation}
-            for key, tallies in last_tallies.items():
-                infos[row][key] = tallies[row]
+            for key, by_table in last_info.items():
+                infos[row][key] = by_table[row]
         self._show()
         return observations, rewards.astype(np.float32), dones, infos
 

@@ -26,8 +26,34 @@ KINDS = [
     {"episode": "match", "stack": 10},
     {"episode": "match", "max_hands": 6, "actions": "continuous", "observation": "tokens"},
 ]
+LADDER = [
+    *(
+        {"variant": variant} | more
+        for variant in ("limit", "flop", "leduc", "kuhn")
+        for more in (
+            {},
+            {"actions": "exact", "observation": "planes"},
+            {"actions": "continuous", "observation": "tokens"},
+            {"episode": "match", "max_hands": 4, "observation": "strength"},
+        )
+    ),
+    {"variant": "limit", "num_players": 6},
+    {"variant": "leduc", "observation": "compact", "episode": "series", "max_hands": 4},
+    {"variant": "kuhn", "observation": "compact"},
+    {"subgame": "river"},
+    {"subgame": "turn", "episode": "series", "max_hands": 4, "observation": "tokens"},
+    {
+        "episode": "match",
+        "num_players": 4,
+        "blind_levels": [(10, 20, 0), (300, 600, 50)],
+        "hands_per_level": 2,
+        "payouts": [2, 1],
+    },
+]
 each_game = pytest.mark.parametrize(
-    "settings", [kind | {"num_players": players} for kind in KINDS for players in (2, 3, 6, 10)], ids=str
+    "settings",
+    [kind | {"num_players": players} for kind in KINDS for players in (2, 3, 6, 10)] + LADDER,
+    ids=str,
 )
 
 
