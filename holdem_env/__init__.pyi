@@ -11,6 +11,7 @@ from . import history as history
 from . import learning as learning
 from . import ranges as ranges
 from . import sim as sim
+from . import solving as solving
 from . import wrappers as wrappers
 from .agents import Agent as Agent
 from .core.hand import Hand as Hand
