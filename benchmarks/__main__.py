@@ -23,6 +23,7 @@ TOPICS = (
     "histories",
     "evaluation",
     "lbr",
+    "solver",
     "learning",
     "rendering",
 )

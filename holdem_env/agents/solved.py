@@ -104,15 +104,12 @@ class SolutionAgent(Agent):
         if line is None:
             return [CALL], np.ones((1, len(hole)))
         number, renaming = tree.boards.find(board)
-        places = np.full(len(tree.holdings), -1)
-        held = tree.boards.held_on(number, line.player)
-        places[held] = np.arange(len(held))
         holdings = (
             HOLDING_OF[tuple(hole.T)]
             if tree.shape.hole_cards == 2
             else np.searchsorted(tree.shape.deck, hole[:, 0])
         )
-        places = places[tree.boards.renamed(renaming)[holdings]]
+        places = tree.places.by_holding(number, line.player, renaming)[holdings]
         shares = np.zeros(
             (len(line.moves) + 1, len(hole))
         )  # The last move is for holdings outside the range.

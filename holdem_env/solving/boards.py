@@ -1,57 +1,33 @@
-"""The boards that can come, and each player's holdings on them in the order that the kernels sweep.
+"""The boards that can come.
 
-Boards that differ only by a renaming of suits which changes neither range are listed once.
+Boards that differ only by a renaming of suits which changes neither range are alike, and are listed once.
+Holdings that a renaming turns into each other while it leaves the board as it is are twins.
 """
 
 import dataclasses
-import functools
 import itertools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from holdem_env.core.hand_names import mask_of
-from holdem_env.core.ranking import hand_value
-from holdem_env.core.table import record_type
 from holdem_env.core.variants import Shape
 from holdem_env.ranges.holdings import HOLDINGS, RENAMED_CARDS, RENAMED_HOLDINGS
 from holdem_env.support.errors import InputError
-from holdem_env.support.jit import kernel
 from holdem_env.support.lanes import padded
 
 _MOST_BOARDS = 100_000
 
-BOARD = record_type(
-    [
-        ("depth", "i8"),  # deals since the first board
-        ("parent", "i8"),
-        ("end", "i8"),  # the first board that does not continue this one
-        ("chance", "f8"),  # of it and its likes, given the parent and both holdings
-        ("has_twins", "i8"),  # 1 if a renaming of suits leaves it as it is
-        # By player.
-        ("count", "i8", (2,)),  # holdings
-        ("first_held", "i8", (2,)),
-        ("first_tie", "i8", (2,)),
-        ("end_tie", "i8", (2,)),
-    ]
-)
 
-# A holding on one board. A place is a position among a player's holdings on a board.
-HELD = record_type(
-    [
-        ("holding", "u2"),
-        ("place_before", "u2"),  # on the parent board
-        ("opponents_place", "u2"),  # of the same two cards; `Boards.width` if the opponent cannot hold them
-        ("first_twin", "u2"),  # the first place of those that renamed suits turn into each other
-        ("twins", "u1"),  # how many those are
-        ("high", "u1"),
-        ("low", "u1"),
-    ]
-)
+class Twins(NamedTuple):
+    """What some renamings make of the holdings. But for the first, each array is by holding."""
 
-# A run of a player's holdings, weakest first, that beat and tie the same holdings of the opponent.
-TIE = record_type([("end", "u2"), ("beaten", "u2"), ("beaten_or_tied", "u2")])
+    renamings: np.ndarray  # rows of `RENAMED_CARDS`
+    first: np.ndarray  # of its twins, itself included
+    count: np.ndarray  # type: ignore[assignment]
+    cards: np.ndarray  # (holdings, 2): the first twin of each of its cards
+    halves: np.ndarray  # (holdings, 2): twice its count, over that of the card's twins
 
 
 @dataclasses.dataclass(slots=True)
@@ -62,7 +38,7 @@ class Board:
     depth: int
     parent: int
     chance: float
-    renamings: np.ndarray  # the rows of `RENAMED_CARDS` that leave each deal so far as it is
+    twins: Twins  # under the renamings that leave each deal so far as it is
     end: int = 0
 
 
@@ -77,7 +53,7 @@ class Boards:
         symmetric: Whether boards that differ only by suits may be taken as one.
 
     Attributes:
-        counts: (boards, 2): how many holdings each player can have.
+        counts: (boards, 2): how many holdings each player can have, with twins as one.
         width: Room for the holdings of either player on any board, in whole lanes.
     """
 
@@ -90,17 +66,16 @@ class Boards:
         self.weights = weights * (self._masks & _bits(first) == 0)
         self.listed: list[Board] = []
         self._numbers: dict[tuple[int, int], int] = {}
+        self._known_twins: dict[bytes, Twins] = {}
         renamings = self._symmetries(first) if symmetric else np.zeros(1, np.int64)
         if (count := 1 / self.chance_of(self._sizes[-1]) / len(renamings)) > _MOST_BOARDS:
             raise InputError(
                 f"A tree of {shape.title} from the first round has over {count:,.0f} boards, which no memory "
                 "holds. Solve a subgame, such as subgame='river', or a small variant such as 'leduc'."
             )
-        self._add(Board(tuple(first), 0, 0, 1.0, renamings))
+        self._add(Board(tuple(first), 0, 0, 1.0, self._twins(renamings)))
         self.depths = np.array([board.depth for board in self.listed])
-        self.counts = np.zeros((len(self.listed), 2), np.int64)
-        faces = np.array([_bits(board.cards) for board in self.listed])
-        _count_holdings(self._masks, self.weights, faces, self.counts)
+        self.counts = np.array([np.count_nonzero(self.live_on(board), axis=1) for board in self.listed])
         self.width = int(padded(self.counts.max()))
 
     def renamed(self, renamings: np.ndarray | int) -> np.ndarray:
@@ -121,7 +96,7 @@ class Boards:
 
     def find(self, cards: Sequence[int]) -> tuple[int, int]:
         """The number of the board that stands for these cards, and the renaming that turns them into it."""
-        number, fitting = 0, self.listed[0].renamings
+        number, fitting = 0, self.listed[0].twins.renamings
         for start, end in itertools.pairwise(size for size in self._sizes if size <= len(cards)):
             faces = (1 << RENAMED_CARDS[fitting][:, cards[start:end]]).sum(axis=1)
             number, fitting = self._numbers[number, int(faces.min())], fitting[faces == faces.min()]
@@ -146,65 +121,29 @@ class Boards:
             size = self._sizes[board.depth + 1] - len(board.cards)
             deals = np.array(list(itertools.combinations(left, size)))
             chance = self.chance_of(len(board.cards) + size) / self.chance_of(len(board.cards))
-            faces = (1 << RENAMED_CARDS[board.renamings][:, deals]).sum(axis=2)
+            faces = (1 << RENAMED_CARDS[board.twins.renamings][:, deals]).sum(axis=2)
             for deal in np.flatnonzero(faces[0] == faces.min(axis=0)):
-                kept = board.renamings[faces[:, deal] == faces[0, deal]]
+                kept = board.twins.renamings[faces[:, deal] == faces[0, deal]]
                 self._numbers[number, int(faces[0, deal])] = len(self.listed)
-                cards, likes = (*board.cards, *deals[deal].tolist()), len(board.renamings) // len(kept)
-                self._add(Board(cards, board.depth + 1, number, chance * likes, kept))
+                cards, likes = (*board.cards, *deals[deal].tolist()), len(board.twins.renamings) // len(kept)
+                self._add(Board(cards, board.depth + 1, number, chance * likes, self._twins(kept)))
         board.end = len(self.listed)
 
-    def held_on(self, number: int, player: int) -> np.ndarray:
-        """A player's holdings on a board, by place."""
-        records, held, _ = self.tables
-        first = records[number].first_held[player]
-        return held["holding"][first : first + self.counts[number, player]]
+    def live_on(self, board: Board) -> np.ndarray:
+        """(2, holdings): those that each player can have on a listed board, with one for all twins."""
+        is_first = board.twins.first == np.arange(len(self.holdings))
+        return (self.weights > 0) & (self.without(board.cards) & is_first)
 
-    @functools.cached_property
-    def tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The `BOARD`, `HELD` and `TIE` records."""
-        records = np.zeros(len(self.listed), BOARD)
-        for name in ("depth", "parent", "end", "chance"):
-            records[name] = [getattr(board, name) for board in self.listed]
-        records["count"], records["first_held"] = self.counts, _starts(self.counts)
-        held = np.zeros(self.counts.sum(), HELD)
-        places = np.zeros((len(self._sizes), 2, len(self._masks)), np.int64)  # by depth, player and holding
-        masks = np.array([mask_of([card]) for card in range(52)])[self.holdings].sum(axis=1)
-        ties = []
-        for record, board in zip(records, self.listed, strict=True):
-            live = (self.weights > 0) & self.without(board.cards)
-            strengths = np.zeros(len(masks), np.int64)
-            if is_last := board.depth == len(self._sizes) - 1:
-                _rank(masks, live, mask_of(board.cards), strengths)
-            ordered = [np.flatnonzero(row)[strengths[row].argsort(kind="stable")] for row in live]
-            here = places[board.depth]
-            here[:] = self.width
-            for player, holdings in enumerate(ordered):
-                here[player, holdings] = np.arange(len(holdings))
-            for player, holdings in enumerate(ordered):
-                rows = held[record.first_held[player] :][: len(holdings)]
-                rows["holding"], rows["opponents_place"] = holdings, here[1 - player, holdings]
-                rows["place_before"] = places[max(board.depth - 1, 0), player, holdings]
-                if not is_last:
-                    record.has_twins = len(board.renamings) > 1
-                    rows["first_twin"] = first = here[player, self.renamed(board.renamings)[:, holdings]].min(
-                        0
-                    )
-                    rows["twins"] = np.bincount(first)[first]
-                ties.append(
-                    _ties(strengths[holdings[: len(holdings) * is_last]], strengths[ordered[1 - player]])
-                )
-        held["high"], held["low"] = self._two_cards().T[:, held["holding"]]
-        counts = np.reshape([len(runs) for runs in ties], (-1, 2))
-        records["first_tie"], records["end_tie"] = _starts(counts), _starts(counts) + counts
-        return records, held, np.concatenate(ties).view(TIE).ravel()
-
-    def _two_cards(self) -> np.ndarray:
-        """A holding of one card gets a second from outside the deck, which no other holding has."""
-        if self.shape.hole_cards == 2:
-            return HOLDINGS.astype(np.uint8)
-        spare = [card for card in range(52) if card not in self.shape.deck]
-        return np.array(list(zip(self.shape.deck, spare, strict=False)), np.uint8)
+    def _twins(self, renamings: np.ndarray) -> Twins:
+        if (key := renamings.tobytes()) not in self._known_twins:
+            first, first_card = self.renamed(renamings).min(axis=0), RENAMED_CARDS[renamings].min(axis=0)
+            count, cards = np.bincount(first)[first], first_card[self.holdings]
+            halves = 2 * count[:, None] // np.bincount(first_card)[cards]
+            if self.shape.hole_cards == 1:  # Each gets a second card from outside the deck, and its own.
+                spare = [card for card in range(52) if card not in self.shape.deck][: len(cards)]
+                cards, halves = np.column_stack([cards, spare]), halves.repeat(2, axis=1)
+            self._known_twins[key] = Twins(renamings, first, count, cards, halves)
+        return self._known_twins[key]
 
 
 def holdings_of(shape: Shape) -> np.ndarray:
@@ -214,29 +153,3 @@ def holdings_of(shape: Shape) -> np.ndarray:
 
 def _bits(cards: Sequence[int] | np.ndarray) -> int:
     return sum(1 << int(card) for card in cards)
-
-
-def _starts(counts: np.ndarray) -> np.ndarray:
-    return counts.cumsum().reshape(counts.shape) - counts
-
-
-def _ties(own: np.ndarray, opponents: np.ndarray) -> np.ndarray:
-    """The fields of `TIE`, as columns, from both players' sorted strengths."""
-    beaten, or_tied = opponents.searchsorted(own), opponents.searchsorted(own, "right")
-    last = np.flatnonzero(np.diff(beaten + or_tied, append=-1))
-    return np.stack([last + 1, beaten[last], or_tied[last]], axis=1).astype(np.uint16)
-
-
-@kernel
-def _count_holdings(masks: np.ndarray, weights: np.ndarray, faces: np.ndarray, counts: np.ndarray) -> None:
-    for board in range(len(faces)):
-        for player in range(2):
-            for holding in range(len(masks)):
-                counts[board, player] += (weights[player, holding] > 0) & (masks[holding] & faces[board] == 0)
-
-
-@kernel
-def _rank(masks: np.ndarray, live: np.ndarray, board: int, strengths: np.ndarray) -> None:
-    for holding in range(len(masks)):
-        if live[0, holding] or live[1, holding]:
-            strengths[holding] = hand_value(masks[holding] | board)

@@ -3,13 +3,13 @@
 import math
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
 from holdem_env.solving.passes import LEARN, new_pass
-from holdem_env.solving.profile import MEASURING, Profile, values_from
+from holdem_env.solving.profile import MEASURING, Profile, Values, values_from
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import InputError, real_number, whole_number
 
@@ -17,12 +17,23 @@ FINEST_TARGET = 1e-4  # percent of the pot
 
 _FIRST_CHECK = 10  # iterations
 _WEIGHTS_AT_ONCE = 50_000_000  # updated between two chances for Ctrl-C
+_RATE = 1.7  # Exploitability falls about as this power of the iterations.
 _PATIENCE = 2000  # iterations before the solver asks whether it still gains
 
 
 def _keeps(iteration: int) -> tuple[float, float, float]:
-    """The shares of positive regrets, negative regrets and the average that outlast an iteration."""
-    return iteration**1.5 / (iteration**1.5 + 1), 0.5, (iteration / (iteration + 1)) ** 3
+    """The shares of positive regrets, negative regrets and the average that outlast an iteration.
+
+    The paper halves negative regrets. Forgetting them fast at first and slowly later takes about a tenth
+    fewer iterations on subgames. Predicting regrets, as in PCFR+, took twice as many.
+    """
+    gains = iteration**1.4 / (iteration**1.4 + 1)
+    return gains, 0.9 * iteration / (iteration + 15), (iteration / (iteration + 1)) ** 4
+
+
+def _next_check(done: int, expected: float) -> float:
+    """A check costs most of an iteration, so they are rare until the expected end is near."""
+    return min(max(done + 0.85 * (expected - done), 1.02 * done + 2), 2 * done or _FIRST_CHECK)
 
 
 class Solver:
@@ -33,8 +44,6 @@ class Solver:
         threads: How many may share the boards of the first deal.
 
     Attributes:
-        profile: The average strategies, which approach an equilibrium.
-        values: What those win, and what best responses to them do, as of the last check.
         iterations: How many times both players have learned.
         seconds: The time spent on that and on the checks.
         memory: The bytes of all arrays that the kernels use.
@@ -50,17 +59,23 @@ class Solver:
         self._average = tree.new_strategy(np.float32)
         self._work = tree.work(tree.new_strategy(np.float32), self._average, self._threads)
         self.memory = sum(getattr(part, "nbytes", 0) for part in self._work)
-        self.values = values_from([math.nan] * len(MEASURING))
+        self._best_responses = [math.nan, math.nan]
         tree.run(self._work, [])  # Loading or compiling the kernels is no part of `seconds`.
 
     @property
     def profile(self) -> Profile:
+        """The average strategies, which approach an equilibrium."""
         return Profile(self.tree, self._average)
+
+    @property
+    def values(self) -> Values:
+        """What the average strategies win, and what best responses to them did at the last check."""
+        return values_from(self._measure(MEASURING[:1]) + self._best_responses)
 
     @property
     def exploitability_pct(self) -> float:
         """As of the last check, in percent of the starting pot."""
-        return 100 * max(self.values.exploitability, 0) / self.tree.betting.start.pot
+        return 100 * max(sum(self._best_responses) / 2, 0) / self.tree.betting.start.pot
 
     def run(
         self,
@@ -80,22 +95,17 @@ class Solver:
         """
         until = checked_target(until, self.tree)
         most = math.inf if max_iterations is None else whole_number("max_iterations", max_iterations, 1)
+        at_once = max(_WEIGHTS_AT_ONCE // self.tree.size, 1)
         expected, gained_at, least = math.inf, self.iterations, math.inf
         with ThreadPoolExecutor(self._threads, "holdem-solver") as pool:
             while not self.exploitability_pct <= until and self.iterations < most:
-                # A check costs most of an iteration, so the next comes a little before the expected end.
-                done = self.iterations
-                check_at = min(
-                    max(done + 0.7 * (expected - done), 1.02 * done + 2), 2 * done or _FIRST_CHECK, most
-                )
-                while self.iterations < int(check_at):
-                    self._learn(
-                        min(int(check_at) - self.iterations, max(_WEIGHTS_AT_ONCE // self.tree.size, 1)), pool
-                    )
+                check_at = int(min(_next_check(self.iterations, expected), most))
+                while self.iterations < check_at:
+                    self._learn(min(check_at - self.iterations, at_once), pool)
                     if report:
                         report(self.iterations / min(expected, most), self.exploitability_pct)
                 self.check(pool)
-                expected = self.iterations * max(self.exploitability_pct / until, 1) ** 0.6
+                expected = self.iterations * max(self.exploitability_pct / until, 1) ** (1 / _RATE)
                 if self.exploitability_pct < 0.9 * least:
                     gained_at, least = self.iterations, self.exploitability_pct
                 elif self.iterations > max(4 * gained_at, _PATIENCE) and self.exploitability_pct > until:
@@ -119,10 +129,14 @@ class Solver:
             self.seconds += time.perf_counter() - start
 
     def check(self, pool: Executor | None = None) -> None:
-        """Works out `values` for the average strategies as they are now."""
+        """Works out the best responses to the average strategies as they are now."""
+        self._best_responses = self._measure(MEASURING[1:], pool)
+
+    def _measure(self, tasks: Sequence[tuple[float, ...]], pool: Executor | None = None) -> list[float]:
         start = time.perf_counter()
-        self.values = values_from(self.tree.run(self._work._replace(strategy=self._average), MEASURING, pool))
+        results = self.tree.run(self._work._replace(strategy=self._average), tasks, pool)
         self.seconds += time.perf_counter() - start
+        return results
 
 
 def checked_target(until: float, tree: PublicTree | None = None) -> float:

@@ -9,10 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from holdem_env.core.table import Record, record_type
-from holdem_env.solving.schedule import COLLECT, ENTER, EVEN_OUT, JOIN, LEAVE, SETTLE, SPLIT
+from holdem_env.solving.schedule import COLLECT, ENTER, JOIN, LEAVE, OFFER, SETTLE, SPLIT
 from holdem_env.support.counters import count_up, wait_for
 from holdem_env.support.jit import inline_kernel, kernel
-from holdem_env.support.lanes import LANES, Lanes, if_above, load, places, store, transpose, zeros_for
+from holdem_env.support.lanes import (
+    LANES,
+    Lanes,
+    add_whole,
+    fetch_soon,
+    if_above,
+    load,
+    spaced,
+    store,
+    transpose,
+    zeros_for,
+)
 
 (
     FOLLOW,  # The player keeps to the strategy.
@@ -37,15 +48,20 @@ PASS = record_type(
 _FIXED_POINT = 2.0**46
 _TINY = 1e-30  # Less counts as 0, since the processor is very slow with the smallest floats.
 
+# Looking these up is quicker than converting a count.
+_WHOLES = np.arange(49, dtype=np.float32)
+_HALVES = _WHOLES / 2
+
 # Counters that threads share, a cache line apart.
 _TAKEN, _OPENED, _DONE, _CLOSED, COUNTERS = range(0, 40, 8)
 
 
 class Work(NamedTuple):
-    """All that the kernels read and write. `Boards` and `Schedule` explain their tables."""
+    """All that the kernels read and write. `Places` and `Schedule` explain their tables."""
 
     boards: np.ndarray
-    held: np.ndarray
+    places: np.ndarray
+    before: np.ndarray
     ties: np.ndarray
     spans: np.ndarray
     steps: np.ndarray
@@ -58,6 +74,7 @@ class Work(NamedTuple):
     rows: np.ndarray  # the first board's, then each thread's for the later boards
     sums: np.ndarray  # (threads, deals * width)
     scratch: np.ndarray  # for each thread: lanes by card, by the opponent's place, and by the player's
+    root_row: int
     width: int  # of a row
     thread_rows: int  # the numbers in each thread's share of `rows`
 
@@ -98,7 +115,7 @@ def _child(work: Work, step: Record, base: int, move: int) -> int:
 
 @inline_kernel
 def _split(work: Work, task: Record, step: Record, base: int, start: int, width: int, moves: int) -> None:
-    source, first = base + step.reach[task.player] * work.width, start + step.slot * width
+    source, first = base + step.by_player[task.player] * work.width, start + step.slot * width
     learns, keeps = task.mode == LEARN, task.keeps_average
     for place in range(0, width, LANES):
         even, total = _normaliser(work.strategy, first + place, width, moves)
@@ -170,111 +187,133 @@ def _decide(work: Work, task: Record, step: Record, board: Record, base: int, st
 
 
 @inline_kernel
-def _count_in(work: Work, held: int, cards: int, reach: int, start: int, end: int, total: Lanes) -> Lanes:
-    """Adds the reach of some of the opponent's holdings to the total, and to their cards' sums."""
-    for place in range(start, end):
-        holding, lanes = work.held[np.uint64(held + place)], load(work.scratch, reach + place * LANES)
-        high, low = cards + holding.high * LANES, cards + holding.low * LANES
-        store(work.scratch, high, load(work.scratch, high) + lanes)
-        store(work.scratch, low, load(work.scratch, low) + lanes)
-        total = total + lanes
+def _count_in(work: Work, sweep: tuple[int, int, int, int], start: int, end: int, total: Lanes) -> Lanes:
+    """Adds the reach of some of the opponent's places to the total, and to their cards' sums."""
+    first, cards, reach, upcoming = sweep
+    for index in range(start, end):
+        place, lanes = work.places[np.uint64(first + index)], load(work.scratch, reach + index * LANES)
+        for slot in range(2):
+            at = cards + place.cards[slot] * LANES
+            store(work.scratch, at, load(work.scratch, at) + lanes * _HALVES[place.halves[slot]])
+        total = total + lanes * _WHOLES[place.twins]
+        fetch_soon(work.strategy, upcoming + index * LANES)
+        fetch_soon(work.written, upcoming + index * LANES)
     return total
 
 
 @inline_kernel
-def _unblocked(work: Work, holding: Record, cards: int, total: Lanes) -> Lanes:
-    """The reach so far without a card of the holding. The same two cards are taken out twice."""
-    high, low = cards + holding.high * LANES, cards + holding.low * LANES
-    return total - load(work.scratch, high) - load(work.scratch, low)
+def _upcoming(work: Work, step: Record, number: int, player: int) -> int:
+    """Where the weights start that follow a sweep. It fetches them while it computes."""
+    return work.starts[number, player] + step.by_player[player] * _padded(work.boards[number], player)
+
+
+@inline_kernel
+def _unblocked(work: Work, index: int, cards: int, total: Lanes) -> Lanes:
+    """The reach so far that has no card of a place. That of the same two cards is taken out twice."""
+    one, other = work.places[np.uint64(index)].cards[0], work.places[np.uint64(index)].cards[1]
+    return total - load(work.scratch, cards + one * LANES) - load(work.scratch, cards + other * LANES)
+
+
+@inline_kernel
+def _scratch_of(work: Work, thread: int) -> tuple[int, int, int]:
+    """Where a thread's lanes start: by card, by the opponent's place, and by the player's."""
+    cards = thread * (len(work.scratch) // len(work.sums))
+    return cards, cards + 52 * LANES, cards + (52 + work.width + 1) * LANES
 
 
 @kernel
-def _settle(work: Work, board: Record, player: int, block: int, base: int, thread: int) -> None:
+def _settle(work: Work, step: Record, number: int, player: int, base: int, thread: int) -> None:
     """One sweep from the weakest holding up values 16 endings, each in a lane.
 
     The reach that a holding beats, less that which beats it, is beaten + (beaten or tied) - all.
     """
-    scratch, own, other = work.scratch, board.first_held[player], board.first_held[1 - player]
-    cards = thread * (len(scratch) // len(work.sums))
-    reach = cards + 52 * LANES
-    values = reach + (work.width + 1) * LANES
-    for place in range(0, board.count[1 - player], LANES):
-        rows = places(base + place, work.width, work.ending_rows, (3 * block + player) * LANES)
-        transpose(work.rows, rows, scratch, places(reach + place * LANES, LANES))
+    board, block, scratch = work.boards[number], np.int64(step.slot), work.scratch
+    own = board.first_place[player]
+    cards, reach, values = _scratch_of(work, thread)
+    for index in range(0, board.count[1 - player], LANES):
+        rows = spaced(base + index, work.width, work.ending_rows, (3 * block + player) * LANES)
+        transpose(work.rows, rows, scratch, spaced(reach + index * LANES, LANES))
 
     total = zeros_for(scratch)
     for card in range(52):
         store(scratch, cards + card * LANES, total)
+    sweep = board.first_place[1 - player], cards, reach, _upcoming(work, step, number, 1 - player)
     start = counted = 0
-    for number in range(board.first_tie[player], board.end_tie[player]):
-        tie = work.ties[np.uint64(number)]
+    for index in range(board.first_tie[player], board.end_tie[player]):
+        tie = work.ties[np.uint64(index)]
         end, beaten, or_tied = np.int64(tie.end), np.int64(tie.beaten), np.int64(tie.beaten_or_tied)
-        total = _count_in(work, other, cards, reach, counted, beaten, total)
+        total = _count_in(work, sweep, counted, beaten, total)
         for place in range(start, end):
-            store(
-                scratch,
-                values + place * LANES,
-                _unblocked(work, work.held[np.uint64(own + place)], cards, total),
-            )
-        total = _count_in(work, other, cards, reach, beaten, or_tied, total)
+            store(scratch, values + place * LANES, _unblocked(work, own + place, cards, total))
+        total = _count_in(work, sweep, beaten, or_tied, total)
         for place in range(start, end):
-            lanes = _unblocked(work, work.held[np.uint64(own + place)], cards, total)
-            store(scratch, values + place * LANES, load(scratch, values + place * LANES) + lanes)
+            at = values + place * LANES
+            store(scratch, at, load(scratch, at) + _unblocked(work, own + place, cards, total))
         start, counted = end, or_tied
-    total = _count_in(work, other, cards, reach, counted, board.count[1 - player], total)
+    total = _count_in(work, sweep, counted, board.count[1 - player], total)
 
+    upcoming = _upcoming(work, step, number, player)
     stake = load(work.ending_chips, 2 * block * LANES)
     sure = load(work.ending_chips, (2 * block + 1) * LANES) * (1 - 2 * player)
     for place in range(board.count[player]):
-        holding, at = work.held[np.uint64(own + place)], values + place * LANES
-        rest = _unblocked(work, holding, cards, total)
-        same = load(scratch, reach + holding.opponents_place * LANES)
+        at, rest = values + place * LANES, _unblocked(work, own + place, cards, total)
+        same = load(scratch, reach + work.places[np.uint64(own + place)].opponents_place * LANES)
         store(scratch, at, stake * (load(scratch, at) - rest) + sure * (rest + same))
-    for place in range(0, board.count[player], LANES):
-        rows = places(base + place, work.width, work.ending_rows, (3 * block + 2) * LANES)
-        transpose(scratch, places(values + place * LANES, LANES), work.rows, rows)
+        fetch_soon(work.strategy, upcoming + place * LANES)
+    for index in range(0, board.count[player], LANES):
+        rows = spaced(base + index, work.width, work.ending_rows, (3 * block + 2) * LANES)
+        transpose(scratch, spaced(values + index * LANES, LANES), work.rows, rows)
 
 
 @inline_kernel
-def _enter(work: Work, board: Record, player: int, source: int, target: int) -> None:
-    first = board.first_held[player]
-    for place in range(board.count[player]):
-        before = work.held[np.uint64(first + place)].place_before
-        work.rows[np.uint64(target + place)] = work.rows[np.uint64(source + before)]
-    for place in range(board.count[player], _padded(board, player)):
-        work.rows[np.uint64(target + place)] = 0
+def _offer(work: Work, board: Record, step: Record, player: int, base: int) -> None:
+    source, table = (
+        base + step.by_player[player] * work.width,
+        base + step.row * work.width + step.slot % LANES,
+    )
+    for place in range(board.count[1 - player]):
+        work.rows[np.uint64(table + place * LANES)] = work.rows[np.uint64(source + place)]
 
 
 @inline_kernel
-def _leave(work: Work, board: Record, player: int, source: int, thread: int, target: int) -> None:
-    first, scale = board.first_held[player], board.chance * _FIXED_POINT
-    for place in range(board.count[player]):
-        at = np.uint64(target + work.held[np.uint64(first + place)].place_before)
-        work.sums[np.uint64(thread), at] += np.int64(work.rows[np.uint64(source + place)] * scale)
+def _enter(work: Work, board: Record, step: Record, player: int, base: int) -> None:
+    table = (base if board.depth > 1 else 0) + step.row * work.width
+    for index in range(0, board.count[1 - player], LANES):
+        before = spaced(table, LANES, work.before, board.first_place[1 - player] + index)
+        transpose(
+            work.rows,
+            before,
+            work.rows,
+            spaced(base + index, work.width, work.child_rows, np.int64(step.first_child)),
+        )
 
 
 @inline_kernel
-def _collect(work: Work, board: Record, player: int, source: int, thread: int, target: int) -> None:
+def _leave(work: Work, board: Record, step: Record, player: int, base: int, thread: int) -> None:
+    """A listed board stands for its likes, so that the sums of a place are those of all its twins."""
+    first, sums, square = board.first_place[player], step.slot * work.width, _scratch_of(work, thread)[0]
+    scale = zeros_for(work.rows) + board.chance * _FIXED_POINT
+    for index in range(0, board.count[player], LANES):
+        rows = spaced(base + index, work.width, work.child_rows, np.int64(step.first_child))
+        transpose(work.rows, rows, work.scratch, spaced(square, LANES))
+        for place in range(index, min(index + LANES, board.count[player])):
+            lanes = load(work.scratch, square + (place - index) * LANES) * scale
+            at = sums + work.before[np.uint64(first + place)] * LANES
+            add_whole(work.sums[thread], at, lanes * _WHOLES[work.places[np.uint64(first + place)].twins])
+
+
+@inline_kernel
+def _collect(work: Work, board: Record, step: Record, player: int, base: int, thread: int) -> None:
+    lane = step.slot % LANES
+    sums, row = (step.slot - lane) * work.width + lane, base + step.row * work.width
     first, end = (0, len(work.sums)) if board.depth == 0 else (thread, thread + 1)
     for place in range(board.count[player]):
-        total = 0
+        at, total = np.uint64(sums + place * LANES), 0
         for other in range(first, end):
-            total += work.sums[np.uint64(other), np.uint64(source + place)]
-            work.sums[np.uint64(other), np.uint64(source + place)] = 0
-        work.rows[np.uint64(target + place)] = total / _FIXED_POINT
-
-
-@inline_kernel
-def _even_out(work: Work, board: Record, player: int, row: int) -> None:
-    """Each listed board stands for its likes, on which a holding fares as its twins do on the listed one."""
-    first = board.first_held[player]
-    for place in range(board.count[player]):
-        twin = work.held[first + place].first_twin
-        if twin != place:
-            work.rows[row + twin] += work.rows[row + place]
-    for place in range(board.count[player] - 1, -1, -1):
-        holding = work.held[first + place]
-        work.rows[row + place] = work.rows[row + holding.first_twin] / holding.twins
+            total += work.sums[np.uint64(other), at]
+            work.sums[np.uint64(other), at] = 0
+        twins = work.places[np.uint64(board.first_place[player] + place)].twins
+        work.rows[np.uint64(row + place)] = total / (_FIXED_POINT * twins)
 
 
 @kernel
@@ -284,7 +323,6 @@ def take_steps(work: Work, task: Record, number: int, thread: int, after_deal: i
     base = thread * work.thread_rows if board.depth > 0 else 0
     for index in range(work.spans[board.depth, after_deal], work.spans[board.depth, after_deal + 1]):
         step = work.steps[index]
-        row = base + step.row * work.width
         if step.kind == SPLIT and step.player == player:
             continue
         if step.kind == SPLIT or step.kind == JOIN:
@@ -298,21 +336,15 @@ def take_steps(work: Work, task: Record, number: int, thread: int, after_deal: i
             else:
                 _decide(work, task, step, board, base, start, np.int64(step.moves))
         elif step.kind == SETTLE:
-            _settle(work, board, player, np.int64(step.slot), base, thread)
+            _settle(work, step, number, player, base, thread)
         elif step.kind == ENTER:
-            _enter(
-                work,
-                board,
-                1 - player,
-                (base if board.depth > 1 else 0) + step.reach[player] * work.width,
-                row,
-            )
+            _enter(work, board, step, player, base)
         elif step.kind == LEAVE:
-            _leave(work, board, player, row, thread, step.slot * work.width)
+            _leave(work, board, step, player, base, thread)
+        elif step.kind == OFFER:
+            _offer(work, board, step, player, base)
         elif step.kind == COLLECT:
-            _collect(work, board, player, step.slot * work.width, thread, row)
-        elif step.kind == EVEN_OUT and board.has_twins:
-            _even_out(work, board, player, row)
+            _collect(work, board, step, player, base, thread)
 
 
 @kernel
@@ -357,7 +389,8 @@ def run_passes(work: Work, tasks: np.ndarray, tops: np.ndarray, counters: np.nda
 @kernel
 def add_up_range(work: Work, task: Record) -> None:
     """Sets the result of a pass that is complete."""
-    weights, values = task.player * work.width, work.steps[0].row * work.width
+    weights, values = task.player * work.width, work.root_row * work.width
     task.value = 0.0
     for place in range(work.boards[0].count[task.player]):
-        task.value += np.float64(work.rows[weights + place]) * work.rows[values + place]
+        twins = work.places[work.boards[0].first_place[task.player] + place].twins
+        task.value += np.float64(work.rows[weights + place]) * work.rows[values + place] * twins

@@ -15,6 +15,7 @@ from holdem_env.core.table import STREETS
 from holdem_env.ranges.range import Range
 from holdem_env.solving.betting_tree import DEAL, DECISION, Line
 from holdem_env.solving.passes import BEST, FOLLOW, PASS, RESPOND, add_up_range, new_pass, take_steps, walk
+from holdem_env.solving.places import starts_of
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import IllegalMoveError, InputError, OutOfOrderError, quote, whole_number
 from holdem_env.support.lanes import aligned_zeros
@@ -136,7 +137,7 @@ class Profile:
         given = np.asarray(strategy(node), np.float64)
         if given.shape != (shape := (len(node.line.moves), len(self.tree.holdings))):
             raise InputError(f"The strategy at {node!r} must have the shape {shape}, not {given.shape}.")
-        holdings = self.tree.boards.held_on(board, node.line.player)
+        holdings = self.tree.places.held_on(board, node.line.player)
         given = np.where(node.ranges[node.line.player, holdings] > 0, given[:, holdings], 1 / len(given))
         if not (given.min() >= 0 and np.abs(given.sum(axis=0) - 1).max() < 1e-2):
             raise InputError(f"The strategy at {node!r} must give each holding probabilities that sum to 1.")
@@ -163,7 +164,7 @@ def measure(tree: PublicTree, strategy: Strategy, players: Collection[int] = (0,
     sizes = np.array(tree.betting.move_counts) * tree.boards.width
     tree.check_fits(8 * int(sizes.sum()), threads=len(MEASURING))
     window = Profile(tree, aligned_zeros(int(sizes.sum()), np.float64))
-    starts = sizes.cumsum().reshape(-1, 2) - sizes
+    starts = starts_of(sizes)
     window.starts, boards = starts[tree.boards.depths], tree.boards.listed
     tasks = np.array(list(MEASURING), PASS)
     works = [tree.work(window.weights, window.weights)._replace(starts=window.starts) for _ in tasks]
@@ -312,11 +313,11 @@ class Node:
         return self.profile.tree.boards.find(self.cards)
 
     def _by_holding(self, player: int, by_place: np.ndarray) -> np.ndarray:
-        (board, renaming), boards = self._listed, self.profile.tree.boards
-        holdings = boards.held_on(board, player)
-        spread = np.full((*by_place.shape[:-1], len(self.holdings)), np.nan)
-        spread[..., holdings] = by_place[..., : len(holdings)]
-        return spread[..., boards.renamed(renaming)] if renaming else spread
+        board, renaming = self._listed
+        places = self.profile.tree.places.by_holding(board, player, renaming)
+        spread = np.full((*by_place.shape[:-1], len(places)), np.nan)
+        spread[..., places >= 0] = by_place[..., places[places >= 0]]
+        return spread
 
     @functools.cached_property
     def strategy(self) -> np.ndarray:

@@ -103,9 +103,10 @@ class Solution(Solved):
 
     @classmethod
     def _of(cls, game: SolverGame, solver: Solver) -> "Solution":
+        played, best_responses = solver.values
         figures = {
-            "values": [value + game.head_start for value in solver.values.played],
-            "best_response_values": [value + game.head_start for value in solver.values.best_responses],
+            "values": [value + game.head_start for value in played],
+            "best_response_values": [value + game.head_start for value in best_responses],
             "exploitability_pct": solver.exploitability_pct,
             "iterations": solver.iterations,
             "seconds": solver.seconds,
@@ -126,8 +127,8 @@ class Solution(Solved):
         tensors = _outline(tree)
         for name, shape in _shapes(tree).items():
             tensors[name] = np.zeros(shape, np.float32)
-        for name, row, columns, weights in _parts(self.profile):
-            tensors[name][row][:, columns] = weights
+        for name, row, places, weights in _parts(self.profile):
+            tensors[name][row][:, places >= 0] = weights[:, places[places >= 0]]
         return tensors
 
     @classmethod
@@ -142,8 +143,8 @@ class Solution(Solved):
             if tensors[name].shape != shape or not np.isfinite(tensors[name]).all():
                 raise InputError(f"Its strategy {name!r} is not an array of numbers with the shape {shape}.")
         profile = Profile(tree, tree.new_strategy(np.float32))
-        for name, row, columns, weights in _parts(profile):
-            weights[:] = tensors[name][row][:, columns]
+        for name, row, places, weights in _parts(profile):
+            weights[:, places[places >= 0]] = tensors[name][row][:, places >= 0]
         return cls(game, figures, profile)
 
 
@@ -167,7 +168,7 @@ def _name(tree: PublicTree, depth: int, player: int) -> str:
 
 def _shapes(tree: PublicTree) -> dict[str, tuple[int, int, int]]:
     """Each strategy of a file is (boards, moves, holdings)."""
-    boards, holdings = np.bincount(tree.boards.depths).tolist(), tree.boards.counts[0].tolist()
+    boards, holdings = np.bincount(tree.boards.depths).tolist(), (tree.ranges > 0).sum(axis=1).tolist()
     return {
         _name(tree, depth, player): (boards[depth], moves[player], holdings[player])
         for depth, moves in enumerate(tree.betting.move_counts)
@@ -176,11 +177,15 @@ def _shapes(tree: PublicTree) -> dict[str, tuple[int, int, int]]:
 
 
 def _parts(profile: Profile) -> Iterator[tuple[str, int, np.ndarray, np.ndarray]]:
-    """For each board and player: where the weights lie in a file, and the weights themselves."""
+    """For each board and player: a file's tensor and row, the place of each column, and the weights."""
     tree, rows = profile.tree, [0] * len(profile.tree.betting.streets)
-    columns = (tree.ranges > 0).cumsum(axis=1) - 1
     for number, board in enumerate(tree.boards.listed):
         for player in (0, 1):
-            holdings, weights = tree.boards.held_on(number, player), profile.weights_on(number, player)
-            yield _name(tree, board.depth, player), rows[board.depth], columns[player, holdings], weights
+            places = tree.places.by_holding(number, player)[tree.ranges[player] > 0]
+            yield (
+                _name(tree, board.depth, player),
+                rows[board.depth],
+                places,
+                profile.weights_on(number, player),
+            )
         rows[board.depth] += 1

@@ -1,5 +1,6 @@
 """The public tree: every line of betting on every board, between two ranges."""
 
+import functools
 from collections.abc import Sequence
 from concurrent.futures import Executor, wait
 from typing import Any
@@ -10,8 +11,9 @@ from holdem_env.core.cards import parse_cards
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import STREETS
 from holdem_env.solving.betting_tree import SMALLER_TREE, BettingTree, Menu
-from holdem_env.solving.boards import HELD, Boards, holdings_of
+from holdem_env.solving.boards import Boards, holdings_of
 from holdem_env.solving.passes import COUNTERS, PASS, Work, run_passes, scratch_size
+from holdem_env.solving.places import BYTES_OF_A_PLACE, Places, starts_of
 from holdem_env.solving.schedule import Schedule
 from holdem_env.support.errors import InputError
 from holdem_env.support.lanes import aligned_zeros, padded
@@ -70,8 +72,13 @@ class PublicTree:
         self.widths = padded(np.maximum(self.boards.counts, 1))
         self.sizes = np.array(self.betting.move_counts)[self.boards.depths] * self.widths
         self.size = int(self.sizes.sum())
-        self.starts = self.sizes.cumsum().reshape(-1, 2) - self.sizes
+        self.starts = starts_of(self.sizes.T).T.copy()
         self._schedules: dict[bool, Schedule] = {}
+
+    @functools.cached_property
+    def places(self) -> Places:
+        """The order of the holdings on each board. It is worked out at first use."""
+        return Places(self.boards)
 
     def schedule(self, keep: bool) -> Schedule:
         """The steps of a pass. With `keep`, each line's values can be read afterwards."""
@@ -89,12 +96,12 @@ class PublicTree:
     def check_fits(self, strategy_bytes: int, threads: int = 1) -> None:
         """Raises an `InputError` unless the tree's tables fit in memory beside strategies of that size."""
         rows = sum(map(sum, self.betting.move_counts[:-1])) * threads * self.boards.width * 12
-        tables = int(self.boards.counts.sum()) * HELD.itemsize + self.betting.size * _BYTES_OF_A_LINE
+        tables = int(self.boards.counts.sum()) * BYTES_OF_A_PLACE + self.betting.size * _BYTES_OF_A_LINE
         what = f"A tree of {self.betting.decisions:,} decisions on {len(self.boards.listed):,} boards"
         check_fits(what, strategy_bytes + rows + tables, SMALLER_TREE)
 
     def new_strategy(self, dtype: Any) -> np.ndarray:
-        """Weights of 0, for an even choice, by board, player, decision, move and the holding's place."""
+        """Weights of 0, for an even choice, by player, board, decision, move and the holding's place."""
         return aligned_zeros(self.size, dtype)
 
     def work(self, strategy: np.ndarray, written: np.ndarray, threads: int = 1, keep: bool = False) -> Work:
@@ -103,10 +110,13 @@ class PublicTree:
         thread_rows = (schedule.rows - schedule.first_rows) * width
         rows = aligned_zeros(schedule.first_rows * width + threads * thread_rows, strategy.dtype)
         for player, weights in enumerate(self.ranges):
-            holdings = self.boards.held_on(0, player)
+            holdings = self.places.held_on(0, player)
             rows[player * width :][: len(holdings)] = weights[holdings]
         return Work(
-            *self.boards.tables,
+            self.places.boards,
+            self.places.places,
+            self.places.before,
+            self.places.ties,
             schedule.spans,
             schedule.steps,
             schedule.child_rows,
@@ -116,8 +126,9 @@ class PublicTree:
             strategy,
             written,
             rows,
-            aligned_zeros(threads * schedule.sums * width, np.int64).reshape(threads, -1),
+            aligned_zeros(threads * schedule.deals * width, np.int64).reshape(threads, -1),
             aligned_zeros(threads * scratch_size(width), strategy.dtype),
+            schedule.root_row,
             width,
             thread_rows,
         )

@@ -55,6 +55,15 @@ def store(array: np.ndarray, start: int, lanes: Lanes) -> None:
     array[start + np.arange(LANES)] = lanes
 
 
+def add_whole(array: np.ndarray, start: int, lanes: Lanes) -> None:
+    """Adds lanes, without their fractions, to a flat int64 array from `start` on."""
+    array[start + np.arange(LANES)] += lanes.astype(np.int64)
+
+
+def fetch_soon(array: np.ndarray, start: int) -> None:
+    """Starts to bring the lanes at `start`, which need not exist, into the second-level cache."""
+
+
 def zeros_for(array: np.ndarray) -> Lanes:
     """Lanes of 0, of the array's type."""
     return np.zeros(LANES, array.dtype)
@@ -74,19 +83,21 @@ def transpose(
         store(target, start, lanes)
 
 
-def places(start: int, step: int, numbers: np.ndarray | None = None, first: int = 0) -> tuple[int, ...]:
+def spaced(start: int, step: int, numbers: np.ndarray | None = None, first: int = 0) -> tuple[int, ...]:
     """For `transpose`: `start + step * n`, for `n` from 0 to 15 or for 16 of `numbers` from `first` on."""
     chosen = range(LANES) if numbers is None else numbers[first + np.arange(LANES)].tolist()
     return tuple(start + step * number for number in chosen)
 
 
-_PLACES = numba.types.UniTuple(numba.int64, LANES)
+_STARTS = numba.types.UniTuple(numba.int64, LANES)
 type_callable(load)(lambda context: lambda array, start: _LanesType(array.dtype))
 type_callable(store)(lambda context: lambda array, start, lanes: numba.types.none)
+type_callable(add_whole)(lambda context: lambda array, start, lanes: numba.types.none)
+type_callable(fetch_soon)(lambda context: lambda array, start: numba.types.none)
 type_callable(zeros_for)(lambda context: lambda array: _LanesType(array.dtype))
 type_callable(if_above)(lambda context: lambda one, other, then, otherwise: one)
 type_callable(transpose)(lambda context: lambda source, rows, target, columns: numba.types.none)
-type_callable(places)(lambda context: lambda start, step, numbers=None, first=None: _PLACES)
+type_callable(spaced)(lambda context: lambda start, step, numbers=None, first=None: _STARTS)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
@@ -127,6 +138,24 @@ def _lower_store(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     return context.get_dummy_value()
 
 
+@lower_builtin(add_whole, numba.types.Array, numba.int64, _LanesType)
+def _lower_add_whole(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = _address(context, builder, signature.args[0], *arguments[:2])
+    sums = builder.load(address, align=1)
+    builder.store(builder.add(sums, builder.fptosi(arguments[2], sums.type)), address, align=1)
+    return context.get_dummy_value()
+
+
+@lower_builtin(fetch_soon, numba.types.Array, numba.int64)
+def _lower_fetch_soon(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    address = builder.bitcast(builder.gep(array.data, [arguments[1]]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+    instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(instruction, [address, *map(_INT32, (0, 2, 1))])  # To read, not at once, as data.
+    return context.get_dummy_value()
+
+
 @lower_builtin(zeros_for, numba.types.Array)
 def _lower_zeros_for(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.get_value_type(signature.return_type)(None)
@@ -138,19 +167,19 @@ def _lower_if_above(context: Any, builder: Any, signature: Any, arguments: Any) 
     return builder.select(builder.fcmp_ordered(">", one, other), then, otherwise)
 
 
-@lower_builtin(places, numba.int64, numba.int64)
-@lower_builtin(places, numba.int64, numba.int64, numba.types.Array, numba.int64)
-def _lower_places(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+@lower_builtin(spaced, numba.int64, numba.int64)
+@lower_builtin(spaced, numba.int64, numba.int64, numba.types.Array, numba.int64)
+def _lower_spaced(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     start, step = arguments[:2]
     numbers = [start.type(lane) for lane in range(LANES)]
     if len(arguments) > 2:
         address = _address(context, builder, signature.args[2], *arguments[2:])
         first = builder.bitcast(address, context.get_value_type(signature.args[2].dtype).as_pointer())
         numbers = [builder.sext(builder.load(builder.gep(first, [lane])), start.type) for lane in numbers]
-    return context.make_tuple(builder, _PLACES, [builder.add(start, builder.mul(step, n)) for n in numbers])
+    return context.make_tuple(builder, _STARTS, [builder.add(start, builder.mul(step, n)) for n in numbers])
 
 
-@lower_builtin(transpose, numba.types.Array, _PLACES, numba.types.Array, _PLACES)
+@lower_builtin(transpose, numba.types.Array, _STARTS, numba.types.Array, _STARTS)
 def _lower_transpose(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     rows, columns = (
         [
@@ -176,7 +205,10 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
 
     @lower_builtin(operation, _LanesType, numba.types.Any)
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*_as_lanes(context, builder, signature, arguments))
+        vectors = _as_lanes(context, builder, signature, arguments)
+        return getattr(builder, instruction)(
+            *vectors, flags=["contract"]
+        )  # A product and a sum may be fused.
 
 
 _define(operator.add, "fadd")

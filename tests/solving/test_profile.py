@@ -126,7 +126,7 @@ def test_the_trees_of_another_solver(shared, name):
         c for c in tomllib.loads((shared / "subgames.toml").read_text())["subgame"] if c["name"] == name
     ]
     tree = tree_of(Subgame(**{key: case[key] for key in ("board", "pot", "stack", "ranges", "bet_sizes")}))
-    assert tree.boards.counts[0].tolist() == case["holdings"]
+    assert np.count_nonzero(tree.ranges, axis=1).tolist() == case["holdings"]
     assert (tree.betting.decisions, tree.betting.endings) == (case["betting_nodes"], case["betting_lines"])
     values = Profile(tree).values()
     found = np.array([values.played[0], *values.best_responses]) + case["pot"] / 2
@@ -144,7 +144,7 @@ def test_a_dead_ante_goes_to_the_winner():
     assert root.play("all-in").move_values()[:, HOLDING_OF[43, 42]] == pytest.approx([0, 30])
 
 
-@pytest.mark.parametrize("subgame", [TURN, FLOP], ids=["turn", "flop"])
+@pytest.mark.parametrize("subgame", [TURN, pytest.param(FLOP, marks=pytest.mark.long)], ids=["turn", "flop"])
 def test_boards_that_stand_for_others_change_nothing(subgame):
     solution = solve(subgame, until=1, threads=1)
     whole = tree_of(subgame, symmetric=False)

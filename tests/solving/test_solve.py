@@ -1,5 +1,6 @@
 import copy
 import dataclasses
+import itertools
 import json
 import pickle
 import signal
@@ -12,6 +13,7 @@ import safetensors.numpy
 from holdem_env import Hand, InputError, Rules, Subgame, Views, agents, solving
 from holdem_env.agents.solved import SolutionAgent
 from holdem_env.solving import Interrupted, PublicTree, Solver, measure, solve
+from holdem_env.solving.schedule import SETTLE
 from tests.solving.subgames import FLOP, RIVER, TURN
 from tests.solving.test_profile import tree_of
 
@@ -37,6 +39,7 @@ def test_the_value_that_a_linear_program_gives():
 @pytest.mark.parametrize(
     ("name", "until"),
     [
+        ("river-small", 0.002),
         ("river-any-two", 0.002),
         pytest.param("turn-small", 0.002, marks=pytest.mark.long),
         pytest.param("flop-small", 0.05, marks=pytest.mark.long),
@@ -49,6 +52,18 @@ def test_the_values_and_memory_of_another_solver(shared, name, until):
     subgame = {key: case[key] for key in ("board", "pot", "stack", "ranges", "bet_sizes")}
     solution = solve(subgame, until=until, threads=1)
     assert case["value_bounds"][0] <= solution.values[0] <= case["value_bounds"][1]
+    assert solution.memory_mb <= case["memory_mb"]
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_no_thread_writes_to_a_row_that_another_reads(keep):
+    """Only the first board's rows are shared, and a race for them would seldom show in a result."""
+    schedule = tree_of(dataclasses.replace(FLOP, stack=900, bet_sizes=[1])).schedule(keep)
+    later = schedule.steps[schedule.spans[1, 0] :]
+    first_child = later["first_child"][0]
+    first_ending = later["slot"][later["kind"] == SETTLE][0] * 3 * 16
+    assert schedule.child_rows[first_child:].min() >= schedule.first_rows
+    assert schedule.ending_rows[first_ending:].min() >= schedule.first_rows
 
 
 @pytest.mark.parametrize("subgame", [TURN, FLOP], ids=["turn", "flop"])
@@ -56,7 +71,8 @@ def test_threads_do_not_change_the_result(subgame):
     one, three = (solve(subgame, max_iterations=12, threads=threads) for threads in (1, 3))
     assert one.iterations == three.iterations == 12
     assert one.values == three.values
-    assert np.array_equal(one.profile.weights, three.profile.weights)
+    for part in itertools.product(range(len(one.profile.tree.boards.listed)), (0, 1)):
+        assert np.array_equal(one.profile.weights_on(*part), three.profile.weights_on(*part))
 
 
 def test_sizes_by_street_and_for_raises():
