@@ -209,6 +209,26 @@ def test_recorded_play_becomes_the_arrays_that_the_table_gave(variant, observati
         np.testing.assert_array_equal(ours, theirs[: len(ours)])
 
 
+@pytest.mark.parametrize(
+    ("settings", "field", "values"),
+    [
+        (dict(subgame="turn"), "_first_street", {"turn"}),
+        (dict(episode="match", blind_levels=[(10, 20, 0), (20, 40, 5)], hands_per_level=2), "level", {1, 2}),
+    ],
+)
+def test_tables_record_subgames_and_tournaments(settings, field, values, tmp_path):
+    tables, hands = record_hands(Tables(2, **settings), tmp_path / "a.phhs"), []
+    tables.on_hand_over(hands.append)
+    tables.reset(seed=0)
+    for _ in range(40):
+        tables.step([1, 1])
+    results = list(replay(tmp_path / "a.phhs"))
+    assert {result.fields[field] for result in results} == values
+    for hand, result in zip(hands, results, strict=True):
+        assert (result.status, result.payoffs) == ("ok", in_file_order(hand, hand.payoffs))
+        assert len(result.hand.history) == len(hand.history)
+
+
 def test_arrays_of_a_hand_that_starts_in_the_middle_hold_only_its_own_moves():
     hand, seen = Hand.from_street("turn", 200, 900, seed=0), []
     for move in ("raise 100", "fold"):
