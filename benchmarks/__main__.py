@@ -22,6 +22,7 @@ TOPICS = (
     "histories",
     "evaluation",
     "lbr",
+    "best_responses",
     "learning",
     "rendering",
 )

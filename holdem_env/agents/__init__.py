@@ -6,6 +6,7 @@ from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
 from holdem_env.agents.sb3 import from_sb3
 from holdem_env.agents.turns import choose_move
+from holdem_env.agents.whole_ranges import RangePolicy, range_policy
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, SHOW
 from holdem_env.support.moved import keep_old_names
 
@@ -19,9 +20,11 @@ __all__ = [
     "SHOW",
     "Agent",
     "Network",
+    "RangePolicy",
     "choose_move",
     "from_function",
     "from_sb3",
     "load",
+    "range_policy",
 ]
 keep_old_names(__name__)

@@ -3,7 +3,6 @@
 import itertools
 import json
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,9 @@ import safetensors.numpy
 
 from holdem_env.agents.base import Agent, BoundPolicy, check_views
 from holdem_env.agents.menus import checked_menu, masked_softmax, open_actions
+from holdem_env.agents.split_network import Layers, SplitNetwork, can_split
 from holdem_env.core.moves import NO_MOVE, SHOW
-from holdem_env.core.table import OUT
+from holdem_env.core.table import MAX_SEATS, OUT
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
 from holdem_env.encoding.encoders import ENCODINGS, BuiltInEncoder, Encoder, get_encoder
 from holdem_env.encoding.menu import write_menus
@@ -29,8 +29,7 @@ ACTIVATIONS = ("relu", "tanh")
 _UNITS = {"players": "players", "stack_bb": "big blinds"}  # of the ranges in `trained_for`
 _ZERO = np.zeros((), np.float32)  # NumPy takes longer to convert a plain 0 than to use it.
 _CHUNK = 1024  # Rows at a time, so that the layers' outputs stay in the cache.
-
-Layers = Sequence[tuple[np.ndarray, np.ndarray]]
+_FEWEST_TO_SPLIT = 256  # Fewer views do not repay the copying of the weights.
 
 
 class Network(Agent):
@@ -145,13 +144,31 @@ class Network(Agent):
             InputError: `views` is not a `Views`.
         """
         check_views(views)
+        (moves, legal), (tables, rows, seats) = self._open_moves(views), seen_of(views)
+        # Many holdings at each spot, as `with_hole` makes them, share the spot's part of the work.
+        if len(views) >= max(2 * len(tables), _FEWEST_TO_SPLIT) and (split := self._split()):
+            _, firsts, spots = np.unique(rows * MAX_SEATS + seats, return_index=True, return_inverse=True)
+            logits = split.logits(
+                split.spot_sums(views[firsts]), spots, split.card_sums(views), np.arange(len(views))
+            )
+        else:
+            logits = self.logits(self.encoder.encode(views))
+        return moves, masked_softmax(logits, legal)
+
+    def _split(self) -> SplitNetwork | None:
+        is_plain = "logits" not in vars(self) and type(self).logits is Network.logits
+        fits = is_plain and can_split(self.layers, self.activation, self.encoder)
+        return SplitNetwork(self.layers, self.encoder) if fits else None
+
+    def _open_moves(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        """The move of each action, and whether the network may take it."""
         if not self._warned:
             self._warn_if_untrained(*_first_untrained(*seen_of(views), self._spans()))
         moves = self.actions.moves(views)
         legal = open_actions(moves)
         if not self.trained_for.get("mucks"):
             legal[:, 0] &= moves[:, 1] != SHOW
-        return moves, masked_softmax(self.logits(self.encoder.encode(views)), legal)
+        return moves, legal
 
     def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy | None:
         if not isinstance(self.encoder, BuiltInEncoder) or type(self).logits is not Network.logits:
@@ -169,7 +186,7 @@ class Network(Agent):
         weigh = bind(_softmax, moves[0], logits[0], bool(self.trained_for.get("mucks")), shares[0])
 
         def answer() -> None:
-            self._warn_if_untrained(*untrained())
+            self._warn_if_untrained(*untrained(), depth=3)
             offer(), encode()
             logits[:] = self._forward(observed)
             weigh()
@@ -179,14 +196,14 @@ class Network(Agent):
     def _spans(self) -> np.ndarray:
         return np.array([self.trained_for.get(key, (0, np.inf)) for key in _UNITS], np.float64)
 
-    def _warn_if_untrained(self, index: int, value: float) -> None:
+    def _warn_if_untrained(self, index: int, value: float, depth: int = 4) -> None:
         if index >= 0 and not self._warned:
             self._warned, (low, high) = True, self._spans()[index]
             span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
             warnings.warn(
                 f"The agent {quote(self.name)} was trained for {span} {list(_UNITS.values())[index]}, not "
                 f"{value:g}. It plays legally here, but may play badly.",
-                stacklevel=3,
+                stacklevel=depth,
             )
 
     def save(self, path: str | Path) -> None:
