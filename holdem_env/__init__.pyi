@@ -15,6 +15,7 @@ from . import wrappers as wrappers
 from .agents import Agent as Agent
 from .core.hand import Hand as Hand
 from .core.hand_names import best_hand as best_hand
+from .core.icm import icm as icm
 from .core.match import Match as Match
 from .core.rules import Rules as Rules
 from .encoding.views import Views as Views
