@@ -8,9 +8,13 @@ import numpy as np
 from benchmarks.harness import Row, rates
 from holdem_env import Hand, Views, agents
 from holdem_env.agents.menus import masked_softmax, open_actions
+from holdem_env.agents.turns import ask
+from holdem_env.agents.whole_ranges import RangeAsker
 from holdem_env.ranges.holdings import HOLDINGS
 
 HOLDINGS_ON_A_RIVER = 1081
+# In their own order, neighbours would share work in the encoding, which they did not in the release.
+SHUFFLED = np.random.default_rng(0).permutation(HOLDINGS)
 
 
 def _rivers() -> Iterator[Views]:
@@ -26,25 +30,28 @@ def _rivers() -> Iterator[Views]:
     return itertools.cycle(spots)
 
 
-def _as_released(network: agents.Network, spot: Views) -> int:
-    """A view for each holding, each encoded and run through the whole network, as release 0.1.0 asked."""
-    views = spot.with_hole(HOLDINGS[~np.isin(HOLDINGS, spot.board).any(axis=1)])
-    masked_softmax(network.logits(network.encoder.encode(views)), open_actions(network.actions.moves(views)))
-    return len(views)
+class _Released(agents.Network):
+    """Encodes each view and runs it through the whole network, as release 0.1.0 did."""
+
+    def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        moves = self.actions.moves(views)
+        return moves, masked_softmax(self.logits(self.encoder.encode(views)), open_actions(moves))
+
+    def ask_about(self, spot: Views) -> int:
+        views = spot.with_hole(SHUFFLED[~np.isin(SHUFFLED, spot.board).any(axis=1)])
+        return len(ask(self, views).probabilities)
 
 
 def whole_ranges() -> Row:
-    from holdem_env.agents.whole_ranges import RangeAsker
-
     network, rivers, everything = agents.load("heads-up"), _rivers(), np.ones((1, len(HOLDINGS)), bool)
-    asker = RangeAsker(network)
+    asker, released = RangeAsker(network), _Released(network.layers, observation=network.encoder)
 
     def ours() -> int:
         questions, answer = asker.ask(next(rivers), everything)
         questions.by_holding(answer.moves, answer.probabilities)
         return HOLDINGS_ON_A_RIVER
 
-    figures = rates(ours, lambda: _as_released(network, next(rivers)))
+    figures = rates(ours, lambda: released.ask_about(next(rivers)))
     return Row("heads-up's range on a fresh river", "the released way", "holdings/s", *figures, at_least=4)
 
 

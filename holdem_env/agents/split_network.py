@@ -11,13 +11,15 @@ import numpy as np
 from holdem_env.encoding.encoders import AnyEncoder
 from holdem_env.encoding.views import Views
 from holdem_env.support.instructions import lowest_bit
-from holdem_env.support.jit import kernel, vector_kernel
-from holdem_env.support.lanes import LANES, aligned_zeros, load, store
+from holdem_env.support.jit import inline_kernel, kernel, vector_kernel
+from holdem_env.support.lanes import LANES, Lanes, aligned_zeros, if_above, load, store
 
 Layers = Sequence[tuple[np.ndarray, np.ndarray]]
 
-_WORD = 64  # inputs that are tested at a time
-_BLOCK = 8 * LANES  # outputs that are summed at a time, in registers
+_Block = tuple[Lanes, Lanes, Lanes, Lanes]
+
+_BLOCK = 4 * LANES  # the inputs that are tested at a time, and the outputs that are summed in registers
+_ROWS = 4  # Neighbouring holdings use much the same inputs, so these many share each load of weights.
 _MOST_WEIGHTS = 2**18  # More would leave the processor's cache, and then plain matrix products are faster.
 
 
@@ -28,7 +30,7 @@ def can_split(layers: Layers, activation: str, encoder: AnyEncoder) -> bool:
 
 
 class SplitNetwork:
-    """A copy of a network's weights, for which `can_split` holds."""
+    """A copy of a network's weights, for which `can_split` holds. It serves one thread."""
 
     def __init__(self, layers: Layers, encoder: AnyEncoder) -> None:
         self._encoder, self._first_card = encoder, getattr(encoder, "slices", {})["hole"].start
@@ -38,34 +40,33 @@ class SplitNetwork:
         self._of_spot = _packed([(weight[:, : self._first_card], bias)])
         self._of_cards = _packed([(weight[:, self._first_card :], bias * 0)])
         self._later = _packed(layers[1:])
+        room = max(_padded(weight.shape[1]), *self._widths)
+        self._scratch = aligned_zeros(2 * _ROWS * room, np.float32).reshape(2, _ROWS, room)
 
     def spot_sums(self, views: Views) -> np.ndarray:
         """The part of the first layer's sums that no card changes, with a row for each view."""
-        return self._sums(self._encoder.encode(views)[:, : self._first_card], self._of_spot)
+        return self._sums(views, 0, self._first_card, self._of_spot)
 
     def card_sums(self, views: Views) -> np.ndarray:
         """The rest of those sums. While there is betting, they depend on the board and the holding alone."""
-        return self._sums(self._encoder.encode(views)[:, self._first_card :], self._of_cards)
+        return self._sums(views, self._first_card, self._encoder.space.shape[0], self._of_cards)
 
     def logits(
         self, spot_sums: np.ndarray, spots: np.ndarray, card_sums: np.ndarray, cards: np.ndarray
     ) -> np.ndarray:
         """(pairs, actions): the logits for each pair of rows that `spots` and `cards` name."""
         logits = np.empty((self._actions, len(spots)), np.float32)
-        scratch = aligned_zeros(2 * self._widths.max(), np.float32).reshape(2, -1)
-        _finish(spot_sums, spots, card_sums, cards, self._later, self._widths, scratch, logits)
+        _finish(spot_sums, spots, card_sums, cards, self._later, self._widths, self._scratch, logits)
         return logits.T
 
-    def _sums(self, inputs: np.ndarray, layer: np.ndarray) -> np.ndarray:
-        padded = np.zeros((len(inputs), _padded(inputs.shape[1])), np.float32)
-        padded[:, : inputs.shape[1]] = inputs
-        sums = np.empty((len(inputs), self._widths[0]), np.float32)
-        _apply_to_rows(padded, layer, sums)
+    def _sums(self, views: Views, start: int, end: int, layer: np.ndarray) -> np.ndarray:
+        sums = np.empty((len(views), self._widths[0]), np.float32)
+        _apply_to_rows(self._encoder.encode(views), start, end, layer, self._scratch, sums)
         return sums
 
 
 def _padded(count: int) -> int:
-    return LANES if count <= LANES else -(-count // _BLOCK) * _BLOCK
+    return -(-count // _BLOCK) * _BLOCK
 
 
 def _packed(layers: Layers) -> np.ndarray:
@@ -79,49 +80,74 @@ def _packed(layers: Layers) -> np.ndarray:
 
 
 @vector_kernel
-def _positive_bits(inputs: np.ndarray, first: int, count: int) -> int:
+def _positive_bits(inputs: np.ndarray, first: int) -> int:
+    """A bit for each input of a block that is positive in any row."""
     bits = 0
-    for place in range(min(count - first, _WORD)):
-        bits |= int(inputs[np.uint64(first + place)] > 0) << place
+    for place in range(_BLOCK):
+        at = np.uint64(first + place)
+        is_used = (inputs[0, at] > 0) | (inputs[1, at] > 0) | (inputs[2, at] > 0) | (inputs[3, at] > 0)
+        bits |= int(is_used) << place
     return bits
 
 
+@inline_kernel
+def _load_block(array: np.ndarray, at: int) -> _Block:
+    return load(array, at), load(array, at + LANES), load(array, at + 2 * LANES), load(array, at + 3 * LANES)
+
+
+@inline_kernel
+def _store_block(array: np.ndarray, at: int, block: _Block) -> None:
+    store(array, at, block[0])
+    store(array, at + LANES, block[1])
+    store(array, at + 2 * LANES, block[2])
+    store(array, at + 3 * LANES, block[3])
+
+
 @vector_kernel
-def _apply(
-    inputs: np.ndarray, count: int, layers: np.ndarray, start: int, width: int, out: np.ndarray
-) -> None:
-    """Writes a layer's sums. Only positive inputs count, which is the ReLU; no observation is negative."""
-    for column in range(0, width, _BLOCK):
-        at = start + column
-        a = b = c = d = e = f = g = h = load(layers, at)
-        if width > LANES:
-            b, c, d = load(layers, at + LANES), load(layers, at + 2 * LANES), load(layers, at + 3 * LANES)
-            e, f = load(layers, at + 4 * LANES), load(layers, at + 5 * LANES)
-            g, h = load(layers, at + 6 * LANES), load(layers, at + 7 * LANES)
-        for first in range(0, count, _WORD):
-            bits = _positive_bits(inputs, first, count)
-            while bits:
-                place = first + lowest_bit(bits)
-                bits &= bits - 1
-                value, row = inputs[np.uint64(place)], at + (1 + place) * width
-                a = a + load(layers, row) * value
-                if width > LANES:
-                    b = b + load(layers, row + LANES) * value
-                    c = c + load(layers, row + 2 * LANES) * value
-                    d = d + load(layers, row + 3 * LANES) * value
-                    e = e + load(layers, row + 4 * LANES) * value
-                    f = f + load(layers, row + 5 * LANES) * value
-                    g = g + load(layers, row + 6 * LANES) * value
-                    h = h + load(layers, row + 7 * LANES) * value
-        for number, sums in enumerate((a, b, c, d, e, f, g, h)):
-            if number * LANES < width:
-                store(out, column + number * LANES, sums)
+def _add_input(sums: _Block, weights: _Block, value: np.float32) -> _Block:
+    (a, b, c, d), (w, x, y, z) = sums, weights
+    return a + w * value, b + x * value, c + y * value, d + z * value
 
 
 @kernel
-def _apply_to_rows(inputs: np.ndarray, layer: np.ndarray, sums: np.ndarray) -> None:
-    for row in range(len(inputs)):
-        _apply(inputs[row], inputs.shape[1], layer, 0, sums.shape[1], sums[row])
+def _apply(
+    inputs: np.ndarray, count: int, layers: np.ndarray, start: int, width: int, out: np.ndarray
+) -> None:
+    """Writes a layer's sums for `_ROWS` rows. No input may be negative."""
+    for column in range(0, width, _BLOCK):
+        a = b = c = d = _load_block(layers, start + column)
+        for first in range(0, count, _BLOCK):
+            bits = _positive_bits(inputs, first)
+            while bits:
+                at = np.uint64(first + lowest_bit(bits))
+                bits &= bits - 1
+                weights = _load_block(layers, start + (1 + np.int64(at)) * width + column)
+                a, b = _add_input(a, weights, inputs[0, at]), _add_input(b, weights, inputs[1, at])
+                c, d = _add_input(c, weights, inputs[2, at]), _add_input(d, weights, inputs[3, at])
+        _store_block(out[0], column, a)
+        _store_block(out[1], column, b)
+        _store_block(out[2], column, c)
+        _store_block(out[3], column, d)
+
+
+@vector_kernel
+def _apply_to_rows(
+    observations: np.ndarray, start: int, end: int, layer: np.ndarray, scratch: np.ndarray, sums: np.ndarray
+) -> None:
+    inputs, outputs = scratch[0], scratch[1]
+    for row in range(_ROWS):
+        for at in range(end - start, inputs.shape[1]):
+            inputs[row, at] = 0
+    for first in range(0, len(sums), _ROWS):
+        rows = range(min(_ROWS, len(sums) - first))
+        for row in rows:
+            given = observations[first + row][start:end]
+            for at in range(len(given)):
+                inputs[row, at] = given[at]
+        _apply(inputs, end - start, layer, 0, sums.shape[1], outputs)
+        for row in rows:
+            for at in range(0, sums.shape[1], LANES):
+                store(sums[first + row], at, load(outputs[row], at))
 
 
 @kernel
@@ -135,13 +161,20 @@ def _finish(
     scratch: np.ndarray,
     logits: np.ndarray,
 ) -> None:
-    for i in range(len(spots)):
+    for first in range(0, len(spots), _ROWS):
         inputs, outputs, start = scratch[0], scratch[1], 0
-        for at in range(0, widths[0], LANES):
-            store(inputs, at, load(spot_sums[spots[i]], at) + load(card_sums[cards[i]], at))
+        for row in range(_ROWS):
+            i = min(first + row, len(spots) - 1)
+            for at in range(0, widths[0], LANES):
+                store(inputs[row], at, load(spot_sums[spots[i]], at) + load(card_sums[cards[i]], at))
         for layer in range(1, len(widths)):
+            for row in range(_ROWS):
+                for at in range(0, widths[layer - 1], LANES):
+                    sums = load(inputs[row], at)
+                    store(inputs[row], at, if_above(sums, 0, sums, 0))
             _apply(inputs, widths[layer - 1], layers, start, widths[layer], outputs)
             start += (1 + widths[layer - 1]) * widths[layer]
             inputs, outputs = outputs, inputs
-        for action in range(len(logits)):
-            logits[action, i] = inputs[action]
+        for row in range(min(_ROWS, len(spots) - first)):
+            for action in range(len(logits)):
+                logits[action, first + row] = inputs[row, action]

@@ -11,12 +11,13 @@ from holdem_env.agents.loading import load
 from holdem_env.agents.menus import masked_softmax
 from holdem_env.agents.network import Network
 from holdem_env.agents.turns import Answer, Policy, ask
+from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import BETTING, VARIANT_NAMES
 from holdem_env.core.variants import VARIANTS
 from holdem_env.encoding.alike import NO_GROUP, group_alike
 from holdem_env.encoding.encoders import AnyEncoder
-from holdem_env.encoding.views import Views, seen_of
+from holdem_env.encoding.views import Views, imagined, seen_of
 from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.support.errors import AgentError, InputError, quote
 from holdem_env.support.jit import kernel
@@ -93,7 +94,7 @@ class RangeAsker:
         pairs = np.empty((2, len(spots) * len(board.holes)), np.int64)
         count = _number_questions(wanted, board.groups, np.empty(len(board.holes), np.int64), numbers, pairs)
         of_spot, groups = pairs[:, :count]
-        views = spots[of_spot].with_hole(board.holes.take(groups, axis=0))
+        views = imagined(spots, of_spot, board.holes.take(groups, axis=0))
         questions = Questions(of_spot, numbers, views)
         if self._split is None or board.card_sums is None:
             return questions, self._ask_in_batches(views)
@@ -110,8 +111,10 @@ class RangeAsker:
         if key not in self._boards:
             holdings = holdings_at(spots)
             groups, firsts = group_alike(self._encoder, [card for card in key[1:] if card >= 0], holdings)
-            holes = holdings[firsts]
-            sums = self._split.card_sums(spots[0].with_hole(holes)) if self._split else None
+            holes = np.full((len(firsts), 2), UNKNOWN, np.int8)
+            holes[:, : holdings.shape[1]] = holdings.take(firsts, axis=0)
+            views = imagined(spots, np.zeros(len(holes), np.int64), holes)
+            sums = self._split.card_sums(views) if self._split else None
             if len(self._boards) == _KEPT_BOARDS:
                 del self._boards[next(iter(self._boards))]
             self._boards[key] = _Board(groups, holes, sums)

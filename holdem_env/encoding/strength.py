@@ -61,6 +61,9 @@ SIZE = SLICES["shown"].stop
 HIGH = np.ones(SIZE, np.float32)
 HIGH[situation.AMOUNTS] = LARGEST_AMOUNT
 
+# A board, what matters of a holding on it, and the shares of holdings that are ahead and level.
+_Count = tuple[int, int, float, float]
+
 
 @inline_kernel
 def _with_rank(once: int, twice: int, thrice: int, quads: int, bit: int) -> tuple[int, int, int, int]:
@@ -121,12 +124,22 @@ def _cards_ahead(table: Table, hole: int, board: int) -> tuple[float, float]:
 
 
 @inline_kernel
-def _write_rank(table: Table, hole: int, board: int, out: np.ndarray) -> None:
-    to_come = cards_to_come(table)
-    if shape_of(table).hole_cards == 2:
-        ahead, level = holdings_ahead(hole, board)
-    else:
+def _count(table: Table, hole: int, board: int, last: _Count) -> _Count:
+    """`holdings_ahead`, which in a range is often the same as for the holding before."""
+    suited, suit = longest_suit(board)
+    ranks = ranks_held(hole) << 16 | (suit_ranks(hole, suit) if suited >= 3 else 0)
+    if shape_of(table).hole_cards == 1:
         ahead, level = _cards_ahead(table, hole, board)
+    elif board == last[0] and ranks == last[1]:
+        return last
+    else:
+        ahead, level = holdings_ahead(hole, board)
+    return board, ranks, ahead, level
+
+
+@inline_kernel
+def _write_rank(table: Table, hole: int, board: int, ahead: float, level: float, out: np.ndarray) -> None:
+    to_come = cards_to_come(table)
     beaten = ahead + level / 2
     out[_RANK] = 1 - beaten
     out[_RANK + 1] = level
@@ -160,7 +173,7 @@ def _write_texture(table: Table, hole: int, out: np.ndarray) -> None:
 
 
 @inline_kernel
-def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray) -> None:
+def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray, count: _Count) -> _Count:
     for i in range(SIZE):
         out[i] = 0
     places, own_value = write_situation(table, seat, out), 0
@@ -173,16 +186,19 @@ def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray
         if table.street >= FLOP:
             for slot in range(board_size(table)):
                 out[_BOARD + (int(table.board[slot]) >> 2)] += 0.25
-            _write_rank(table, hole, board, out)
+            count = _count(table, hole, board, count)
+            _write_rank(table, hole, board, count[2], count[3], out)
             _write_texture(table, hole, out)
             own_value = hand_value(hole | board)
     if table.phase != BETTING:
         write_shown(table, seat, places, own_value, out, _SHOWN)
+    return count
 
 
 @kernel
 def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
+    count = 0, 0, 0.0, 0.0
     for i in range(len(rows)):
         table = tables[rows[i]]
         high, low = own_cards(table, seats[i], hole, i)
-        write_strength(table, seats[i], high, low, out[i])
+        count = write_strength(table, seats[i], high, low, out[i], count)

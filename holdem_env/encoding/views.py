@@ -318,6 +318,12 @@ def _trusted(seen: TrustedSeen, hole: np.ndarray) -> Views:
     return views
 
 
+def imagined(views: Views, picked: np.ndarray, hole: np.ndarray) -> Views:
+    """`views[picked].with_hole(hole)`, for int8 cards that the caller knows to be possible."""
+    tables, rows, seats = seen_of(views)
+    return _trusted(TrustedSeen(tables, rows.take(picked), seats.take(picked)), hole)
+
+
 def _restored(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray) -> Views:
     return _trusted(TrustedSeen(copy_tables(tables), rows.copy(), seats.copy()), hole.copy())
 

@@ -65,7 +65,9 @@ def if_above(one: Lanes, other: Lanes | float, then: Lanes | float, otherwise: L
     return np.where(one > other, then, otherwise).astype(one.dtype)
 
 
-def transpose(source: np.ndarray, rows: tuple[int, ...], target: np.ndarray, columns: tuple[int, ...]) -> None:
+def transpose(
+    source: np.ndarray, rows: tuple[int, ...], target: np.ndarray, columns: tuple[int, ...]
+) -> None:
     """Loads a square's rows from 16 places in `source`, and stores its columns at 16 places in `target`."""
     square = np.array([load(source, start) for start in rows])
     for start, lanes in zip(columns, square.T, strict=True):
