@@ -23,6 +23,7 @@ TOPICS = (
     "histories",
     "evaluation",
     "lbr",
+    "best_responses",
     "learning",
     "rendering",
 )
