@@ -11,6 +11,7 @@ from holdem_env.core.variants import VARIANTS
 from holdem_env.encoding.scales import layout
 from holdem_env.encoding.vector import own_cards
 from holdem_env.support.errors import InputError
+from holdem_env.support.instructions import pick
 from holdem_env.support.jit import inline_kernel, kernel
 
 VERSION = 1
@@ -26,7 +27,7 @@ SLICES = layout(
 _SPOT, _HOLE, _BOARD, _MOVES, _STACKS, _SHOWN = (part.start for part in SLICES.values())
 SIZE = SLICES["shown"].stop
 HIGH = np.ones(SIZE, np.float32)
-_SLOTS = np.array([_DECK.index(card) if card in _DECK else -1 for card in range(52)])
+_SLOTS = np.array([_DECK.index(card) if card in _DECK else 0 for card in range(64)], np.uint8)
 
 
 def check_game(variant: str, most_raises: int) -> None:
@@ -42,41 +43,39 @@ def check_game(variant: str, most_raises: int) -> None:
 
 
 @inline_kernel
-def _write_card(card: int, out: np.ndarray, at: int) -> None:
-    if card >= 0 and _SLOTS[card] >= 0:
-        out[at + _SLOTS[card]] = 1
+def _write_card(card: int, is_seen: bool, out: np.ndarray, at: int) -> None:
+    out[np.uint64(at) + _SLOTS[card & 63]] = is_seen & (card >= 0)
 
 
 @inline_kernel
 def _write_moves(table: Table, out: np.ndarray) -> None:
-    street, raises = -1, 0
+    """Sets a bit for each number that is 1, and then writes them all, so that no move needs a branch."""
+    ones, street, raises = 0, -1, 0
     for number in range(first_kept_move(table), table.move_count):
         move = move_at(table, number)
-        at = _MOVES + _ROUND_WIDTH * min(move.street, _ROUNDS - 1)
-        if move.street != street:
-            street, raises = int(move.street), 0
-            out[at] = move.kind == moves.CHECK
-        if move.kind == moves.RAISE:
-            raises = min(raises + 1, _MAX_RAISES)
-            out[at + raises] = 1
+        opens_round, is_raise = move.street != street, move.kind == moves.RAISE
+        street = min(int(move.street), _ROUNDS - 1)
+        raises = min(pick(opens_round, 0, raises) + int(is_raise), _MAX_RAISES)
+        is_marked = is_raise | (opens_round & (move.kind == moves.CHECK))
+        ones |= int(is_marked) << _ROUND_WIDTH * street + raises
+    for slot in range(_ROUNDS * _ROUND_WIDTH):
+        out[_MOVES + slot] = ones >> slot & 1
 
 
 @inline_kernel
 def _write_compact(table: Table, observer: int, card: int, out: np.ndarray) -> None:
     for i in range(SIZE):
         out[i] = 0
-    opponent = 1 if observer == 0 else 0
+    opponent = pick(observer == 0, 1, 0)
     out[_SPOT] = table.button == observer
     out[_SPOT + 1] = table.actor == observer
     out[_SPOT + 2] = table.players_in == 1
-    _write_card(card, out, _HOLE)
-    if board_size(table):
-        _write_card(table.board[0], out, _BOARD)
+    _write_card(card, True, out, _HOLE)
+    _write_card(table.board[0], board_size(table) > 0, out, _BOARD)
     _write_moves(table, out)
     out[_STACKS] = min(table.stack[observer], _DEEP) / _DEEP
     out[_STACKS + 1] = min(table.stack[opponent], _DEEP) / _DEEP
-    if table.shown[opponent]:
-        _write_card(table.hole[opponent, 0], out, _SHOWN)
+    _write_card(table.hole[opponent, 0], table.shown[opponent] != 0, out, _SHOWN)
 
 
 @kernel
