@@ -13,6 +13,7 @@ from holdem_env.core.dealer import apply_rules, post_blinds, rules_record, start
 from holdem_env.core.deck import CARDS, checked_seed, deal_cards, place_cards, table_stream
 from holdem_env.core.moves import Move
 from holdem_env.core.rules import MAX_CHIPS, Rules
+from holdem_env.core.soundness import check_records, is_sound
 from holdem_env.core.table import (
     ACTIVE,
     GONE_ALL_IN,
@@ -39,6 +40,7 @@ from holdem_env.support.jit import kernel
 _KINDS = moves.NAMES | {moves.RAISE: "raise"}
 _BOARD_WORDS = {0: "no cards", 1: "one card", 3: "at most three cards", 5: "at most five cards"}
 _REFUSED, _PLAYED, _FILLED_RING = range(3)
+_FIRST_ROW = np.zeros(1, np.int64)
 # For `copy`: naming it once, in place of `np.frombuffer`, saves a third of the time.
 _array_over = np.ndarray
 
@@ -197,15 +199,21 @@ class Hand:
         code = self._parse(move)
         outcome = _try_move(self.record, code)
         if outcome == _REFUSED:
+            self._checked_record()
             raise IllegalMoveError(f"{quote(moves.format_move(code))} is not legal: {self._choices()}.")
         if outcome == _FILLED_RING:
             self._earlier = save_ring(self.record[0], self._earlier)
+
+    def _checked_record(self) -> np.ndarray:
+        """A user may have written to `record`, and kernels trust it."""
+        check_records(self.record, _FIRST_ROW)
+        return self.record
 
     def _parse(self, move: str | int) -> int:
         try:
             return moves.parse_move(move)
         except IllegalMoveError:
-            if not (self.rules.shape.is_limit and str(move).lower().strip() in ("raise", "bet")):
+            if not (self.rules.shape.is_limit and moves.is_bare_raise(move)):
                 raise
         return self.min_raise_to or int(self.record[0].current_bet + round_bet(self.record[0]))
 
@@ -263,12 +271,12 @@ class Hand:
         Raises:
             IllegalMoveError: It is no move at all.
         """
-        return _plain_form(self.record, self._parse(move)) != moves.NO_MOVE
+        return _plain_form(self._checked_record(), self._parse(move)) != moves.NO_MOVE
 
     @property
     def default_move(self) -> str | None:
         """What a player out of time does: a check if it is free, else a fold; at a showdown, show."""
-        return None if self.actor is None else moves.format_move(_default_move(self.record))
+        return None if self.actor is None else moves.format_move(_default_move(self._checked_record()))
 
     def copy(self) -> "Hand":
         """Copies the hand.
@@ -298,7 +306,10 @@ class Hand:
         seen = [cards if cards and "?" not in cards else None for cards in self.hole_seen_by(seat)]
         hand = self.copy()
         hand.record["seed"] = checked_seed(seed)
-        _redeal(hand.record, *chosen_cards(self.rules.num_players, seen, self.board, self.rules.variant))
+        _redeal(
+            hand._checked_record(),
+            *chosen_cards(self.rules.num_players, seen, self.board, self.rules.variant),
+        )
         return hand
 
     def key(self, seat: int | None = None) -> Hashable:
@@ -458,7 +469,7 @@ class Hand:
                 tuple(seat for seat in seats if can_win(seat, cap)),
                 tuple(seat for seat in seats if winners >> seat & 1),
             )
-            for amount, cap, winners in rows[: _list_pots(self.record, rows)].tolist()
+            for amount, cap, winners in rows[: _list_pots(self._checked_record(), rows)].tolist()
         ]
 
     @property
@@ -574,7 +585,7 @@ def _default_move(tables: np.ndarray) -> int:
 
 @kernel
 def _try_move(tables: np.ndarray, move: int) -> int:
-    move = legal_move(tables[0], move)
+    move = legal_move(tables[0], move) if is_sound(tables[0]) else moves.NO_MOVE
     if move == moves.NO_MOVE:
         return _REFUSED
     play(tables[0], move)

@@ -44,6 +44,11 @@ class Move(NamedTuple):
         return f"raise {self.amount}" if self.kind == "raise" else self.kind
 
 
+def is_bare_raise(move: object) -> bool:
+    """Whether a move is a raise with no amount, which only a limit game can fill in."""
+    return str(move).lower().strip() in ("raise", "bet")
+
+
 def parse_move(move: str | int) -> int:
     """A move's integer. Whether it is legal is for the hand to say."""
     if isinstance(move, str):

@@ -41,17 +41,18 @@ def check_records(tables: np.ndarray, rows: np.ndarray) -> None:
 
 @inline_kernel
 def _has_sound_seats(table: Table) -> bool:
-    dealt_in = still_in = 0
+    dealt_in = still_in = paid = 0
     sound = True
     for seat in range(table.num_players):
         sound &= 0 <= table.status[seat] < _STATUSES
         sound &= min(table.stack[seat], table.bet[seat], table.paid[seat]) >= 0
         sound &= 0 <= table.place[seat] <= table.num_players
+        paid += table.paid[seat]
         dealt_in += table.status[seat] != OUT
         still_in += in_hand(table, seat)
     for seat in (table.button, table.small_blind_seat, table.big_blind_seat):
         sound &= 0 <= seat < table.num_players
-    return sound and dealt_in >= 2 and table.players_in == still_in
+    return sound and dealt_in >= 2 and table.players_in == still_in and table.pot == paid + table.dead_money
 
 
 @inline_kernel
@@ -74,8 +75,8 @@ def _has_sound_cards(table: Table) -> bool:
     return sound
 
 
-@inline_kernel
-def _is_sound(table: Table) -> bool:
+@kernel
+def is_sound(table: Table) -> bool:
     if not 0 <= table.variant < len(SHAPES):
         return False
     sound = 2 <= table.num_players <= MAX_SEATS and BETTING <= table.phase <= OVER
@@ -93,6 +94,6 @@ def _is_sound(table: Table) -> bool:
 @kernel
 def _first_unsound(tables: np.ndarray, rows: np.ndarray) -> int:
     for index in range(len(rows)):
-        if not (0 <= rows[index] < len(tables) and _is_sound(tables[rows[index]])):
+        if not (0 <= rows[index] < len(tables) and is_sound(tables[rows[index]])):
             return index
     return -1

@@ -11,7 +11,7 @@ import numpy as np
 from holdem_env.core.betting import legal_move, play
 from holdem_env.core.deck import place_cards
 from holdem_env.core.hand import chosen_cards
-from holdem_env.core.moves import NO_MOVE, parse_move
+from holdem_env.core.moves import NO_MOVE, is_bare_raise, parse_move
 from holdem_env.core.table import NO_SEAT
 from holdem_env.sim.episodes import deal, open_hand, seat_episode
 from holdem_env.sim.game import Game
@@ -21,6 +21,7 @@ from holdem_env.support.errors import IllegalMoveError, InputError, quote, whole
 from holdem_env.support.jit import kernel
 
 OPTIONS = ("button", "stacks", "hole", "board", "moves")
+_SMALLEST_RAISE = -(2**63)
 
 
 class Spot:
@@ -50,13 +51,17 @@ class Spot:
                 self._games["deals"][seat] = deals_around(game.subgame, holdings, self.cards[1])[0]
         if moves is not None and (isinstance(moves, str) or not isinstance(moves, Sequence | np.ndarray)):
             raise InputError(f"moves must be a list such as ['raise 60', 'call'], not {quote(moves)}.")
-        self.moves = [] if moves is None else [parse_move(move) for move in moves]
+        is_limit = game.rules.shape.is_limit
+        self.moves = [
+            (move, _SMALLEST_RAISE if is_limit and is_bare_raise(move) else parse_move(move))
+            for move in (() if moves is None else moves)
+        ]
 
     def deal(self, tables: np.ndarray, logs: MoveLogs, rows: np.ndarray) -> None:
         """Starts an episode from this spot at each of `rows`."""
         _deal(tables, self._games, rows, self.button, self.stacks, *self.cards)
-        for number, move in enumerate(self.moves, 1):
-            if (row := _play(tables, rows, move)) >= 0:
+        for number, (move, code) in enumerate(self.moves, 1):
+            if (row := _play(tables, rows, code)) >= 0:
                 try:
                     logs.hand(tables, row).play(move)  # It knows why the move is refused.
                 except IllegalMoveError as error:
@@ -115,7 +120,9 @@ def _deal(
 def _play(tables: np.ndarray, rows: np.ndarray, move: int) -> int:
     """Returns the first row where the move is illegal, or -1."""
     for row in rows:
-        if legal_move(tables[row], move) == NO_MOVE:
+        table = tables[row]
+        plain = legal_move(table, table.min_raise_to if move == _SMALLEST_RAISE else move)
+        if plain == NO_MOVE:
             return row
-        play(tables[row], legal_move(tables[row], move))
+        play(table, plain)
     return -1

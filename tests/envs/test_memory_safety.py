@@ -137,3 +137,12 @@ def test_a_hand_where_views_belong():
     ):
         with pytest.raises(InputError, match=r"Views.*not <Hand"):
             call(Hand())
+
+
+@pytest.mark.parametrize("field", ["actor", "num_players", "pot"])
+def test_a_hand_whose_record_was_spoiled(field):
+    hand = Hand(seed=0)
+    hand.record[field] = 10**9
+    for use in (lambda: hand.play("call"), lambda: hand.is_legal("call"), lambda: hand.pots):
+        with pytest.raises(InputError, match="holds no possible hand"):
+            use()
