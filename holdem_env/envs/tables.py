@@ -98,6 +98,8 @@ class Tables(Environment):
         with simulator.lock:
             seed = None if seed is None and simulator.is_dealt else checked_seed(seed)
             task = simulator.prepare(seed, options, simulator.rows, self.first_table)
+            if self._is_handed_out:  # A deal rewrites all other fields that could have been spoiled.
+                simulator.records["place"] = simulator.records["level"] = 0
             if seed is not None:
                 self._seed, self._draws = seed, 0
             return self._advance(task, simulator.rows)
