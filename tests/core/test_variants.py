@@ -165,7 +165,7 @@ def test_rules_survive_being_written_out(variant):
         ({"variant": "limit", "big_blind": 0}, "big_blind must be at least 1"),
         ({"variant": "limit", "min_raise": "big_blind"}, "min_raise has no meaning in limit"),
         ({"variant": "flop", "max_raises": [3, 4, 4, 4]}, "lists 4 rounds, but flop has 2"),
-        ({"max_raises": [3, 0, 4, 4]}, "max_raises.*which holds 0"),
+        ({"max_raises": [3, 0, 4, 4]}, "max_raises.*not 0 in"),
     ],
 )
 def test_bad_rules(settings, words):
