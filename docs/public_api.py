@@ -24,6 +24,9 @@ CLASSES = (
     "envs.vector.HoldemVectorEnv",
     "envs.game.Game",
     "envs.stepper.Turn",
+    "envs.transitions.Transitions",
+    "sim.states.Branches",
+    "sim.states.States",
     "wrappers.sb3.HoldemVecEnv",
 )
 

@@ -23,6 +23,7 @@ from .encoding.views import Views as Views
 from .envs.aec import env as env
 from .envs.parallel import parallel_env as parallel_env
 from .envs.tables import Tables as Tables
+from .envs.transitions import Collector as Collector
 from .ranges.equity import equity as equity
 from .ranges.odds import outs as outs
 from .ranges.odds import pot_odds as pot_odds

@@ -1,6 +1,7 @@
 """All seats of many tables, stepped together."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from holdem_env.encoding.views import TrustedSeen, Views, copy_views
 from holdem_env.envs.base import Environment
 from holdem_env.envs.turn_buffers import Turn, TurnBuffers
 from holdem_env.sim.game import Game
-from holdem_env.sim.simulator import MAX_TABLES, Simulator
-from holdem_env.sim.step import HAND_OVER, ILLEGAL, PLAY_MOVE, RING_FULL, SEAT
+from holdem_env.sim.simulator import MAX_TABLES, Simulator, refuse_illegal
+from holdem_env.sim.states import Branches, States, load_states, save_states
+from holdem_env.sim.step import HAND_OVER, ILLEGAL, OFFER, PLAY_MOVE, RING_FULL, SEAT
 from holdem_env.support.errors import InputError, OutOfOrderError, whole_number
 
 
@@ -141,7 +143,7 @@ class Tables(Environment):
             moves = whole_numbers("moves", moves)
             if moves.shape != (self.num_tables,):
                 raise InputError(f"Expected moves of shape ({self.num_tables},), not {moves.shape}.")
-            simulator.refuse_illegal(PLAY_MOVE, moves)
+            refuse_illegal(simulator.records, simulator.masks, simulator.logs, PLAY_MOVE, moves)
             return self._advance(PLAY_MOVE, moves)
 
     def sample_actions(self) -> np.ndarray:
@@ -175,13 +177,74 @@ class Tables(Environment):
             InputError: There is no such table or seat.
             OutOfOrderError: There has been no `reset`.
         """
+        with self._simulator.lock:
+            return self._views(self._simulator.records, self._picked(rows), seat)
+
+    def save(self, rows: Any = None) -> States:
+        """Copies the hands in play, to search from them or to come back to them.
+
+        Args:
+            rows: Picks or repeats some of the tables, as an index into an array does.
+
+        Returns:
+            Their states.
+
+        Raises:
+            InputError: There is no such table.
+            OutOfOrderError: There has been no `reset`.
+        """
+        with self._simulator.lock:
+            self._check_in_play()
+            return save_states(self._simulator, self._picked(rows))
+
+    def load(self, states: States | Hand | Sequence[Hand], rows: Any = None) -> Turn:
+        """Puts hands on the tables. A table that gets its own state back also gets the same later deals.
+
+        Args:
+            states: What `save` gave, or hands with the same rules: one for each table, or one for them all.
+            rows: Picks some of the tables. The others keep their hands.
+
+        Returns:
+            The turn that is now due at every table.
+
+        Raises:
+            InputError: The states are from another game, or are not as many as the tables.
+            OutOfOrderError: There has been no `reset`.
+        """
         simulator = self._simulator
-        try:
-            rows = simulator.rows if rows is None else np.ravel(simulator.rows[rows])
-        except IndexError as error:
-            raise InputError(f"rows must pick among {self.num_tables} tables: {error}.") from None
-        with simulator.lock:
-            return self._views(simulator.records, rows, seat)
+        with simulator.lock, simulator.undone_on_error(self._buffers):
+            self._check_in_play()
+            load_states(simulator, states, self._picked(rows))
+            return self._advance(OFFER, simulator.rows)
+
+    def fork(self, sources: Any, rows: Any = None) -> Turn:
+        """Copies some tables' hands to others. Once a copy ends, its table goes on to deals of its own.
+
+        Args:
+            sources: The table to copy, or one for each of `rows`.
+            rows: The tables to copy to. The default is all.
+
+        Returns:
+            The turn that is now due at every table.
+
+        Raises:
+            InputError: There is no such table, or the two do not have the same length.
+        """
+        return self.load(self.save(sources), rows)
+
+    def expand(self, rows: Any = None) -> Branches:
+        """Tries every legal action, and leaves the tables as they are.
+
+        Args:
+            rows: Picks some of the tables.
+
+        Returns:
+            The states that follow, which can be expanded in turn.
+
+        Raises:
+            InputError: The actions are continuous.
+        """
+        return self.save(rows).expand()
 
     def hand(self, row: int) -> Hand:
         """Looks at one table.
@@ -247,6 +310,12 @@ class Tables(Environment):
             simulator.see_to(flags, simulator.rows)
             simulator.warn_if_illegal(flags, "turn.illegal")
         return self._buffers.turn
+
+    def _picked(self, rows: Any) -> np.ndarray:
+        try:
+            return self._simulator.rows if rows is None else np.ravel(self._simulator.rows[rows])
+        except IndexError as error:
+            raise InputError(f"rows must pick among {self.num_tables} tables: {error}.") from None
 
     def _views(self, tables: np.ndarray, rows: np.ndarray, seat: int | None) -> Views:
         self._check_in_play()

@@ -57,12 +57,12 @@ class Game:
         rules = rules or Rules(**settings)
         self.keywords = given = Keywords(**keywords)
         self.subgame = None if given.subgame is None else Subgame.load(given.subgame)
-        bet_sizes = given.bet_sizes
+        sizes = given.bet_sizes
         if self.subgame:
             check_fits_subgame(self.subgame, settings | keywords)
             rules = subgame_rules(self.subgame, rules)
-            if bet_sizes is None and given.actions == "menu" and not rules.shape.is_limit:
-                bet_sizes = self.subgame.bet_sizes
+            if sizes is None and given.actions == "menu" and not rules.shape.is_limit:
+                sizes = self.subgame.bet_sizes
         self.levels = given.levels(rules)
         self.rules = self.levels[0]
         self.episode, self.stack_range, self.on_illegal = given.episode, given.stack_range, given.on_illegal
@@ -70,7 +70,7 @@ class Game:
         self.encoder = encoder_for(self.rules, given.observation)
         stacks = [self.stack_range[1]] * self.num_players if self.stack_range else self.rules.stacks
         most = sum(stacks) if self.episode == "match" else max(stacks)
-        self.actions = actions_for(self.rules, given.actions, bet_sizes, most)
+        self.actions = actions_for(self.rules, given.actions, sizes, most)
         self.record = self._as_record()
 
     def _as_record(self) -> np.ndarray:

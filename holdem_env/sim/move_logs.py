@@ -1,5 +1,7 @@
 """Whole `Hand`s from a batch of records, which keep only their latest moves."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from holdem_env.core.hand import Hand
@@ -13,6 +15,29 @@ class MoveLogs:
     def __init__(self, levels: tuple[Rules, ...]) -> None:
         self._levels = levels
         self._earlier: dict[int, tuple[int, bytes]] = {}  # by row: a hand's number and its moves
+
+    @classmethod
+    def of(cls, levels: tuple[Rules, ...], hands: Sequence[Hand]) -> "MoveLogs":
+        logs = cls(levels)
+        for row, hand in enumerate(hands):
+            if hand._earlier:
+                logs._earlier[row] = hand.record["hand_number"][0], hand._earlier
+        return logs
+
+    def take(self, rows: np.ndarray) -> "MoveLogs":
+        """The logs of a batch made of `rows`."""
+        logs = MoveLogs(self._levels)
+        if self._earlier:
+            kept = np.flatnonzero(np.isin(rows, list(self._earlier))).tolist()
+            logs._earlier = {index: self._earlier[rows[index]] for index in kept}
+        return logs
+
+    def put(self, tables: np.ndarray, rows: np.ndarray, logs: "MoveLogs") -> None:
+        """Takes over the logs of the hands that have been put on `rows`."""
+        self.forget(rows)
+        for index, (_, moves) in logs._earlier.items():
+            if tables["move_count"][rows[index]] >= KEPT_MOVES:
+                self._earlier[int(rows[index])] = tables["hand_number"][rows[index]], moves
 
     def forget(self, rows: np.ndarray) -> None:
         for row in np.intersect1d(list(self._earlier), rows).tolist() if self._earlier else ():

@@ -193,23 +193,8 @@ class Simulator(Bound):
             return step.PLAY_MOVE, kind.continuous_moves(self.seen(self.rows, 0), actions)
         actions = kind.checked(actions, self.size)
         if self.game.on_illegal == "error":
-            self.refuse_illegal(step.PLAY_ACTION, actions)
+            refuse_illegal(self.records, self.masks, self.logs, step.PLAY_ACTION, actions)
         return step.PLAY_ACTION, actions
-
-    def refuse_illegal(self, task: int, choices: np.ndarray) -> None:
-        row = step.first_illegal(self.records, self.masks, task, choices)
-        if row < 0:
-            return
-        if task == step.PLAY_MOVE:
-            fault, allowed = (
-                f"{format_move(int(choices[row]))!r} is not legal",
-                ", ".join(self.hand(row).legal_moves()),
-            )
-        else:
-            fault, allowed = f"The action {choices[row]} is masked", describe_mask(self.masks[row])
-        raise IllegalMoveError(
-            f"{fault} at table {row}, where seat {self.flags[row] & SEAT} may play: {allowed}."
-        )
 
     def warn_if_illegal(self, flags: int, mark: str) -> None:
         if flags & ILLEGAL and not self._has_warned:
@@ -304,6 +289,20 @@ class Simulator(Bound):
         for listener in listeners:
             for hand in ended:
                 listener(hand.copy())
+
+
+def refuse_illegal(
+    tables: np.ndarray, masks: np.ndarray, logs: MoveLogs, task: int, choices: np.ndarray
+) -> None:
+    row = step.first_illegal(tables, masks, task, choices)
+    if row < 0:
+        return
+    hand, choice = logs.hand(tables, row), int(choices[row])
+    if task == step.PLAY_MOVE:
+        fault, allowed = f"{format_move(choice)!r} is not legal", ", ".join(hand.legal_moves())
+    else:
+        fault, allowed = f"The action {choice} is masked", describe_mask(masks[row])
+    raise IllegalMoveError(f"{fault} at table {row}, where seat {hand.actor} may play: {allowed}.")
 
 
 def describe_mask(mask: np.ndarray) -> str:
