@@ -45,7 +45,7 @@ def command(
     matches: Annotated[int | None, _Option(help="Play this many whole matches instead.")] = None,
     until: Annotated[
         float | None,
-        _Option(help="Play until each interval is within this many bb/100, or this share of wins."),
+        _Option(help="Play until each interval is this narrow, in bb/100, share of wins or prize."),
     ] = None,
     seed: Annotated[int | None, _Option(help="The same seed gives the same figures.")] = None,
     estimator: Annotated[str, _Option(help=_ESTIMATORS)] = "auto",
@@ -60,13 +60,21 @@ def command(
     csv: Annotated[Path | None, _Option(metavar="FILE", help="Write the result as CSV.")] = None,
     report: ReportFile = None,
     record: Annotated[Path | None, _Option(metavar="FILE", help="Add every hand to a .phhs file.")] = None,
+    button: Annotated[int | None, _Option(help="Chosen spot: the seat with the button.")] = None,
+    hole: Annotated[
+        str | None, _Option(help="Chosen spot: the cards of each seat, such as AsAh,????.")
+    ] = None,
+    board: Annotated[str | None, _Option(help="Chosen spot: the first board cards, such as KsTh7s.")] = None,
+    moves: Annotated[
+        str | None, _Option(help="Chosen spot: the first moves, such as 'raise 60,call'.")
+    ] = None,
     *,
     settings: dict[str, Any],
 ) -> None:
     """Measure agents against each other, in bb/100 with a 95% interval.
 
-    The agents share one table. If --num-players leaves seats over, the last agent fills them. Ctrl-C or
-    SIGTERM gives the result so far.
+    The agents share one table. If --num-players leaves seats over, the last agent fills them. Each agent
+    plays a chosen spot from every seat. Ctrl-C or SIGTERM gives the result so far.
     """
     from holdem_env import evaluation
     from holdem_env.evaluation.report.contents import describe
@@ -78,6 +86,7 @@ def command(
     settings |= dict(details=stats or report is not None, record=record, progress=True)
     if matches is not None:
         settings["matches"] = matches
+    settings["options"] = dict(button=button, hole=_entries(hole), board=board, moves=_entries(moves))
     measure = evaluation.round_robin if round_robin else evaluation.evaluate
     with result_so_far(lambda: measure(agents, **settings)) as result:
         # The files come first, since printing fails once a reader such as `head` has gone.
@@ -98,7 +107,21 @@ def command(
                 warn_of_illegal_moves(agent.name, agent.illegal_moves, agent.decisions)
 
 
+def _entries(text: str | None) -> list[str] | None:
+    return None if text is None else [entry.strip() for entry in text.split(",")]
+
+
+def _notes(result: "Evaluation | RoundRobin") -> str:
+    """How to read the figures."""
+    from holdem_env.evaluation.results import unit_of
+
+    unit = unit_of(result.settings)
+    return "Intervals are 95%." + (f" Rates are in {unit}." if unit != "big blinds" else "")
+
+
 def _print_rates(result: "Evaluation") -> None:
+    from holdem_env.evaluation.results import prize_in_words
+
     headings = ["agent", f"bb/100 ({result.estimator})", "raw bb/100"]
     rows = [
         [
@@ -114,8 +137,14 @@ def _print_rates(result: "Evaluation") -> None:
         headings.append("matches won")
         for row, agent in zip(rows, result.agents, strict=True):
             row.append(f"{agent.win_share:.1%} ± {agent.win_share_ci95:.1%}")
+    if result.settings.get("payouts"):
+        headings.append("mean prize")
+        for row, agent in zip(rows, result.agents, strict=True):
+            row.append(prize_in_words(agent, result.settings["payouts"]))
+    if result.settings["episode"] == "series":
+        played += f" in series of {result.settings['max_hands']:,}"
     deals = "duplicate" if result.duplicate else "independent"
-    print_table(headings, rows, f"{played}, {deals} deals, seed {result.seed}. Intervals are 95%.")
+    print_table(headings, rows, f"{played}, {deals} deals, seed {result.seed}. {_notes(result)}")
     if result.matches_cut_off:
         print(f"{result.matches_cut_off:,} matches reached --max-hands, and went to the chip leader.")
 
@@ -127,7 +156,7 @@ def _print_round_robin(result: "RoundRobin") -> None:
     for agent in result.ranking:
         mean, raw = win_rate(agent.bb_per_100, agent.ci95), win_rate(agent.raw_bb_per_100, agent.raw_ci95)
         rows.append((agent.name, agent.rank, mean, raw, len(agent.beats)))
-    title = f"{result.hands:,} hands, seed {result.seed}. Intervals are 95%."
+    title = f"{result.hands:,} hands, seed {result.seed}. {_notes(result)}"
     print_table(("agent", "rank", f"mean bb/100 ({result.estimator})", "raw bb/100", "beats"), rows, title)
     print(HOW_RANKS_WORK, *map(plain, result.verdicts), sep="\n")
     _print_cross_table(result)

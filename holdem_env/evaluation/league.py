@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -58,6 +58,7 @@ class RoundRobin:
     interrupted: bool = False
     examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
     warnings: list[str] = dataclasses.field(default_factory=list)  # those of the pair with the fewest hands
+    options: dict[str, Any] | None = None  # the chosen spot, if any
 
     @property
     def ranking(self) -> list[Standing]:
@@ -114,6 +115,7 @@ def round_robin(
     details: bool = False,
     record: str | os.PathLike[str] | None = None,
     progress: bool = False,
+    options: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> RoundRobin:
     """Plays every pair of agents, and ranks them by who beats whom.
@@ -130,6 +132,7 @@ def round_robin(
         details: Whether to keep statistics and example hands, which a report shows.
         record: A PHH file to which every hand is added.
         progress: Whether to show a progress bar.
+        options: The spot from which every episode starts, as in `evaluate`.
         **settings: The game's settings, as the environments take them.
 
     Returns:
@@ -144,11 +147,12 @@ def round_robin(
     ('always-fold', 75.0)
     """
     sources = listed(agents)
-    if "matches" in settings or settings.get("episode") == "match":
+    if settings.keys() & {"matches", "payouts", "blind_levels"} or settings.get("episode") == "match":
         raise InputError(
-            "A round robin plays single hands. For whole matches, evaluate the agents at one table."
+            "A round robin plays single hands or series. For whole matches and tournaments, evaluate the "
+            "agents at one table."
         )
-    plan = make_plan(2, hands, None, until, seed, estimator, duplicate, settings)
+    plan = make_plan(2, hands, None, until, seed, estimator, duplicate, settings, options)
     players = load_players(sources, plan.game)
     plan.duplicates_for(players)  # Refuses an agent with memory now, and not when its first pair comes up.
     heads_up = plan.game.num_players == 2
@@ -197,6 +201,7 @@ def round_robin(
         warnings=min(results.values(), key=lambda result: result.groups).warnings,
         interrupted=interrupted,
         examples=_from_each_in_turn(examples),
+        options=plan.options,
     )
     if interrupted:
         raise Interrupted(result)

@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import io
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,6 +19,8 @@ LOWER_BOUND = "This is a lower bound on how much the agent can be beaten by. A l
 class AgentResult:
     """One agent's result. Rates are in big blinds per 100 hands, for each of its seats.
 
+    A game without blinds counts in antes, and a tournament in the big blinds of its first level.
+
     Attributes:
         name: The agent's name, with a number after it if an earlier agent has the same.
         bb_per_100: The win rate, as `estimator` scores it.
@@ -31,6 +34,8 @@ class AgentResult:
         win_share: The share of whole matches that its seats won, if matches were played.
         win_share_ci95: The half-width of that share's interval.
         statistics: How it plays, with `details=True`.
+        prize: The mean prize of one of its seats, if tournaments with payouts were played.
+        prize_ci95: The half-width of that mean's interval.
     """
 
     name: str
@@ -45,6 +50,8 @@ class AgentResult:
     win_share: float | None = None
     win_share_ci95: float | None = None
     statistics: Statistics | None = dataclasses.field(default=None, repr=False)
+    prize: float | None = None
+    prize_ci95: float | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Evaluation:
         agents: Each agent's result, in the order given.
         estimator: The estimator that was used.
         duplicate: Whether each deal was replayed in every seating.
-        groups: The independent groups of deals or matches, from which the intervals come.
+        groups: The independent groups of deals, series or matches, from which the intervals come.
         seed: The seed that repeats the run.
         settings: The game's settings.
         matches: The whole matches that were played, if any.
@@ -66,6 +73,7 @@ class Evaluation:
         cross_table: Raw "bb_per_100" and "ci95", by the agent that wins and the one that pays.
         examples: The largest pots and some typical hands.
         warnings: Reasons to distrust the figures, such as too few hands.
+        options: The chosen spot from which every episode started, if any.
     """
 
     hands: int
@@ -82,6 +90,7 @@ class Evaluation:
     cross_table: dict[str, list[list[float]]] | None = dataclasses.field(default=None, repr=False)
     examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
     warnings: list[str] = dataclasses.field(default_factory=list)
+    options: dict[str, Any] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Turns the result into plain data.
@@ -100,10 +109,28 @@ class Evaluation:
         lines = self.to_dict()["agents"]
         for line in lines:
             line |= {"hands": self.hands, "seed": self.seed}
+            if line["prize"] is None:
+                del line["prize"], line["prize_ci95"]
             for name, figure in (line.pop("statistics") or {}).items():
                 if not isinstance(figure, dict):
                     line.setdefault(name, figure)
         return as_csv([lines[0], *(line.values() for line in lines)])
+
+
+def unit_of(settings: dict[str, Any]) -> str:
+    """What the "bb" of a game's rates are, in words.
+
+    >>> unit_of({"big_blind": 20}), unit_of({"big_blind": 0})
+    ('big blinds', 'antes')
+    """
+    unit = "big blinds" if settings["big_blind"] else "antes"
+    return f"first-level {unit}" if settings.get("blind_levels") else unit
+
+
+def prize_in_words(agent: AgentResult, payouts: list[float]) -> str:
+    """A mean prize and its interval, to the fourth digit of the largest payout."""
+    decimals = max(3 - math.floor(math.log10(max(payouts))), 0)
+    return f"{agent.prize:,.{decimals}f} ± {agent.prize_ci95:,.{decimals}f}"
 
 
 def as_csv(lines: Iterable[Iterable[Any]]) -> str:

@@ -2,12 +2,13 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from holdem_env.core.deck import checked_seed
+from holdem_env.core.places import prizes
 from holdem_env.evaluation.arena.duplicate import Arena
 from holdem_env.evaluation.arena.players import Player, listed, load_players
 from holdem_env.evaluation.luck.estimators import Scores, best_estimator
@@ -17,7 +18,6 @@ from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.intervals import (
     MIN_GROUPS,
     TRUSTED_GROUPS,
-    TRUSTED_MATCH_GROUPS,
     Rate,
     rounded,
     share_ci95,
@@ -41,6 +41,7 @@ def evaluate(
     details: bool = False,
     record: str | os.PathLike[str] | None = None,
     progress: bool = False,
+    options: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Evaluation:
     """Each agent's win rate at one table, with a 95% interval.
@@ -48,8 +49,10 @@ def evaluate(
     Args:
         agents: Two to ten of anything that `agents.load` takes. The last fills any seats that are left.
         hands: The hands to play, rounded up to whole groups; 10,000 by default. With `until`, the most.
+            With `episode="series"` it is the total over all series.
         matches: Play this many whole matches in place of single hands.
-        until: Play until every interval is within this many bb/100, or this share of the matches.
+        until: Play until every interval is within this many bb/100, or this share of the matches. With
+            `payouts` it applies to the mean prizes.
         seed: The same seed gives the same result. The result names the one that was used.
         estimator: How hands are scored: "raw", "all-in", "chance", "aivat-light" or "aivat", each of which
             leaves less luck in than the last. "auto" chooses among them.
@@ -57,6 +60,8 @@ def evaluate(
         details: Whether to keep each agent's statistics, and all else that a report shows.
         record: A PHH file to which every hand is added.
         progress: Whether to show a progress bar on standard error.
+        options: The spot from which every episode starts, as `reset` takes it. Each agent plays it from
+            every seat.
         **settings: The game's settings, as the environments take them.
 
     Returns:
@@ -72,7 +77,7 @@ def evaluate(
     (75.0, 0.0)
     """
     sources = listed(agents)
-    plan = make_plan(len(sources), hands, matches, until, seed, estimator, duplicate, settings)
+    plan = make_plan(len(sources), hands, matches, until, seed, estimator, duplicate, settings, options)
     players = load_players(sources, plan.game)
     run = Evaluator(plan, players, ArenaStatistics(players) if details else None)
     with progress_bar("Playing", progress) as report:
@@ -91,6 +96,7 @@ class _Totals:
     hands: int
     wins: Rate | None = None  # of matches
     cut_off: int = 0
+    prizes: Rate | None = None
 
     def __add__(self, other: "_Totals") -> "_Totals":
         return _Totals(
@@ -99,6 +105,7 @@ class _Totals:
             self.hands + other.hands,
             self.wins + other.wins if self.wins and other.wins else None,
             self.cut_off + other.cut_off,
+            self.prizes + other.prizes if self.prizes and other.prizes else None,
         )
 
 
@@ -107,10 +114,12 @@ class Evaluator:
 
     def __init__(self, plan: Plan, players: list[Player], details: ArenaStatistics | None) -> None:
         self.plan, self.players, self.details = plan, players, details
-        self.arena = Arena(plan.game, players, checked_seed(plan.seed), plan.duplicates_for(players))
+        self.arena = Arena(
+            plan.game, players, checked_seed(plan.seed), plan.duplicates_for(players), plan.options
+        )
         self._estimator, effort = plan.estimator, 1.0
         if plan.estimator == "auto":
-            hands = plan.groups * self.arena.seats if plan.groups and not plan.until else None
+            hands = plan.groups * plan.group_size if plan.groups and not plan.until else None
             self._estimator, effort = best_estimator(players, hands, plan.plays_matches)
         self._scores = Scores(self.arena, (self._estimator, "raw"), effort)
         self._totals: _Totals | None = None
@@ -155,12 +164,14 @@ class Evaluator:
         if plan.until and totals:
             # Only the width decides when to stop, never the mean, so stopping favours no result.
             widths = share_ci95(totals.wins) if totals.wins else self._best(totals).ci95
-            fewest = TRUSTED_MATCH_GROUPS if plan.plays_matches else TRUSTED_GROUPS
-            share = max(share, min((plan.until / max(widths.max(), 1e-9)) ** 2, self.groups / fewest))
+            widths = self._prize_ci95(totals.prizes) if totals.prizes else widths
+            share = max(
+                share, min((plan.until / max(widths.max(), 1e-9)) ** 2, self.groups / plan.trusted_groups)
+            )
         return share
 
     def _play_block(self, groups: int, writer: HandWriter | None) -> _Totals:
-        arena, details, big_blind = self.arena, self.details, self.plan.game.rules.big_blind
+        arena, details, unit = self.arena, self.details, self.plan.game.rules.unit
         won, raw, dealt = np.zeros((3, groups, len(self.players)))
         hands = np.zeros(groups)
         watchers = list(self._scores.watchers)
@@ -169,32 +180,42 @@ class Evaluator:
             watchers.append(details)
         for rows in arena.play(groups, watchers):
             chips = self._scores.chips(rows)
-            won += arena.by_group(rows, chips[self._estimator]) / big_blind
-            raw += arena.by_group(rows, chips["raw"]) / big_blind
+            won += arena.by_group(rows, chips[self._estimator]) / unit
+            raw += arena.by_group(rows, chips["raw"]) / unit
             dealt += arena.by_group(rows, arena.records["starting_stack"][rows, : arena.seats] > 0)
             hands += np.bincount(rows // arena.seats, minlength=groups)
             if details:
-                details.hand_over(rows, chips[self._estimator] / big_blind, chips["raw"] / big_blind)
+                details.hand_over(rows, chips[self._estimator] / unit, chips["raw"] / unit)
             if writer:
                 for row in rows.tolist():
                     writer.write(arena.simulator.hand(row), players=arena.names_at(row))
 
-        wins, cut_off = self._match_results(groups) if self.plan.plays_matches else (None, 0)
-        block = _Totals(Rate.of(100 * won, dealt), Rate.of(100 * raw, dealt), int(hands.sum()), wins, cut_off)
+        of_matches = self._match_results(groups) if self.plan.plays_matches else ()
+        block = _Totals(Rate.of(100 * won, dealt), Rate.of(100 * raw, dealt), int(hands.sum()), *of_matches)
         if details:
             details.end_block()
             self._curve.add(np.column_stack([hands, won / self._seats, raw / self._seats]))
         return block
 
-    def _match_results(self, groups: int) -> tuple[Rate, int]:
-        """The shares of wins, and how many matches were cut off and so went to their chip leaders."""
+    def _match_results(self, groups: int) -> tuple[Rate, int, Rate | None]:
+        """The shares of wins, how many matches were cut off and went to chip leaders, and the prizes."""
         arena = self.arena
         rows = np.arange(groups * arena.seats)
         stacks = arena.records["stack"][rows, : arena.seats]
         leaders = stacks == stacks.max(axis=1, keepdims=True)
         wins = arena.by_group(rows, leaders / leaders.sum(axis=1, keepdims=True))
         cut_off = np.count_nonzero(stacks, axis=1) > 1
-        return Rate.of(wins, np.full(wins.shape, arena.seats)), int(cut_off.sum())
+        mean_prizes = None
+        if payouts := self.plan.game.keywords.payouts:
+            won = arena.by_group(rows, prizes(arena.records[: len(rows)], payouts))
+            mean_prizes = Rate.of(won, np.full(won.shape, arena.seats) * self._seats)
+        return Rate.of(wins, np.full(wins.shape, arena.seats)), int(cut_off.sum()), mean_prizes
+
+    def _prize_ci95(self, mean_prizes: Rate) -> np.ndarray:
+        payouts, seats = self.plan.game.keywords.payouts or (), self._seats
+        rising = np.sort(np.pad(payouts, (0, self.arena.seats - len(payouts))))
+        worst, best = (order.cumsum()[seats - 1] / seats for order in (rising, rising[::-1]))
+        return share_ci95(mean_prizes, worst, best)
 
     @property
     def _seats(self) -> np.ndarray:
@@ -204,12 +225,14 @@ class Evaluator:
     def _best(self, totals: _Totals) -> Rate:
         """The rate to report. Where play hardly depends on the cards, the raw one is the more precise."""
         estimated, raw = totals.estimated.deviation.max(), totals.raw.deviation.max()
-        raw_is_better = raw < 1e-9 or (raw < estimated and self.groups >= TRUSTED_GROUPS)
+        deals = self.groups * self.plan.group_size // self.arena.seats
+        raw_is_better = raw < 1e-9 or (raw < estimated and deals >= TRUSTED_GROUPS)
         return totals.raw if self.plan.estimator == "auto" and raw_is_better else totals.estimated
 
     def result(self, with_details: bool = True) -> Evaluation:
         """The result of the whole blocks so far, of which there must be one."""
         totals, details = self._totals, self.details if with_details else None
+        plan = self.plan
         assert totals is not None
         best = self._best(totals)
         is_raw = best is totals.raw
@@ -230,6 +253,8 @@ class Evaluator:
                 win_share=rounded(totals.wins.mean[index]) if totals.wins else None,
                 win_share_ci95=rounded(share_ci95(totals.wins)[index]) if totals.wins else None,
                 statistics=details.statistics(player, is_raw) if details else None,
+                prize=rounded(totals.prizes.mean[index]) if totals.prizes else None,
+                prize_ci95=rounded(self._prize_ci95(totals.prizes)[index]) if totals.prizes else None,
             )
             for index, player in enumerate(self.players)
         ]
@@ -239,13 +264,16 @@ class Evaluator:
             estimator=estimator,
             duplicate=self.arena.duplicate,
             groups=self.groups,
-            seed=self.plan.seed,
-            settings=plain_settings(self.plan.game),
+            seed=plan.seed,
+            settings=plain_settings(plan.game),
             matches=self.groups * self.arena.seats if totals.wins else None,
             matches_cut_off=totals.cut_off if totals.wins else None,
             interrupted=self.interrupted,
-            warnings=short_run_warnings(self.groups, self.arena.seats, self.plan.plays_matches),
+            warnings=short_run_warnings(
+                self.groups, plan.group_size, plan.plays_matches, plan.trusted_groups
+            ),
             winnings=self._curve.winnings(is_raw) if details else None,
             cross_table=details.cross_table() if details else None,
             examples=details.examples.chosen() if details else [],
+            options=plan.options,
         )

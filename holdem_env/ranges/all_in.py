@@ -1,7 +1,7 @@
 """Payoffs with the luck of an all-in's run-out removed.
 
-Where the betting ended before the river, each pot is paid as it would be on average over the boards that
-could have come, with every dealt hole card dead. The mean payoff is unchanged, and its variance is less.
+Where the betting ended before the last street, each pot is paid as it would be on average over the boards
+that could have come, with every dealt hole card dead. The mean payoff is unchanged, and its variance is less.
 
 A player who may choose to muck has seen the board by then, so keeping the real payoff only where somebody
 mucked would be biased. Instead the payoff moves by the average showdown less the real one, both with
@@ -12,16 +12,34 @@ import numpy as np
 
 from holdem_env.core.deck import CARDS, new_stream
 from holdem_env.core.pots import BELOW_ALL_POTS, board_cards, chips_up_to, hole_cards, next_cap
-from holdem_env.core.ranking import card_bit, hand_value
-from holdem_env.core.table import MUCKED, OUT, OVER, PREFLOP, RIVER, TABLE, Table, next_seat, payoff
-from holdem_env.ranges.runouts import FULL_DECK, count_runouts, first_runout, next_runout, random_runout
+from holdem_env.core.ranking import hand_value
+from holdem_env.core.table import (
+    MUCKED,
+    OUT,
+    OVER,
+    TABLE,
+    Table,
+    is_whole_hole,
+    next_seat,
+    payoff,
+    shape_of,
+    whole_board_size,
+)
+from holdem_env.ranges.runouts import (
+    count_cards,
+    count_runouts,
+    deck_of,
+    first_runout,
+    next_runout,
+    random_runout,
+)
 from holdem_env.support.errors import InputError, whole_number
 from holdem_env.support.jit import inline_kernel, kernel
 
 _NOT_THE_DEAL = np.uint64(0xA11_1B_5A17)  # Changes the seed, so that samples share nothing with any deal.
 
 
-def expected_payoffs(tables: np.ndarray, out: np.ndarray, samples: int) -> None:
+def expected_payoffs(tables: np.ndarray, out: np.ndarray, samples: int, chosen: int = 0) -> None:
     """Overwrites `out[i, seat]` with `expected_payoff` of each table, in chips."""
     samples = whole_number("samples", samples, 1, 2**62)
     if tables.dtype != TABLE or tables.ndim != 1:
@@ -31,35 +49,33 @@ def expected_payoffs(tables: np.ndarray, out: np.ndarray, samples: int) -> None:
         raise InputError(
             f"out must be float64 of shape ({len(tables)}, {seats}), not {out.dtype} of shape {out.shape}."
         )
-    _expected_payoffs(tables, out, samples)
+    _expected_payoffs(tables, out, samples, chosen)
 
 
 @kernel
-def _expected_payoffs(tables: np.ndarray, out: np.ndarray, samples: int) -> None:
+def _expected_payoffs(tables: np.ndarray, out: np.ndarray, samples: int, chosen: int) -> None:
     for row in range(len(tables)):
-        expected_payoff(tables[row], out[row], samples)
+        expected_payoff(tables[row], out[row], samples, chosen)
 
 
 @kernel
-def expected_payoff(table: Table, out: np.ndarray, samples: int) -> None:
+def expected_payoff(table: Table, out: np.ndarray, samples: int, chosen: int = 0) -> None:
     """Overwrites `out[seat]` with the chips won, less the luck of the run-out; 0 until the hand is over.
 
-    It takes every run-out if there are no more than `samples`, and otherwise that many at random.
+    It takes every run-out if there are no more than `samples`, and otherwise that many at random. `chosen`
+    is a mask of the board cards that were not left to chance.
     """
     for seat in range(table.num_players):
         out[seat] = payoff(table, seat) if table.phase == OVER else 0
     if not _was_run_out(table):
         return
 
-    face_up = 0 if table.last_betting_street == PREFLOP else table.last_betting_street + 2
-    board = board_cards(table, face_up)
-    deck, deck_size = FULL_DECK ^ board, 52 - face_up
+    board = board_cards(table, shape_of(table).board_sizes[table.last_betting_street]) | chosen
+    deck, to_come = deck_of(table) & ~board, whole_board_size(table) - count_cards(board)
     for seat in range(table.num_players):
-        for slot in range(2):
-            if table.status[seat] != OUT and table.hole[seat, slot] >= 0:
-                deck ^= card_bit(table.hole[seat, slot])
-                deck_size -= 1
-    possible = count_runouts(deck_size, 5 - face_up)
+        if table.status[seat] != OUT:
+            deck &= ~hole_cards(table, seat)
+    possible = count_runouts(count_cards(deck), to_come)
     boards = min(possible, samples)
 
     cap, awarded = BELOW_ALL_POTS, 0
@@ -72,10 +88,10 @@ def expected_payoff(table: Table, out: np.ndarray, samples: int) -> None:
             continue
         _pay(table, claimants, board_cards(table, 5), chips, -1.0, out)
         stream = new_stream(table.seed ^ _NOT_THE_DEAL, table.table_number, table.hand_number, CARDS)
-        runout = first_runout(deck, 5 - face_up)
+        runout = first_runout(deck, to_come)
         for number in range(boards):
             if boards < possible:
-                stream, runout = random_runout(stream, deck, 5 - face_up)
+                stream, runout = random_runout(stream, deck, to_come)
             elif number > 0:
                 runout = next_runout(deck, runout)
             _pay(table, claimants, board | runout, chips, 1 / boards, out)
@@ -84,13 +100,14 @@ def expected_payoff(table: Table, out: np.ndarray, samples: int) -> None:
 @inline_kernel
 def _was_run_out(table: Table) -> bool:
     """Whether board cards came after the last bet, and the cards that decide the hand are known."""
-    if table.phase != OVER or table.street != RIVER or table.last_betting_street == RIVER:
+    last = shape_of(table).last_street
+    if table.phase != OVER or table.street != last or table.last_betting_street == last:
         return False
     known = True
-    for slot in range(5):
+    for slot in range(whole_board_size(table)):
         known &= table.board[slot] >= 0
     for seat in range(table.num_players):
-        known &= table.status[seat] < MUCKED or min(table.hole[seat, 0], table.hole[seat, 1]) >= 0
+        known &= table.status[seat] < MUCKED or is_whole_hole(table, table.hole[seat, 0], table.hole[seat, 1])
     return known
 
 

@@ -6,8 +6,9 @@ deal is thrown away, and ranges that nearly exclude each other are almost as qui
 
 import numpy as np
 
+from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.deck import CARDS, draw, draw_card, new_stream
-from holdem_env.core.table import Record, Table, record_type
+from holdem_env.core.table import Record, Table, record_type, whole_board_size
 from holdem_env.ranges.holdings import HOLDING_MASKS, HOLDINGS
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -99,8 +100,10 @@ def deal_from_ranges(table: Table, deals: Record, stream: np.uint64) -> None:
         if slot < deals.board_size:
             card = deals.board[slot]
             used |= 1 << card
-        else:
+        elif slot < whole_board_size(table):
             stream, used, card = draw_card(stream, used)
+        else:
+            card = UNKNOWN
         table.board[slot] = card
 
 

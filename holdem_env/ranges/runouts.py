@@ -3,9 +3,28 @@
 import numpy as np
 
 from holdem_env.core.deck import draw
+from holdem_env.core.hand_names import mask_of
+from holdem_env.core.ranking import RANK_COUNT, suit_ranks
+from holdem_env.core.table import VARIANT_NAMES, Table
+from holdem_env.core.variants import VARIANTS
 from holdem_env.support.jit import inline_kernel
 
 FULL_DECK = 0x1FFF_1FFF_1FFF_1FFF
+_DECKS = np.array([mask_of(VARIANTS[name].deck) for name in VARIANT_NAMES])
+
+
+@inline_kernel
+def deck_of(table: Table) -> int:
+    """All the cards of the game that a table plays."""
+    return int(_DECKS[table.variant])
+
+
+@inline_kernel
+def count_cards(cards: int) -> int:
+    count = 0
+    for suit in range(4):
+        count += int(RANK_COUNT[suit_ranks(cards, suit)])
+    return count
 
 
 @inline_kernel

@@ -41,20 +41,20 @@ class Spot:
         self.button = NO_SEAT if button is None else whole_number("button", button, 0, game.num_players - 1)
         self.stacks = np.array([] if stacks is None else _checked_stacks(game, stacks), np.int64)
         self.cards = chosen_cards(game.num_players, hole, board, game.rules.variant)
-        self._games = game.record
+        self.games = game.record
         if game.subgame and (hole is not None or board is not None):
-            self._games = np.repeat(game.record, 2)  # by the button, which says whose range is the first
+            self.games = np.repeat(game.record, 2)  # by the button, which says whose range is the first
             for seat in range(2):
                 second = seat if self.button == NO_SEAT else self.button
                 holdings = self.cards[0][[1 - second, second]]
-                self._games["deals"][seat] = deals_around(game.subgame, holdings, self.cards[1])[0]
+                self.games["deals"][seat] = deals_around(game.subgame, holdings, self.cards[1])[0]
         if moves is not None and (isinstance(moves, str) or not isinstance(moves, Sequence | np.ndarray)):
             raise InputError(f"moves must be a list such as ['raise 60', 'call'], not {quote(moves)}.")
         self.moves = [] if moves is None else [parse_move(move) for move in moves]
 
     def deal(self, tables: np.ndarray, logs: MoveLogs, rows: np.ndarray) -> None:
         """Starts an episode from this spot at each of `rows`."""
-        _deal(tables, self._games, rows, self.button, self.stacks, *self.cards)
+        _deal(tables, self.games, rows, self.button, self.stacks, *self.cards)
         for number, move in enumerate(self.moves, 1):
             if (row := _play(tables, rows, move)) >= 0:
                 try:

@@ -6,6 +6,10 @@ import numpy as np
 
 from holdem_env.agents import CALL, FOLD, Agent
 
+LOPSIDED = dict(
+    board="KsTh7s4d", pot=200, stack=200, ranges=["AA,KK:0.5,AQs,98s:0.2,33", "AK:0.1,A5s,QJ,65s,22"]
+)
+
 
 class Pusher(Agent):
     """Goes all-in with a chance that rises with its cards, and otherwise folds."""
@@ -30,6 +34,18 @@ class Bettor(Agent):
         amount = np.clip(views.current_bet + views.pot // 2, views.min_raise_to, views.max_raise_to)
         moves = np.full(len(views), FOLD), np.full(len(views), CALL), np.where(amount > 0, amount, CALL)
         return np.stack(moves, axis=1), np.stack([folds, 1 - folds - raises, raises], axis=1)
+
+
+class Telling(Agent):
+    """For Kuhn and Leduc. Each card has its own chances, and a pair has others."""
+
+    def policy(self, views):
+        rank = views.hole[:, 0] // 4
+        strength = np.where(rank == views.board[:, 0] // 4, 0.95, 0.15 + 0.3 * (rank - 9))
+        folds, raises = (1 - strength) * (views.to_call > 0) * 0.8, strength * 0.7
+        amount = np.where(views.max_raise_to > 0, views.max_raise_to, CALL)
+        moves = np.stack([np.full(len(views), FOLD), np.full(len(views), CALL), amount], axis=1)
+        return moves, np.stack([folds, 1 - folds - raises, raises], axis=1)
 
 
 class Secretive(Agent):

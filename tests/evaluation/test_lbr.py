@@ -1,3 +1,4 @@
+import itertools
 import json
 import threading
 
@@ -8,11 +9,11 @@ from gymnasium.spaces import Box
 from holdem_env import Agent, Hand, InputError, Rules, Views, equity
 from holdem_env.agents import CALL, FOLD, from_function, load
 from holdem_env.core.cards import format_cards, parse_cards
-from holdem_env.core.hand_names import mask_of
+from holdem_env.core.hand_names import mask_of, value_of
 from holdem_env.core.moves import CHECK
 from holdem_env.encoding import Actions, get_encoder
 from holdem_env.evaluation import Interrupted
-from holdem_env.evaluation.exploiters.lbr.hands import play_hand
+from holdem_env.evaluation.exploiters.lbr.hands import BLOCK, Duel, play_hand, seat_of
 from holdem_env.evaluation.exploiters.lbr.kernels import shares_against_all
 from holdem_env.evaluation.exploiters.lbr.player import Exploiter, holding_of
 from holdem_env.evaluation.exploiters.lbr.run import local_best_response
@@ -22,7 +23,7 @@ from holdem_env.evaluation.exploiters.targets import load_target
 from holdem_env.history import replay
 from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.sim.game import Game
-from tests.evaluation.players import ctrl_c_in_numba
+from tests.evaluation.players import LOPSIDED, Bettor, ctrl_c_in_numba
 
 
 class Spy(Agent):
@@ -116,6 +117,60 @@ def test_luck_has_the_mean_0(hands):
         hand = Hand(rules, button=number % 2, seed=number)
         luck.append(play_hand(hand, exploiter_for(Moody(), hand, 0, from_street="flop"), rng))
     assert abs(np.mean(luck)) < 3 * np.std(luck) / hands**0.5
+
+
+@pytest.mark.parametrize(("own", "other"), [("AsKs", "7h7s"), ("5h4d", "Qh5d")])
+def test_shares_in_flop_holdem_are_over_every_flop(own, other):
+    ours, theirs = parse_cards(own), parse_cards(other)
+    flops = itertools.combinations(set(range(52)) - {*ours, *theirs}, 3)
+    leads = [np.sign(value_of([*ours, *flop]) - value_of([*theirs, *flop])) for flop in flops]
+    assert shares_against_all(holding_of(own), 0, 3)[holding_of(other)] == pytest.approx(
+        0.5 + np.mean(leads) / 2
+    )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        dict(variant="limit", stack=100),
+        pytest.param(dict(variant="flop"), marks=pytest.mark.long),
+        dict(subgame=LOPSIDED),
+        dict(subgame=LOPSIDED | dict(board=None, street="flop"), variant="flop"),
+    ],
+    ids=["limit", "flop", "subgame", "flop subgame"],
+)
+def test_in_other_games_it_wins_and_its_luck_has_the_mean_0(settings):
+    game, luck = Game(**settings), []
+    duel = Duel(load_target(Bettor(), game, "lbr"), game.actions, "preflop", 0, 400, True)
+    for first in range(0, duel.hands, BLOCK):
+        block = duel.play_block(first, lambda _: None)
+        for number, (hand, (won, raw)) in enumerate(zip(block.hands, block.chips, strict=True), first):
+            luck.append((raw - won) * (1 if hand.button == seat_of(number) else -1))  # the button's
+    assert abs(np.mean(luck)) < 3 * np.std(luck) / len(luck) ** 0.5
+    result = local_best_response(Bettor(), hands=200, seed=0, details=True, **settings)
+    assert 0 < result.ci95 < min(result.bb_per_100, result.raw_ci95)
+
+
+def test_in_a_subgame_it_knows_the_range():
+    subgame = dict(board="KsTh7s4d2c", pot=200, stack=900, ranges=["AA", "QQ"])
+    result = local_best_response("always-call", subgame=subgame, hands=60, details=True)
+    rates = {name: own.bb_per_100 for name, own in result.statistics["lbr"].by_position.items()}
+    assert (rates, result.from_street) == ({"BB": 5000, "BTN": -500}, "river")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (dict(variant="leduc"), "leduc deals one.*--method exact"),
+        (dict(variant="limit", sizes=[1]), "no meaning in limit"),
+        (dict(variant="flop", from_street="turn"), "street 'turn'"),
+        (dict(episode="series"), "Leave out episode='series'"),
+    ],
+    ids=str,
+)
+def test_what_has_no_meaning_in_a_game_is_refused(arguments, words):
+    with pytest.raises(InputError, match=words):
+        local_best_response("random", **arguments)
 
 
 @pytest.mark.long

@@ -1,20 +1,23 @@
 """Seats the players, deals, and plays a block of groups to the end.
 
-A group is one deal, or one match, played once for each rotation of the players round the table.
+A group is one deal, match or series, played once for each rotation of the players round the table.
 """
 
 import functools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from holdem_env.core.cards import UNKNOWN
+from holdem_env.core.hand_names import mask_of
 from holdem_env.encoding.views import Views
 from holdem_env.evaluation.arena.players import Player
 from holdem_env.sim.game import Game
 from holdem_env.sim.seating import Seating
 from holdem_env.sim.simulator import Simulator
-from holdem_env.sim.step import EPISODE_OVER, HAND_OVER, NEW_EPISODE, NEXT_HAND, PLAY_MOVE
+from holdem_env.sim.spots import Spot
+from holdem_env.sim.step import EPISODE_OVER, HAND_OVER, NEW_EPISODE, NEXT_HAND, OFFER, PLAY_MOVE
 
 MAX_TABLES = 4096  # in play at once
 
@@ -33,16 +36,26 @@ class Turns(NamedTuple):
 
 class Watcher:
     def dealt(self, rows: np.ndarray) -> None:
-        """Hears of hands whose blinds have been posted."""
+        """Hears of hands whose blinds have been posted, and whose chosen moves have been made."""
 
     def watch(self, turns: Turns) -> None:
         """Hears of moves before they are made."""
 
 
 class Arena:
-    """`seating[row, seat]` is the index of a player. The last player fills any seats that are left."""
+    """`seating[row, seat]` is the index of a player. The last player fills any seats that are left.
 
-    def __init__(self, game: Game, players: Sequence[Player], seed: int, duplicate: bool) -> None:
+    Every episode starts from the spot that `options` choose. `spot` is that of the hands in play.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        players: Sequence[Player],
+        seed: int,
+        duplicate: bool,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
         self.game, self.players, self.seed, self.duplicate = game, players, seed, duplicate
         self.seats = seats = game.num_players
         self.max_groups = max(min(MAX_TABLES, *(player.batch_size for player in players)) // seats, 1)
@@ -55,11 +68,22 @@ class Arena:
         self._rng = np.random.default_rng(seed)
         self._id_rng = np.random.default_rng([seed, 1])
         self._line_up = np.minimum(np.arange(seats), len(players) - 1)
+        self._free = self.spot = Spot(game, {})
+        self._opening = Spot(game, options) if options else self._free
+
+    @property
+    def chosen_board(self) -> int:
+        """A mask of the board cards that are not left to chance in the hands in play."""
+        _, board = self.spot.cards
+        return mask_of(board[board != UNKNOWN].tolist())
 
     def play(self, groups: int, watchers: Sequence[Watcher]) -> Iterator[np.ndarray]:
         """Plays more groups. After each hand at every table still in play, yields those tables' rows."""
         rows = self._seat(groups)
-        task = NEW_EPISODE
+        task, self.spot = NEW_EPISODE, self._opening
+        if self.spot is not self._free:
+            self.spot.deal(self.records, self.simulator.logs, rows)
+            task = OFFER
         while len(rows):
             self.simulator.step(task, rows)
             for watcher in watchers:
@@ -67,6 +91,7 @@ class Arena:
             self._seating.play(functools.partial(self._move, watchers))
             yield rows
             rows, task = rows[self.simulator.flags[rows] & EPISODE_OVER == 0], NEXT_HAND
+            self.spot = self._free
         self.groups_played += groups
 
     def by_group(self, rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:

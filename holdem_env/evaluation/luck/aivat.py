@@ -3,13 +3,14 @@
 Imaginary observations are sampled. A seat's real cards are put among holdings drawn at random, and each is
 weighted by the chance of the moves that the seat made. Nothing but those moves tells the real cards from
 the rest, so the weighted mean is unbiased however few the holdings are. There are more in larger pots,
-where the luck is.
+where the luck is. In a subgame they are drawn from the seat's range, and chosen cards are never imagined.
 """
 
 import numpy as np
 
+from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.moves import FOLD
-from holdem_env.core.table import ACTIVE, RIVER
+from holdem_env.core.table import ACTIVE, take_tables
 from holdem_env.encoding.views import seen_of
 from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
 from holdem_env.evaluation.luck.checkdown import (
@@ -17,6 +18,7 @@ from holdem_env.evaluation.luck.checkdown import (
     SCRATCH,
     correct_deal,
     correct_turns,
+    correct_uneven_deal,
     imagine_holdings,
 )
 
@@ -40,9 +42,24 @@ class Corrections(Watcher):
         self._scratch = np.zeros(1, SCRATCH)
         self._waiting: list[Turns] = []
         self._first = np.full(self._chips.shape, -1)
+        self._shape, subgame = arena.game.rules.shape, arena.game.subgame
+        self._ranges = np.zeros((0, 0))
+        if subgame:
+            self._ranges = np.cumsum([hands.weights for hands in subgame.live_ranges], axis=1)
 
     def dealt(self, rows: np.ndarray) -> None:
-        correct_deal(self.arena.records, rows, self._scratch, self._chips)
+        arena, spot = self.arena, self.arena.spot
+        if arena.game.subgame or self._has_chosen_cards.any():
+            deals = spot.games, *spot.cards, arena.groups_played + rows // arena.seats
+            correct_uneven_deal(take_tables(arena.records, rows), rows, *deals, self._scratch, self._chips)
+        else:
+            correct_deal(arena.records, rows, self._scratch, self._chips)
+
+    @property
+    def _has_chosen_cards(self) -> np.ndarray:
+        """By seat."""
+        hole, _ = self.arena.spot.cards
+        return (hole != UNKNOWN).any(axis=1)
 
     def watch(self, decisions: Turns) -> None:
         if self.imagine and decisions.number < _MOVES_IMAGINED:
@@ -60,15 +77,15 @@ class Corrections(Watcher):
         spots, folded = seen_of(decisions.views).tables, decisions.chosen == FOLD
         folds = _chance_of(FOLD, decisions.moves, decisions.probabilities) if self.actions else folded * 1.0
         boards = np.minimum(spots["pot"] // spots["big_blind"] + (8 if self.imagine else 1), _MOST_BOARDS)
-        boards[spots["street"] == RIVER] = 1
+        boards[spots["street"] == len(self._shape.streets) - 1] = 1
         samples = np.where(choices > 1, choices * _SAMPLES_PER_HOLDING, boards) * (spots["to_call"] > 0)
         turns = spots, self.arena.records, decisions.rows, self.arena.deals, folded, folds, samples, choices
-        correct_turns(*turns, self._first, holdings, self._scratch, self._chips)
+        correct_turns(*turns, self._first, holdings, self.arena.chosen_board, self._scratch, self._chips)
 
     def _correct_with_imagined_cards(self) -> None:
         arena, waiting, self._waiting = self.arena, self._waiting, []
-        known = np.array([player.known for player in arena.players])[arena.seating]
-        choices = [_choices(decisions, self.imagine) for decisions in waiting]
+        known = np.array([player.known for player in arena.players])[arena.seating] & ~self._has_chosen_cards
+        choices = [self._choices(decisions) for decisions in waiting]
         # By turn, the most holdings of its actor that this turn or a later one will use.
         counts, needed = np.zeros(known.shape, np.int64), []
         for decisions, wanted in zip(waiting[::-1], choices[::-1], strict=True):
@@ -78,7 +95,7 @@ class Corrections(Watcher):
             needed.append(counts[rows, decisions.views.seat])
         self._first = np.where(counts > 0, counts.cumsum().reshape(counts.shape) - counts, -1)
         holdings = np.zeros(counts.sum(), HOLDING)
-        imagine_holdings(arena.records, arena.deals, self._first, counts, holdings)
+        imagine_holdings(arena.records, arena.deals, self._ranges, self._first, counts, holdings)
 
         for decisions, wanted, count in zip(waiting, choices, needed[::-1], strict=True):
             asked, chances = self._ask(decisions, count, holdings)
@@ -111,13 +128,16 @@ class Corrections(Watcher):
         holdings["folds"][indices] = folds
         return indices, chances
 
-
-def _choices(decisions: Turns, effort: float) -> np.ndarray:
-    """How many holdings each turn's correction uses. It depends on the betting before that turn alone."""
-    spots = seen_of(decisions.views).tables
-    pot = spots["pot"] / spots["big_blind"]
-    wanted = np.ceil(np.minimum(pot, _LARGEST_POT) * _HOLDINGS_PER_BIG_BLIND * effort).astype(np.int64)
-    return np.where(spots["to_call"] > 0, wanted, 1)
+    def _choices(self, decisions: Turns) -> np.ndarray:
+        """How many holdings each turn's correction uses. It depends on the betting before that turn alone."""
+        spots = seen_of(decisions.views).tables
+        pot = spots["pot"] / spots["big_blind"]
+        wanted = np.ceil(np.minimum(pot, _LARGEST_POT) * _HOLDINGS_PER_BIG_BLIND * self.imagine).astype(
+            np.int64
+        )
+        return np.where(
+            spots["to_call"] > 0, len(self._shape.deck) if self._shape.hole_cards == 1 else wanted, 1
+        )
 
 
 def _chance_of(move: np.ndarray | int, moves: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

@@ -9,15 +9,28 @@ board to come, the seat's choice, and any imagined hole cards. Each correction t
 
 import numpy as np
 
-from holdem_env.core.deck import CARDS, draw, draw_card, new_stream
+from holdem_env.core.deck import CARDS, draw, draw_card, new_stream, place_cards
 from holdem_env.core.pots import board_cards, hole_cards
 from holdem_env.core.ranking import card_bit, hand_value
-from holdem_env.core.table import MAX_SEATS, MUCKED, OUT, Record, Table, board_size, record_type
-from holdem_env.ranges.runouts import FULL_DECK, random_runout
+from holdem_env.core.table import (
+    MAX_SEATS,
+    MUCKED,
+    OUT,
+    Record,
+    Table,
+    board_size,
+    record_type,
+    shape_of,
+    whole_board_size,
+)
+from holdem_env.ranges.holdings import HOLDINGS
+from holdem_env.ranges.runouts import FULL_DECK, count_cards, deck_of, random_runout
+from holdem_env.sim.episodes import deal
 from holdem_env.support.jit import inline_kernel, kernel
 
 MAX_HOLDINGS = 1024  # imagined for one seat
 _MAX_LAYERS = 3 * MAX_SEATS
+_OTHER_DEALS = 32  # over which the first pot is shared, where the seats are not dealt alike
 _NOT_THE_DEAL = np.uint64(0xA1_7A7_5A17)  # Changes the seed, so that samples share nothing with any deal.
 
 HOLDING = record_type(
@@ -113,9 +126,16 @@ def _take_real_cards(table: Table, work: Record) -> int:
     """Returns all the hole cards."""
     dealt = 0
     for seat in range(table.num_players):
-        work.cards[seat] = 0 if table.status[seat] == OUT else hole_cards(table, seat)
+        work.cards[seat] = 0 if table.status[seat] == OUT else hole_cards(table, seat) & FULL_DECK
         dealt |= work.cards[seat]
     return dealt
+
+
+@inline_kernel
+def _pay_deal(table: Table, seats: int, weight: float, work: Record, out: np.ndarray) -> None:
+    _take_real_cards(table, work)
+    _rank_hands(table, seats, board_cards(table, 5), work)
+    _pay_layers(table, 0.0, weight, work, out)
 
 
 @kernel
@@ -129,9 +149,38 @@ def correct_deal(tables: np.ndarray, rows: np.ndarray, scratch: np.ndarray, out:
         for seat in range(table.num_players):
             out[row, seat], work.values[seat] = 0.0, 0
         _pay_layers(table, 0.0, 1.0, work, out[row])
-        _take_real_cards(table, work)
-        _rank_hands(table, seats, board_cards(table, 5), work)
-        _pay_layers(table, 0.0, -1.0, work, out[row])
+        _pay_deal(table, seats, -1.0, work, out[row])
+
+
+@kernel
+def correct_uneven_deal(
+    copies: np.ndarray,  # of the tables at `rows`, whose cards are overwritten
+    rows: np.ndarray,
+    games: np.ndarray,  # as a `Spot` has them, and its chosen cards
+    hole: np.ndarray,
+    board: np.ndarray,
+    groups: np.ndarray,
+    scratch: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """`correct_deal` where ranges or chosen cards favour some seats, with the mean of other deals.
+
+    A group's hands share those deals and rotate the players, so the error of that mean cancels in a win rate.
+    """
+    work = scratch[0]
+    for index, row in enumerate(rows):
+        table, seats = copies[index], _seats_in(copies[index])
+        work.layers = 0
+        _add_layers(table, seats, 0, 1.0, 0.0, work)
+        for seat in range(table.num_players):
+            out[row, seat] = 0.0
+        _pay_deal(table, seats, -1.0, work, out[row])
+        table.seed, table.table_number = _sample_stream(table, groups[index], 0), -1
+        for number in range(_OTHER_DEALS):
+            table.hand_number = number
+            deal(table, games[table.button % len(games)])
+            place_cards(table, hole, board)
+            _pay_deal(table, seats, 1 / _OTHER_DEALS, work, out[row])
 
 
 @inline_kernel
@@ -155,6 +204,7 @@ def correct_turns(
     choices: np.ndarray,  # by turn: how many of each seat's holdings count; the first is the real one
     first: np.ndarray,  # by row and seat: where its holdings start, or -1 if it has only the real one
     holdings: np.ndarray,
+    chosen: int,  # a mask of the board cards that are not left to chance
     scratch: np.ndarray,
     out: np.ndarray,
 ) -> None:
@@ -170,7 +220,8 @@ def correct_turns(
         _add_layers(spot, seats, spot.to_call, 1.0, 0.0, work)
         _add_layers(spot, seats ^ 1 << actor, 0, 0.0, 1.0, work)
 
-        board = board_cards(table, board_size(spot))
+        board = board_cards(table, board_size(spot)) | chosen
+        deck, to_come = deck_of(spot), whole_board_size(spot) - count_cards(board)
         used = board | _take_real_cards(table, work)
         _rank_hands(spot, seats, board_cards(table, 5), work)
         _pay_layers(spot, 1.0 if folded[turn] else 0.0, -1.0, work, out[row])
@@ -195,7 +246,7 @@ def correct_turns(
                     if holding.cards & others == 0:
                         work.cards[seat], used = holding.cards, others | holding.cards
                         fold_chance = holding.folds if seat == actor else fold_chance
-            stream, runout = random_runout(stream, FULL_DECK ^ used, 5 - board_size(spot))
+            stream, runout = random_runout(stream, deck ^ used, to_come)
             _rank_hands(spot, seats, board | runout, work)
             mean_folds += weight * fold_chance
             for layer in range(work.layers):
@@ -209,17 +260,33 @@ def correct_turns(
 
 @kernel
 def imagine_holdings(
-    tables: np.ndarray, deals: np.ndarray, first: np.ndarray, counts: np.ndarray, holdings: np.ndarray
+    tables: np.ndarray,
+    deals: np.ndarray,
+    ranges: np.ndarray,  # in a subgame, the running weights of the first player's holdings and the second's
+    first: np.ndarray,
+    counts: np.ndarray,
+    holdings: np.ndarray,
 ) -> None:
-    """Gives each seat its real cards and then others, each drawn from the whole deck."""
+    """Gives each seat its real cards and then others, each drawn as the dealer would for that seat alone.
+
+    In a game of one hole card, the others are the rest of the deck, and a count must be the deck's size.
+    """
     for row in range(len(first)):
-        table = tables[row]
+        table, shape = tables[row], shape_of(tables[row])
         for seat in range(first.shape[1]):
             stream = _sample_stream(table, deals[row], seat)
             one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
             for index in range(counts[row, seat]):
                 holding = holdings[first[row, seat] + index]
                 holding.hole[0], holding.hole[1] = one, other
-                holding.cards, holding.reach, holding.folds = card_bit(one) | card_bit(other), 1.0, 0.0
-                stream, used, one = draw_card(stream, 0)
-                stream, used, other = draw_card(stream, used)
+                holding.cards = (card_bit(one) | card_bit(other)) & FULL_DECK
+                holding.reach, holding.folds = 1.0, 0.0
+                if shape.hole_cards == 1:
+                    one = int(shape.deck[index + int(shape.deck[index] >= table.hole[seat, 0])])
+                elif len(ranges):
+                    stream, bits = draw(stream, 1 << 52)
+                    drawn = _pick(ranges[int(seat == table.button)], len(HOLDINGS), bits * 2.0**-52)
+                    one, other = int(HOLDINGS[drawn, 0]), int(HOLDINGS[drawn, 1])
+                else:
+                    stream, used, one = draw_card(stream, 0)
+                    stream, used, other = draw_card(stream, used)

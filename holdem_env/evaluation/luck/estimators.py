@@ -44,5 +44,5 @@ class Scores:
         if "all-in" in self.estimators:
             tables = records[: len(rows)] if rows[-1] == len(rows) - 1 else take_tables(records, rows)
             chips["all-in"] = np.empty(won.shape)
-            expected_payoffs(tables, chips["all-in"], _RUN_OUTS)
+            expected_payoffs(tables, chips["all-in"], _RUN_OUTS, self.arena.chosen_board)
         return {name: chips.get(name, won) for name in self.estimators}

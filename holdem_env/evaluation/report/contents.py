@@ -3,12 +3,13 @@
 import dataclasses
 import functools
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from holdem_env.core.hand import Hand
+from holdem_env.core.variants import VARIANTS
 from holdem_env.encoding.views import Views
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult
 from holdem_env.evaluation.exploiters.push_fold import ExactValue
@@ -17,17 +18,41 @@ from holdem_env.evaluation.league import HOW_RANKS_WORK, RoundRobin
 from holdem_env.evaluation.plan import plain_settings
 from holdem_env.evaluation.report.hand_sample import RecordedHands
 from holdem_env.evaluation.report.storyboard import shortened, storyboard
-from holdem_env.evaluation.results import LOWER_BOUND, Evaluation, Example
+from holdem_env.evaluation.results import LOWER_BOUND, Evaluation, Example, prize_in_words, unit_of
+from holdem_env.evaluation.stats.hand_counts import MADE_HANDS, SINGLE_CARDS
 from holdem_env.evaluation.stats.intervals import TRUSTED_GROUPS
-from holdem_env.evaluation.stats.player_stats import CELLS, Charts, Statistics
+from holdem_env.evaluation.stats.player_stats import Charts, Statistics
 from holdem_env.evaluation.stats.preflop_charts import Spots
 from holdem_env.history import replay_text
+from holdem_env.ranges.holdings import STARTING_HANDS
 from holdem_env.sim.game import Game
 
 _ROOM = 1_300_000  # bytes for all the charts, and as many again for the hands
 _MOST_PLAYERS = 24  # of recorded hands, the most active
 
 Data = dict[str, Any]
+
+# The kinds of chart, each with the hands that its cells stand for.
+_CHARTS: list[Data] = [
+    {
+        "title": "Starting hands",
+        "hands": STARTING_HANDS,
+        "columns": 13,
+        "note": "Suited hands lie above the diagonal.",
+    },
+    {
+        "title": "Starting hands",
+        "hands": SINGLE_CARDS,
+        "columns": 3,
+        "note": "The first round, by the hole card.",
+    },
+    {
+        "title": "Made hands",
+        "hands": MADE_HANDS,
+        "columns": 3,
+        "note": "The first round, by what the hole cards make with the board, which may do it alone.",
+    },
+]
 
 
 @functools.singledispatch
@@ -41,10 +66,12 @@ def describe(result: Any) -> Data:
 def _evaluation(result: Evaluation) -> Data:
     names = [shortened(agent.name) for agent in result.agents]
     facts = [f"{'duplicate' if result.duplicate else 'independent'} deals"]
+    payouts = result.settings.get("payouts")
     if result.matches:
-        facts.insert(0, f"{result.matches:,} matches")
+        facts.insert(0, f"{result.matches:,} {'tournaments' if payouts else 'matches'}")
     return _arena(result, facts) | {
         "title": " vs ".join(names) if len(names) == 2 else f"{len(names)} agents at one table",
+        "prizes": payouts and [prize_in_words(agent, payouts) for agent in result.agents],
         "winnings": result.winnings,
         "cross_table": result.cross_table,
         "cross_note": "What each row won from each column, in raw bb/100 for each seat.",
@@ -65,7 +92,8 @@ def _round_robin(result: RoundRobin) -> Data:
 
 def _arena(result: Evaluation | RoundRobin, facts: list[str]) -> Data:
     agents: list[Any] = result.agents
-    return _run(result, facts) | {
+    return _run(result, facts + ["from a chosen spot"] * bool(result.options)) | {
+        "options": result.options,
         "estimator": result.estimator,
         "agents": [{**vars(a), "name": shortened(a.name), "statistics": None, "beats": None} for a in agents],
         **_players({agent.name: agent.statistics for agent in agents if agent.statistics}),
@@ -79,6 +107,7 @@ def _run(result: Evaluation | RoundRobin | LbrResult, facts: list[str]) -> Data:
         "facts": facts + ["stopped early"] * result.interrupted,
         "seed": str(result.seed),  # As text, since a script's numbers end at 2**53.
         "settings": result.settings,
+        "unit": unit_of(result.settings),
         "warnings": result.warnings,
         "hands": _that_fit([*map(_example, result.examples)]),
         "hands_in_all": result.hands,
@@ -127,15 +156,29 @@ def exact_response(result: ExactValue, agent: str, settings: Data) -> Data:
         "title": f"Exact best response vs {shortened(agent)}",
         "facts": _game_facts(game.settings()),
         "settings": plain_settings(game),
-        "charts": [{"name": shortened(agent), "preflop": _as_lists(spots.charts(), {})}],
+        "chart": _CHARTS[0],
+        "charts": [{"name": shortened(agent), "preflop": _as_lists(spots.charts(), {}, STARTING_HANDS)}],
     }
 
 
 def _game_facts(settings: Data) -> list[str]:
-    stacks = settings.get("stack_range") or settings["stack"]
-    low, high = (f"{stack / settings['big_blind']:,.4g}" for stack in (np.min(stacks), np.max(stacks)))
-    depth = low if low == high else f"{low} to {high}"
-    return [f"{settings['num_players']} seats", f"{depth} big blinds deep"]
+    facts = [VARIANTS[settings["variant"]].title] * (settings["variant"] != "no-limit")
+    facts.append(f"{settings['num_players']} seats")
+    if subgame := settings.get("subgame"):
+        board = f"the board {subgame['board']}" if "board" in subgame else f"a random {subgame['street']}"
+        facts.append(f"from {board}, with a pot of {subgame['pot']:,} and {subgame['stack']:,} behind")
+    else:
+        stacks, unit = (
+            settings.get("stack_range") or settings["stack"],
+            settings["big_blind"] or settings["ante"],
+        )
+        low, high = (f"{stack / unit:,.4g}" for stack in (np.min(stacks), np.max(stacks)))
+        facts.append(f"{low if low == high else f'{low} to {high}'} {unit_of(settings)} deep")
+    if settings["episode"] == "series":
+        facts.append(f"series of {settings['max_hands']:,} hands")
+    if payouts := settings.get("payouts"):
+        facts.append(f"payouts of {' / '.join(f'{prize:,.12g}' for prize in payouts)}")
+    return facts
 
 
 def _example(example: Example) -> Data:
@@ -155,6 +198,7 @@ def _recorded(hands: RecordedHands) -> Data:
     return {
         "title": "1 recorded hand" if total == 1 else f"{total:,} recorded hands",
         "facts": facts,
+        "unit": " or ".join(sorted(hands.units, reverse=True)),
         "estimator": "raw",
         "remark": f"An interval from fewer than {TRUSTED_GROUPS:,} hands is often too narrow.",
         "hands_first": True,
@@ -170,12 +214,28 @@ def _recorded(hands: RecordedHands) -> Data:
 
 def _players(statistics: dict[str, Statistics]) -> Data:
     """Each one's statistics, and the charts of as many as there is room for."""
-    players, charts = [], []
+    players, charts, kind = [], [], _kind_of_chart(statistics.values())
     for name, own in statistics.items():
-        figures = dataclasses.asdict(dataclasses.replace(own, preflop={}, preflop_counts={}))
+        figures = dataclasses.asdict(
+            dataclasses.replace(own, preflop={}, preflop_counts={}, made_hand_counts={})
+        )
         players.append(figures | {"name": shortened(name)})
-        charts.append({"name": shortened(name), "preflop": _as_lists(own.preflop, own.preflop_counts)})
-    return {"players": players, "charts": _that_fit(charts)}
+        counts = own.made_hand_counts if kind["hands"] is MADE_HANDS else own.preflop_counts
+        charts.append({"name": shortened(name), "preflop": _as_lists(own.preflop, counts, kind["hands"])})
+    return {"players": players, "chart": kind, "charts": _that_fit(charts)}
+
+
+def _kind_of_chart(statistics: Iterable[Statistics]) -> Data:
+    """The first that anybody has. Only recorded hands can be of several games."""
+    charts = [charts for own in statistics for charts in (own.preflop, own.made_hand_counts)]
+    seen = {
+        hand
+        for by_position in charts
+        for by_faced in by_position.values()
+        for chart in by_faced.values()
+        for hand in chart
+    }
+    return next((kind for kind in _CHARTS if seen.intersection(kind["hands"])), _CHARTS[0])
 
 
 def _that_fit(entries: list[Data]) -> list[Data]:
@@ -183,12 +243,15 @@ def _that_fit(entries: list[Data]) -> list[Data]:
     return entries[: np.count_nonzero(sizes <= _ROOM)]
 
 
-def _as_lists(shares: Charts, counts: Charts) -> Data:
+def _as_lists(shares: Charts, counts: Charts, hands: Sequence[str]) -> Data:
     """By position and action faced, the cells in order: counts where there are any, and else shares."""
     spots: Data = {}
     for charts in counts, shares:
         for position, by_faced in charts.items():
             for faced, chart in by_faced.items():
-                cells = [[*chart[cell].values()] if cell in chart else 0 for cell in CELLS]
-                spots.setdefault(position, {}).setdefault(faced, {"asked": charts is shares, "cells": cells})
+                cells = [[*chart[cell].values()] if cell in chart else 0 for cell in (*hands, "hidden")]
+                if any(cells):
+                    spots.setdefault(position, {}).setdefault(
+                        faced, {"asked": charts is shares, "cells": cells}
+                    )
     return spots

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable
 
 from holdem_env.evaluation.report.storyboard import MOST_ACTIONS
+from holdem_env.evaluation.results import unit_of
 from holdem_env.evaluation.stats.example_hands import keep_highest
 from holdem_env.evaluation.stats.recorded_hands import NamedLedger
 from holdem_env.history import Replay
@@ -19,6 +20,7 @@ class RecordedHands:
     def __init__(self, replays: Iterable[Replay] = ()) -> None:
         self.players = NamedLedger()
         self.statuses = collections.Counter[str]()
+        self.units: set[str] = set()  # of the win rates, in words
         self._largest: list[tuple[float, int, Replay]] = []
         self._typical: list[tuple[float, int, Replay]] = []
         self._largest_of: dict[str, tuple[float, int, Replay]] = {}  # by player: where it put most in
@@ -32,7 +34,10 @@ class RecordedHands:
             raise InputError(f"A report takes a result of this package, or replays, not {quote(replay)}.")
         self.statuses[replay.status] += 1
         hand = self.players.add_replay(replay)
-        if hand is None or len(replay.fields["actions"]) > MOST_ACTIONS:
+        if hand is None:
+            return
+        self.units.add(unit_of(vars(hand.rules)))
+        if len(replay.fields["actions"]) > MOST_ACTIONS:
             return
         order, big_blind = -self.statuses.total(), hand.record["big_blind"].item()  # Ties go to the earlier.
         lot = self._rng.random() + bool(hand.board)  # Hands that see a flop come first.

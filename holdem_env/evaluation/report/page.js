@@ -1,14 +1,16 @@
 // Lays out the page. A section is drawn if the data holds what it shows.
 
 function reproduce(data) {
-  const list = (entries) => Object.entries(entries).map(([name, value]) => `${name} ${value}`).join(", ");
-  const entries = { Seed: data.seed, Game: data.settings && list(data.settings), Versions: list(data.versions) };
+  const words = (value) => (typeof value === "object" ? JSON.stringify(value) : value);
+  const list = (entries) => Object.entries(entries).map(([name, value]) => `${name} ${words(value)}`).join(", ");
+  const entries = { Seed: data.seed, Game: data.settings && list(data.settings), Spot: data.options && list(data.options), Versions: list(data.versions) };
   return section("reproduce", "Reproduce it", null, data.command && el("pre", {}, data.command),
     el("dl", {}, Object.entries(entries).filter(([, value]) => value).map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
 }
 
 function main(data) {
   document.title = data.title;
+  data.unit = (data.unit || "big blinds").replace(/^./, (letter) => letter.toUpperCase());
   data.order ??= data.agents?.map((_, index) => index);
   const hands = data.hands?.length > 0 && replayer(data);
   const sections = [

@@ -10,7 +10,6 @@ from typing import Any
 
 import holdem_env
 from holdem_env.evaluation.report.contents import Data, describe
-from holdem_env.ranges.holdings import STARTING_HANDS
 from holdem_env.support.files import write_atomically
 
 _FOLDER = Path(__file__).parent
@@ -44,7 +43,6 @@ def write_page(data: Data, path: str | os.PathLike[str], command: str | None) ->
     data["command"] = command and command[:_LONGEST_COMMAND]
     data["versions"] = {"holdem-env": holdem_env.__version__, "Python": platform.python_version()}
     data["versions"] |= {name: importlib.metadata.version(name) for name in ("numpy", "numba")}
-    data["starting_hands"] = STARTING_HANDS
     # With no "<" in it, nothing in the data can end its element or start another.
     text = json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
     script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS)

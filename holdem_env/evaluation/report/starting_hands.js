@@ -1,4 +1,4 @@
-// The section on pre-flop play: a hand chart for each agent, position and action faced.
+// The section on the first round of betting: a hand chart for each agent, position and action faced.
 
 const FACED = { unopened: "Unopened", limp: "A limp", raise: "A raise", "re-raise": "A re-raise" };
 const CHOICES = ["raise", "check or call", "fold"], COLOURS = ["var(--raise)", "var(--call)", "var(--fold)"];
@@ -23,7 +23,7 @@ function startingHands(data) {
   const players = (data.charts ?? []).filter((own) => Object.keys(own.preflop).length);
   if (!players.length) return null;
   const state = { player: 0, position: "BTN", faced: "unopened" };
-  const choices = el("div"), chart = el("div", { id: "chart" }), legend = el("div", { id: "totals" });
+  const choices = el("div"), chart = el("div", { id: "chart", class: `of-${data.chart.columns}` }), legend = el("div", { id: "totals" });
 
   const buttons = (key, label, names, words) =>
     el("div", { class: "menu", role: "group", "aria-label": label }, label, el("div", { class: "tabs" }, names.map((name) =>
@@ -40,14 +40,14 @@ function startingHands(data) {
     if (!faced.includes(state.faced)) state.faced = faced[0];
     choices.replaceChildren(buttons("position", "Position", positions), buttons("faced", "Facing", faced, FACED));
 
-    const { cells, totals, basis } = spotFigures(charts[state.position][state.faced], data.starting_hands);
-    chart.replaceChildren(handChart(cells, COLOURS));
+    const { cells, totals, basis } = spotFigures(charts[state.position][state.faced], data.chart.hands);
+    chart.replaceChildren(handChart(cells, COLOURS, data.chart.columns));
     const swatches = totals.map((text, i) => el("span", {}, el("i", { class: "swatch", style: `background:${COLOURS[i]}` }), text));
     legend.replaceChildren(el("div", { class: "legend" }, swatches), el("p", { class: "note" }, basis));
   }
   draw();
   const choice = menu("chart-agent", "Agent", players.map((own) => own.name), (index) => { state.player = index; draw(); });
   const left = (data.players ?? data.charts).length - data.charts.length;
-  const note = `Suited hands lie above the diagonal.${left ? ` There was no room for the charts of ${counted(left, "more agent")}.` : ""}`;
-  return section("ranges", "Starting hands", note, el("div", { class: "split" }, chart, el("div", { class: "side" }, choice, choices, legend)));
+  const note = `${data.chart.note}${left ? ` There was no room for the charts of ${counted(left, "more agent")}.` : ""}`;
+  return section("ranges", data.chart.title, note, el("div", { class: "split" }, chart, el("div", { class: "side" }, choice, choices, legend)));
 }

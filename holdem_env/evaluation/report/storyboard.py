@@ -7,6 +7,7 @@ from typing import Any
 
 from holdem_env.core.hand import Hand
 from holdem_env.core.hand_names import best_hand
+from holdem_env.core.table import PREFLOP
 from holdem_env.evaluation.stats.hand_counts import POSITIONS
 from holdem_env.evaluation.stats.player_stats import positions_in
 from holdem_env.history import Replay, Step
@@ -31,12 +32,17 @@ def storyboard(
     """The frames of a hand. `strategies` holds the probabilities behind each move, where they are known."""
     amount = functools.partial(_amount, replay)
     steps = list(replay.steps())
+    shape, street = steps[0].hand.rules.shape, steps[0].hand.record["first_street"].item()
+    steps = [step for step in steps if len(step.board) // 2 >= shape.board_sizes[street]] or steps
+    opening = f"The {'blinds' if shape.has_blinds else 'antes'} are posted"
+    if street != PREFLOP:
+        opening = f"The hand starts on the {shape.streets[street]}"
     first, last = steps[0].hand, steps[-1].hand
     frames: list[dict[str, Any]] = []
     before, returned = first, list[_Line]()
     for step in steps:
         hand, moves = step.hand, step.hand.history
-        text = _dealer_text(step) if frames else "The blinds are posted"
+        text = _dealer_text(step) if frames else opening
         move = strategy = None
         lines = []
         if len(moves) > len(before.history) and moves[-1].kind not in ("show", "muck"):
@@ -125,7 +131,9 @@ def _awards(replay: Replay, step: Step) -> Iterator[_Line]:
         cards = f"{hand.hole[pot.winners[0]]}{step.board}"
         if not at_showdown:
             text += ", since all others folded"
-        elif "?" not in cards and len(cards) > len("Kc"):  # In Kuhn, one card makes no hand to name.
+        elif len(cards) == len("Kc"):  # In Kuhn, one card makes no hand to name.
+            text += " with the higher card"
+        elif "?" not in cards:
             name = best_hand(cards).name
             text += f" with a {name}" if name.startswith(_WITH_ARTICLE) else f" with {name}"
         yield pot.winners, text

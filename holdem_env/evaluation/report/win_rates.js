@@ -17,6 +17,7 @@ function winRates(data) {
     const remarks = [
       !agent.rank && !data.decimals && (isGiven(agent.ci95) ? VERDICTS[verdict(agent.bb_per_100, agent.ci95)] : "too few hands for an interval"),
       agent.seats > 1 && `each of ${agent.seats} seats`,
+      data.prizes && `mean prize ${data.prizes[data.agents.indexOf(agent)]}`,
       isGiven(agent.win_share) && `wins ${percent(agent.win_share)} ± ${percent(agent.win_share_ci95)} of matches`,
       agent.illegal_moves > 0 && `${counted(agent.illegal_moves, "illegal move")} replaced`,
     ].filter(Boolean);
@@ -27,8 +28,8 @@ function winRates(data) {
       el("div", { class: "figure" }, data.decimals ? el("span", { class: "rate" }, agent.bb_per_100.toFixed(data.decimals)) : rate(agent.bb_per_100, agent.ci95),
         hasRaw && isGiven(agent.raw_bb_per_100) && el("small", { class: "raw" }, "raw ", rate(agent.raw_bb_per_100, agent.raw_ci95))));
   });
-  let note = "Big blinds per 100 hands, exact, since every deal is counted.";
-  if (!data.decimals) note = `Big blinds per 100 hands, with 95% intervals. The upright line is 0. Estimator: ${data.estimator}.`;
+  let note = `${data.unit} per 100 hands, exact, since every deal is counted.`;
+  if (!data.decimals) note = `${data.unit} per 100 hands, with 95% intervals. The upright line is 0. Estimator: ${data.estimator}.`;
   if (!data.decimals && hasRaw) note += " It has the same mean as raw, the chips won, with less luck in it.";
   return section("rates", "Win rates", `${note} ${data.remark ?? ""}`, rows, [...data.verdicts ?? [], ...data.warnings ?? []].map((text) => el("p", { class: "verdict" }, text)));
 }
@@ -52,7 +53,7 @@ function winnings(data) {
     const y = (won) => 10 + ((height - bottom - 14) * (high - won)) / (high - low);
     const line = (curve, kind) =>
       shape("polyline", { class: kind, points: curve.map((won, i) => `${x(hands[i]).toFixed(1)},${y(won).toFixed(1)}`).join(" ") });
-    holder.replaceChildren(shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Big blinds won, by hands played" },
+    holder.replaceChildren(shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${data.unit} won, by hands played` },
       ticks(low, high, 5).map((won) => [
         shape("line", { class: won ? "rule" : "zero", x1: left, x2: width, y1: y(won), y2: y(won) }),
         shape("text", { x: left - 8, y: y(won) + 4, "text-anchor": "end" }, short.format(won))]),
@@ -64,7 +65,7 @@ function winnings(data) {
   const choice = menu("curve-agent", "Agent", data.agents.map((agent) => agent.name), (index) => { shown = index; draw(); });
   const legend = el("div", { class: "legend" },
     el("span", {}, el("i", { class: "fair" }), data.estimator), hasRaw && el("span", {}, el("i", { class: "lucky" }), "raw"));
-  return section("winnings", "Winnings over time", "Big blinds won, by hands played.", el("div", { class: "controls" }, choice, legend), holder);
+  return section("winnings", "Winnings over time", `${data.unit} won, by hands played.`, el("div", { class: "controls" }, choice, legend), holder);
 }
 
 function crossTable(data) {

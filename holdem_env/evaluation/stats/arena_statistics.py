@@ -42,9 +42,10 @@ class ArenaStatistics(Watcher):
         """Takes each seat's result in big blinds, by the estimator and as it fell."""
         arena, records = self._arena, self._arena.records
         seating, short = arena.seating[rows], records["move_count"][rows] <= KEPT_MOVES
-        self._ledger.count(records, rows[short], self._agents[seating[short]], records["moves"])
+        chosen = len(arena.spot.moves)
+        self._ledger.count(records, rows[short], self._agents[seating[short]], records["moves"], chosen)
         for row in rows[~short].tolist():
-            self._ledger.count_hand(arena.simulator.hand(row), self._agents[arena.seating[row]])
+            self._ledger.count_hand(arena.simulator.hand(row), self._agents[arena.seating[row]], chosen)
         self.examples.choose_from(arena, rows[short])
 
         groups, positions = (rows // arena.seats)[:, None], positions_at(records, rows, arena.seats)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.moves import format_move
-from holdem_env.core.table import KEPT_MOVES, PREFLOP
+from holdem_env.core.table import FLOP, KEPT_MOVES
 from holdem_env.evaluation.arena.duplicate import Arena, Turns
 from holdem_env.evaluation.stats.intervals import rounded
 from holdem_env.history import to_phh
@@ -18,7 +18,7 @@ _MOVES_SHOWN = 12  # at each decision
 
 @dataclasses.dataclass(frozen=True)
 class Example:
-    """A hand from a run, with the probabilities behind each of its moves."""
+    """A hand from a run, with the probabilities behind each of its moves. A chosen move has none."""
 
     kind: str  # "largest" or "typical"
     phh: str
@@ -48,8 +48,9 @@ class ArenaExamples:
     def choose_from(self, arena: Arena, rows: np.ndarray) -> None:
         """Takes the hands that have just ended, of at most `KEPT_MOVES` moves, and forgets their turns."""
         if room := self._count - len(self._typical):
-            # The very first hand, so that there always is one, and then hands that see a flop.
-            candidates = rows[arena.records["street"][rows] > PREFLOP] if self._typical else rows[:1]
+            # The very first hand, so that there always is one, and then hands that see a flop, if any can.
+            street = min(FLOP, len(arena.game.rules.shape.streets) - 1)
+            candidates = rows[arena.records["street"][rows] >= street] if self._typical else rows[:1]
             _, first_of_each_deal = np.unique(candidates // arena.seats, return_index=True)
             for row in candidates[first_of_each_deal][:room]:
                 self._typical.append(self._example("typical", arena, row))
@@ -61,7 +62,8 @@ class ArenaExamples:
         self._turns.clear()
 
     def _example(self, kind: str, arena: Arena, row: int) -> Example:
-        strategies = [
+        strategies: list[dict[str, float]] = [{} for _ in arena.spot.moves]
+        strategies += [
             in_words(moves[index], chances[index])
             for rows, moves, chances in self._turns
             for index in np.flatnonzero(rows == row)

@@ -63,21 +63,25 @@ class Rate:
         return t_quantile(max(self.groups - 1, 1)) * self.deviation / np.sqrt(self.groups)
 
 
-def share_ci95(shares: Rate) -> np.ndarray:
+def share_ci95(shares: Rate, worst: np.ndarray | float = 0.0, best: np.ndarray | float = 1.0) -> np.ndarray:
     """The interval of a share of wins, with two more won and lost groups, as Agresti and Coull add them.
 
-    Without those, an agent that had won every match so far would be certain to win the next.
+    Without those, an agent that had won every match so far would be certain to win the next. For a mean
+    prize, `worst` and `best` are the least and the most that each column can win.
     """
-    outcomes = np.array([[0.0], [0.0], [1.0], [1.0]]) * shares.means[1]
+    outcomes = np.array([bound * shares.means[1] for bound in (worst, worst, best, best)])
     return (shares + Rate.of(outcomes, np.ones((4, 1)) * shares.means[1])).ci95
 
 
-def short_run_warnings(groups: int, seats: int, matches: bool = False) -> list[str]:
-    """A sentence for the result, if so few groups of `seats` hands or matches give no sound interval."""
-    unit, trusted = ("matches", TRUSTED_MATCH_GROUPS) if matches else ("hands", TRUSTED_GROUPS)
+def short_run_warnings(
+    groups: int, size: int, matches: bool = False, trusted: int | None = None
+) -> list[str]:
+    """A sentence for the result, if so few groups of `size` hands or matches give no sound interval."""
+    trusted = trusted or (TRUSTED_MATCH_GROUPS if matches else TRUSTED_GROUPS)
+    unit = "matches" if matches else "hands"
     warning = (
-        f"{groups * seats:,} {unit} are too few to trust the interval: a short run can miss the rare large "
-        f"results, and then looks more precise than it is. Play at least {trusted * seats:,}."
+        f"{groups * size:,} {unit} are too few to trust the interval: a short run can miss the rare large "
+        f"results, and then looks more precise than it is. Play at least {trusted * size:,}."
     )
     return [warning] if groups < trusted else []
 

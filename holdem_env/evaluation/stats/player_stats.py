@@ -11,9 +11,8 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NAMES, RAISE
 from holdem_env.core.table import MOVE, STREETS
 from holdem_env.evaluation.stats import hand_counts
-from holdem_env.evaluation.stats.hand_counts import CHART_SHAPE, CHOICES, FACED, POSITIONS
+from holdem_env.evaluation.stats.hand_counts import CELLS, CHART_SHAPE, CHOICES, FACED, MADE_HANDS, POSITIONS
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded, t_quantile
-from holdem_env.ranges.holdings import STARTING_HANDS
 
 EVERYWHERE = len(POSITIONS)  # Stands for all positions together.
 _KINDS = {name: kind for kind, name in NAMES.items()} | {"raise": RAISE}
@@ -28,8 +27,6 @@ _RATIOS = {
     "went_to_showdown": (hand_counts.SHOWDOWNS, hand_counts.SAW_FLOP),
     "won_at_showdown": (hand_counts.SHOWDOWNS_WON, hand_counts.SETTLED_SHOWDOWNS),
 }
-
-CELLS = (*STARTING_HANDS, "hidden")
 
 # By position, what is faced, and starting hand: the shares of "fold", "call" and "raise".
 Charts = dict[str, dict[str, dict[str, dict[str, float]]]]
@@ -50,12 +47,14 @@ class Statistics:
         aggression_factor: Its bets and raises after the flop, for each call.
         continuation_bet: How often it bet the flop as the last pre-flop raiser, when nobody had bet.
         fold_to_continuation_bet: How often it folded to such a bet.
-        went_to_showdown: How often it reached a showdown, of the flops that it saw.
+        went_to_showdown: How often it reached a showdown, of the flops that it saw. Kuhn counts all hands.
         won_at_showdown: How often it won or shared a pot there.
         by_position: The same figures for each position, such as "BTN".
         preflop: The shares of "fold", "call" and "raise", by position, action faced and starting hand.
+            In a game of one hole card, the hands are "K", "Q" and "J".
         preflop_counts: Counts in place of shares, for the charts that were seen and not asked for. The
             hand "hidden" counts the moves that were made with unknown cards.
+        made_hand_counts: In a subgame, such counts for its first round, by what the hand makes: "pair", say.
     """
 
     hands: int
@@ -73,6 +72,7 @@ class Statistics:
     by_position: dict[str, "Statistics"] = dataclasses.field(default_factory=dict, repr=False)
     preflop: Charts = dataclasses.field(default_factory=dict, repr=False)
     preflop_counts: Charts = dataclasses.field(default_factory=dict, repr=False)
+    made_hand_counts: Charts = dataclasses.field(default_factory=dict, repr=False)
 
 
 def positions_at(tables: np.ndarray, rows: np.ndarray, seats: int) -> np.ndarray:
@@ -88,10 +88,10 @@ def positions_in(hand: Hand) -> np.ndarray:
 
 
 def chart(shares: np.ndarray) -> dict[str, dict[str, float]]:
-    """From counts or chances of shape (169, 3). Hands that never came are left out."""
+    """From counts or chances with a row for each of `CELLS`. Hands that never came are left out."""
     totals = shares.sum(axis=1)
     return {
-        STARTING_HANDS[cell]: dict(zip(CHOICES, (shares[cell] / totals[cell]).round(3).tolist(), strict=True))
+        CELLS[cell]: dict(zip(CHOICES, (shares[cell] / totals[cell]).round(3).tolist(), strict=True))
         for cell in np.flatnonzero(totals)
     }
 
@@ -112,17 +112,21 @@ class Ledger:
             self._counts = np.pad(self._counts, [(0, players), (0, 0), (0, 0)])
             self._results = np.pad(self._results, [(0, players), (0, 0), (0, 0), (0, 0)])
 
-    def count(self, tables: np.ndarray, rows: np.ndarray, players: np.ndarray, moves: np.ndarray) -> None:
-        """Counts the hands at `rows`, whose whole logs are in `moves`."""
+    def count(
+        self, tables: np.ndarray, rows: np.ndarray, players: np.ndarray, moves: np.ndarray, chosen: int = 0
+    ) -> None:
+        """Counts the hands at `rows`, whose whole logs are in `moves`, but not their first `chosen` moves."""
         positions = positions_at(tables, rows, players.shape[1])
         cells = np.empty(tables["move_count"][rows].sum(), np.int64)
-        written = hand_counts.count_hands(tables, rows, moves, players, positions, self._counts, cells)
+        written = hand_counts.count_hands(
+            tables, rows, moves, chosen, players, positions, self._counts, cells
+        )
         self._choices.update(cells[:written].tolist())
 
-    def count_hand(self, hand: Hand, players: np.ndarray) -> None:
+    def count_hand(self, hand: Hand, players: np.ndarray, chosen: int = 0) -> None:
         """`count` for one hand of any length."""
         log = [(m.amount, 0, m.seat, STREETS.index(m.street), _KINDS[m.kind], m.all_in) for m in hand.history]
-        self.count(hand.record, np.zeros(1, np.int64), players[None], np.array([log], MOVE))
+        self.count(hand.record, np.zeros(1, np.int64), players[None], np.array([log], MOVE), chosen)
 
     def add_results(
         self, players: Any, positions: Any, amounts: np.ndarray, hands: np.ndarray, raw: bool = False
@@ -143,15 +147,11 @@ class Ledger:
         counts, results = self._counts[player], self._results[player, :, int(raw)]
         tallies = np.zeros(CHART_SHAPE, np.int64)
         tallies.flat[list(choices)] = list(choices.values())
+        is_made = np.isin(CELLS, MADE_HANDS)[:, None]
+        before_flop = tallies * ~is_made
         charts: Charts = {}
-        counted: Charts = {}
         for position, faced in np.argwhere(tallies.any(axis=(2, 3))):
-            cells = tallies[position, faced]
-            counted.setdefault(POSITIONS[position], {})[FACED[faced]] = {
-                CELLS[cell]: dict(zip(CHOICES, cells[cell].tolist(), strict=True))
-                for cell in np.flatnonzero(cells.any(axis=1))
-            }
-            if shares := chart(cells[: hand_counts.HIDDEN_CELL]):
+            if shares := chart(before_flop[position, faced, : hand_counts.HIDDEN_CELL]):
                 charts.setdefault(POSITIONS[position], {})[FACED[faced]] = shares
         by_position = {
             name: _figures(counts[index], results[index])
@@ -159,7 +159,22 @@ class Ledger:
             if counts[index, hand_counts.DEALT]
         }
         overall = _figures(counts.sum(axis=0), results[EVERYWHERE])
-        return dataclasses.replace(overall, by_position=by_position, preflop=charts, preflop_counts=counted)
+        return dataclasses.replace(
+            overall,
+            by_position=by_position,
+            preflop=charts,
+            preflop_counts=_counted(before_flop),
+            made_hand_counts=_counted(tallies * is_made),
+        )
+
+
+def _counted(tallies: np.ndarray) -> Charts:
+    """From an array of `CHART_SHAPE`."""
+    charts: Charts = {}
+    for position, faced, cell in np.argwhere(tallies.any(axis=3)):
+        cells = charts.setdefault(POSITIONS[position], {}).setdefault(FACED[faced], {})
+        cells[CELLS[cell]] = dict(zip(CHOICES, tallies[position, faced, cell].tolist(), strict=True))
+    return charts
 
 
 def _figures(counts: np.ndarray, results: np.ndarray) -> Statistics:

@@ -1,14 +1,15 @@
-"""Pre-flop charts of an agent that can be asked: all 169 hands, in spots that it really met."""
+"""Pre-flop charts of an agent that can be asked: every starting hand, in spots that it really met."""
 
 import dataclasses
 
 import numpy as np
 
+from holdem_env.core.cards import RANKS
 from holdem_env.core.moves import CALL, FOLD, RAISE
 from holdem_env.core.table import MAX_SEATS, PREFLOP
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.evaluation.arena.players import Player
-from holdem_env.evaluation.stats.hand_counts import FACED, POSITIONS
+from holdem_env.evaluation.stats.hand_counts import CELLS, FACED, POSITIONS
 from holdem_env.evaluation.stats.player_stats import Charts, Statistics, chart, positions_at
 
 _SPOTS = 12  # behind each chart; they go through the twelve pairs of suits
@@ -23,7 +24,7 @@ class Spots:
 
     def keep(self, views: Views) -> None:
         """Keeps those of the agent's turns in `views` that a chart still has room for."""
-        views = views[views.street == PREFLOP]
+        views = views[(views.street == PREFLOP) & ~views.at_showdown]
         tables, rows, seats = seen_of(views)
         kinds = views.history["kind"]
         raises = (kinds == RAISE).sum(axis=1)
@@ -54,13 +55,22 @@ class Spots:
         return dataclasses.replace(statistics, preflop=charts, preflop_counts=counts)
 
     def _chart(self, spots: list[Views]) -> dict[str, dict[str, float]]:
-        rows, columns = np.divmod(np.arange(169), 13)
-        shares = np.zeros((169, 3))
+        shares = np.zeros((len(CELLS), 3))
         for number in range(_SPOTS):
-            suit = number % 4
-            other = np.where(rows < columns, suit, (suit + 1 + number // 4) % 4)
-            hole = np.stack([4 * (12 - rows) + suit, 4 * (12 - columns) + other], axis=1)
+            cells, hole = self._hands(number)
             moves, chances = self._player.imagine(spots[number % len(spots)].with_hole(hole))
             choices = np.where(moves > 0, 2, moves != FOLD)  # as in `CHOICES`
-            np.add.at(shares, (np.arange(169)[:, None], choices), chances)
+            np.add.at(shares, (cells[:, None], choices), chances)
         return chart(shares)
+
+    def _hands(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """The cells of a chart, and hole cards for each, in the suits of one spot."""
+        shape = self._player.game.rules.shape
+        if shape.hole_cards == 1:
+            return np.array([CELLS.index(RANKS[card // 4]) for card in shape.deck]), np.array(shape.deck)[
+                :, None
+            ]
+        rows, columns = np.divmod(np.arange(169), 13)
+        suit = number % 4
+        other = np.where(rows < columns, suit, (suit + 1 + number // 4) % 4)
+        return np.arange(169), np.stack([4 * (12 - rows) + suit, 4 * (12 - columns) + other], axis=1)
