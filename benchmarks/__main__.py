@@ -24,6 +24,7 @@ TOPICS = (
     "evaluation",
     "lbr",
     "solver",
+    "best_responses",
     "learning",
     "rendering",
 )
