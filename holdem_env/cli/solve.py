@@ -52,7 +52,10 @@ def command(
     """Solve a heads-up subgame, or Kuhn or Leduc."""
     if subgame is None and (board or "variant" not in settings):
         raise InputError("Say what to solve: --subgame FILE, --subgame river, or --variant kuhn or leduc.")
-    sizes = {"bet_sizes": _sizes("bet_sizes", bet_sizes), "raise_sizes": _sizes("raise_sizes", raise_sizes)}
+    sizes: dict[str, Any] = {
+        "bet_sizes": _sizes("bet_sizes", bet_sizes),
+        "raise_sizes": _sizes("raise_sizes", raise_sizes),
+    }
 
     from holdem_env.ranges.subgame import Subgame
     from holdem_env.solving import files, solve
@@ -61,7 +64,7 @@ def command(
         raise InputError(f"--out would replace {str(out)!r}, which is no solution. Choose another name.")
     check_destination("--out", out, (".safetensors", out.suffix.lower() if out else ""))
     chosen = Subgame.load(subgame).on_board(board) if board else subgame
-    limits = {"until": until, "max_iterations": max_iterations, "threads": threads}
+    limits: dict[str, Any] = {"until": until, "max_iterations": max_iterations, "threads": threads}
     with result_so_far(
         lambda: solve(chosen, boards=boards, seed=seed, progress=True, **limits, **sizes, **settings)
     ) as solution:

@@ -11,7 +11,7 @@ import numpy as np
 
 from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.deck import checked_seed
-from holdem_env.core.rules import MAX_CHIPS
+from holdem_env.core.rules import MAX_CHIPS, Rules
 from holdem_env.core.table import BOARD_SIZES, STREETS, new_tables
 from holdem_env.ranges.deals import deal_boards, deals_record
 from holdem_env.ranges.range import Range
@@ -188,6 +188,20 @@ class Subgame:
 
     def __repr__(self) -> str:
         return f"Subgame({', '.join(f'{key}={quote(value)}' for key, value in self.to_dict().items())})"
+
+
+def subgame_rules(subgame: Subgame, rules: Rules) -> Rules:
+    """`rules` with the subgame's stacks. The blinds remain as the smallest bet and the unit of rewards."""
+    if rules.num_players != 2:
+        raise InputError(f"A subgame is for two players, not {rules.num_players}. Leave out num_players.")
+    if len(rules.shape.deck) != 52 or subgame.street not in rules.shape.streets:
+        raise InputError(
+            f"A subgame on the {subgame.street} has no meaning in {rules.variant}. Leave out one of the two."
+        )
+    for name in ("ante", "big_blind_ante", "straddle"):
+        if chips := getattr(rules, name):
+            raise InputError(f"{name}={chips} has no meaning in a subgame, which starts with its pot.")
+    return dataclasses.replace(rules, stack=subgame.stack + subgame.pot // 2)
 
 
 def _checked_street(board: str | None, cards: int, street: str | None) -> str:

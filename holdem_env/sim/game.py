@@ -13,10 +13,10 @@ from holdem_env.core.table import STREETS
 from holdem_env.encoding.actions import actions_for
 from holdem_env.encoding.encoders import ENCODINGS, encoder_for
 from holdem_env.encoding.menu import ON_ILLEGAL
-from holdem_env.ranges.subgame import Subgame
+from holdem_env.ranges.subgame import Subgame, subgame_rules
 from holdem_env.sim.episodes import GAME
 from holdem_env.sim.keywords import DEFAULT_MAX_HANDS, DEFAULT_SERIES_HANDS, Keywords
-from holdem_env.sim.subgames import check_fits_subgame, subgame_rules
+from holdem_env.sim.subgames import check_fits_subgame
 from holdem_env.support.errors import InputError, quote
 from holdem_env.support.settings import check_names, declared
 

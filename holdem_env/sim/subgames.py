@@ -1,12 +1,10 @@
 """A subgame among the settings of a game."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN, format_cards, parse_cards
-from holdem_env.core.rules import Rules
 from holdem_env.ranges.deals import deals_record
 from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.ranges.subgame import Subgame
@@ -26,20 +24,6 @@ def check_fits_subgame(subgame: Subgame, settings: dict[str, Any]) -> None:
             "episode='match' has no meaning in a subgame, whose stacks are the same in every hand. "
             "Use episode='series'."
         )
-
-
-def subgame_rules(subgame: Subgame, rules: Rules) -> Rules:
-    """`rules` with the subgame's stacks. The blinds remain as the smallest bet and the unit of rewards."""
-    if rules.num_players != 2:
-        raise InputError(f"A subgame is for two players, not {rules.num_players}. Leave out num_players.")
-    if len(rules.shape.deck) != 52 or subgame.street not in rules.shape.streets:
-        raise InputError(
-            f"A subgame on the {subgame.street} has no meaning in {rules.variant}. Leave out one of the two."
-        )
-    for name in ("ante", "big_blind_ante", "straddle"):
-        if chips := getattr(rules, name):
-            raise InputError(f"{name}={chips} has no meaning in a subgame, which starts with its pot.")
-    return dataclasses.replace(rules, stack=subgame.stack + subgame.pot // 2)
 
 
 def deals_around(subgame: Subgame, hole: np.ndarray, board: np.ndarray) -> np.ndarray:

@@ -159,7 +159,9 @@ class BettingTree:
 
 
 def _shape(line: Line, *children: _Shape) -> _Shape:
-    counts = collections.Counter({"lines": 1, line.kind: 1, (line.street, line.player): len(line.moves)})
+    counts: collections.Counter[Hashable] = collections.Counter(
+        {"lines": 1, line.kind: 1, (line.street, line.player): len(line.moves)}
+    )
     for child in children:
         counts.update(child.counts)
     if counts["lines"] > MOST_LINES:

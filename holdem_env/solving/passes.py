@@ -4,7 +4,7 @@ A value is counterfactual: chips, times the opponent's chance of being there. A 
 move and holding. Its positive part gives the probabilities, so regrets, averages and probabilities all serve.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,6 +87,12 @@ def new_pass(player: int, mode: int, keeps: tuple[float, float, float] = (0, 0, 
 def scratch_size(width: int) -> int:
     """The numbers in each thread's share of `Work.scratch`."""
     return (52 + width + 1 + width) * LANES
+
+
+@inline_kernel
+def _wide(field: int) -> Any:
+    """A record's narrow number as an int64, which is all that lanes take as an index."""
+    return np.int64(field)
 
 
 @inline_kernel
@@ -227,7 +233,7 @@ def _settle(work: Work, step: Record, number: int, player: int, base: int, threa
 
     The reach that a holding beats, less that which beats it, is beaten + (beaten or tied) - all.
     """
-    board, block, scratch = work.boards[number], np.int64(step.slot), work.scratch
+    board, block, scratch = work.boards[number], _wide(step.slot), work.scratch
     own = board.first_place[player]
     cards, reach, values = _scratch_of(work, thread)
     for index in range(0, board.count[1 - player], LANES):
@@ -241,7 +247,7 @@ def _settle(work: Work, step: Record, number: int, player: int, base: int, threa
     start = counted = 0
     for index in range(board.first_tie[player], board.end_tie[player]):
         tie = work.ties[np.uint64(index)]
-        end, beaten, or_tied = np.int64(tie.end), np.int64(tie.beaten), np.int64(tie.beaten_or_tied)
+        end, beaten, or_tied = _wide(tie.end), _wide(tie.beaten), _wide(tie.beaten_or_tied)
         total = _count_in(work, sweep, counted, beaten, total)
         for place in range(start, end):
             store(scratch, values + place * LANES, _unblocked(work, own + place, cards, total))
@@ -284,7 +290,7 @@ def _enter(work: Work, board: Record, step: Record, player: int, base: int) -> N
             work.rows,
             before,
             work.rows,
-            spaced(base + index, work.width, work.child_rows, np.int64(step.first_child)),
+            spaced(base + index, work.width, work.child_rows, _wide(step.first_child)),
         )
 
 
@@ -294,7 +300,7 @@ def _leave(work: Work, board: Record, step: Record, player: int, base: int, thre
     first, sums, square = board.first_place[player], step.slot * work.width, _scratch_of(work, thread)[0]
     scale = zeros_for(work.rows) + board.chance * _FIXED_POINT
     for index in range(0, board.count[player], LANES):
-        rows = spaced(base + index, work.width, work.child_rows, np.int64(step.first_child))
+        rows = spaced(base + index, work.width, work.child_rows, _wide(step.first_child))
         transpose(work.rows, rows, work.scratch, spaced(square, LANES))
         for place in range(index, min(index + LANES, board.count[player])):
             lanes = load(work.scratch, square + (place - index) * LANES) * scale
@@ -334,7 +340,7 @@ def take_steps(work: Work, task: Record, number: int, thread: int, after_deal: i
             elif step.moves == 3:
                 _decide(work, task, step, board, base, start, 3)
             else:
-                _decide(work, task, step, board, base, start, np.int64(step.moves))
+                _decide(work, task, step, board, base, start, _wide(step.moves))
         elif step.kind == SETTLE:
             _settle(work, step, number, player, base, thread)
         elif step.kind == ENTER:

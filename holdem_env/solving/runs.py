@@ -8,7 +8,7 @@ import loky
 
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.rules import Rules
-from holdem_env.ranges.subgame import Subgame
+from holdem_env.ranges.subgame import Subgame, subgame_rules
 from holdem_env.solving.bet_sizes import BetSizes, SizesByStreet
 from holdem_env.solving.cfr import Solver, checked_target
 from holdem_env.solving.games import SolverGame
@@ -89,7 +89,7 @@ def _checked_game(subgame: Any, bets: Any, raises: Any, settings: dict[str, Any]
     if "stack" in settings:
         raise InputError("A subgame has its own stack. Change it there, and leave out the setting.")
     subgame = Subgame.load(subgame)
-    return SolverGame(rules, subgame, BetSizes(bets, raises, subgame.bet_sizes))
+    return SolverGame(subgame_rules(subgame, rules), subgame, BetSizes(bets, raises, subgame.bet_sizes))
 
 
 def _run(game: SolverGame, solver: Solver, limits: dict[str, Any], report: Callable[..., None]) -> Solution:

@@ -68,7 +68,8 @@ class Schedule:
         self._free: list[int] = []
         self._tables: list[int] = []  # the first row of each 16 deals
         self._deals = 0
-        self.rows, self.row_of, spans, rows = _RANGE_ROWS, {}, [], []
+        self.row_of: dict[Line, int] = {}
+        self.rows, spans, rows = _RANGE_ROWS, [], []
         for street, roots in zip(tree.streets, tree.roots, strict=True):
             self._slots = [0, 0]
             start, self._is_last = len(self._steps), street == tree.streets[-1]

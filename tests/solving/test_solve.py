@@ -214,6 +214,8 @@ def test_ctrl_c_gives_the_solution_so_far_with_its_true_exploitability(monkeypat
         (dict(subgame=dataclasses.replace(RIVER, ranges=["AsAh,JcJd:1e-9", "AsAd"])), "nearly exclude"),
         (dict(subgame=RIVER, num_players=3), "two players, not 3"),
         (dict(subgame=RIVER, stack=50), "own stack"),
+        (dict(subgame=RIVER, ante=5), "ante=5 has no meaning"),
+        (dict(subgame=RIVER, variant="leduc"), "no meaning in leduc"),
         (dict(subgame=RIVER, threads=0), "threads"),
         (dict(subgame=RIVER, boards=3), "boards"),
         (dict(subgame=RIVER, bet_sizes={"rivr": [1]}), "Did you mean 'river'"),
