@@ -18,12 +18,12 @@ from holdem_env.core.variants import VARIANTS
 from holdem_env.encoding.alike import NO_GROUP, group_alike
 from holdem_env.encoding.encoders import AnyEncoder
 from holdem_env.encoding.views import Views, imagined, seen_of
-from holdem_env.ranges.holdings import HOLDINGS
+from holdem_env.solving.boards import holdings_of
 from holdem_env.support.errors import AgentError, InputError, quote
 from holdem_env.support.jit import kernel
 
 NOT_ASKED = -1
-_KEPT_BOARDS = 16
+_KEPT_BOARDS = 6
 _BATCH = 8192  # views, so that a large network's outputs fit in memory
 
 
@@ -73,8 +73,7 @@ def encoder_of(agent: Any) -> AnyEncoder | None:
 def holdings_at(views: Views) -> np.ndarray:
     """(holdings, hole cards): `HOLDINGS`, or each card of the deck if the views' game deals only one."""
     tables, rows, _ = seen_of(views)
-    shape = VARIANTS[VARIANT_NAMES[tables["variant"][rows[0]]]]
-    return HOLDINGS if shape.hole_cards == 2 else np.array(shape.deck)[:, None]
+    return holdings_of(VARIANTS[VARIANT_NAMES[tables["variant"][rows[0]]]])
 
 
 class RangeAsker:

@@ -1,7 +1,13 @@
 """Win rates that can be believed: the arena, less luck, statistics, exploiters and the report."""
 
+from holdem_env.evaluation.exploiters.endgame import EndgameResult, endgame_best_response
+from holdem_env.evaluation.exploiters.exact import (
+    ExactValue,
+    Exploitability,
+    exact_exploitability,
+    exact_value,
+)
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult, local_best_response
-from holdem_env.evaluation.exploiters.push_fold import ExactValue, exact_exploitability, exact_value
 from holdem_env.evaluation.league import RoundRobin, Standing, round_robin
 from holdem_env.evaluation.report import write_report
 from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted
@@ -12,13 +18,16 @@ from holdem_env.support.moved import keep_old_names
 
 __all__ = [
     "AgentResult",
+    "EndgameResult",
     "Evaluation",
     "ExactValue",
+    "Exploitability",
     "Interrupted",
     "LbrResult",
     "RoundRobin",
     "Standing",
     "Statistics",
+    "endgame_best_response",
     "evaluate",
     "exact_exploitability",
     "exact_value",

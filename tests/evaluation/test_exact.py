@@ -7,7 +7,7 @@ from holdem_env import Agent, Hand, InputError, Rules, Tables, equity
 from holdem_env.agents import ALL_IN, FOLD, load
 from holdem_env.agents.turns import ask, sample_columns
 from holdem_env.core.cards import parse_cards
-from holdem_env.evaluation.exploiters.push_fold import exact_exploitability, exact_value
+from holdem_env.evaluation.exploiters.exact import exact_exploitability, exact_value
 from holdem_env.ranges import matchups
 from holdem_env.ranges.holdings import HOLDING_OF, HOLDINGS
 

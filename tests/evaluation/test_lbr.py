@@ -12,12 +12,12 @@ from holdem_env.core.hand_names import mask_of
 from holdem_env.core.moves import CHECK
 from holdem_env.encoding import Actions, get_encoder
 from holdem_env.evaluation import Interrupted
+from holdem_env.evaluation.exploiters.exact import exact_exploitability
 from holdem_env.evaluation.exploiters.lbr.hands import play_hand
 from holdem_env.evaluation.exploiters.lbr.kernels import shares_against_all
 from holdem_env.evaluation.exploiters.lbr.player import Exploiter, holding_of
 from holdem_env.evaluation.exploiters.lbr.run import local_best_response
 from holdem_env.evaluation.exploiters.lbr.strategies import Strategies
-from holdem_env.evaluation.exploiters.push_fold import exact_exploitability
 from holdem_env.evaluation.exploiters.targets import load_target
 from holdem_env.history import replay
 from holdem_env.ranges.holdings import HOLDINGS

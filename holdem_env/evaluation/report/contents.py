@@ -10,8 +10,8 @@ import numpy as np
 
 from holdem_env.core.hand import Hand
 from holdem_env.encoding.views import Views
+from holdem_env.evaluation.exploiters.exact import ExactValue
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult
-from holdem_env.evaluation.exploiters.push_fold import ExactValue
 from holdem_env.evaluation.exploiters.targets import load_target
 from holdem_env.evaluation.league import HOW_RANKS_WORK, RoundRobin
 from holdem_env.evaluation.plan import plain_settings
