@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.views import Views
+from holdem_env.encoding.views import TrustedSeen
 from holdem_env.support.errors import one_of
 
 Sizes = Sequence[float | str]
@@ -41,8 +43,7 @@ class BetSizes:
         self._raises = _by_street(raises, self._bets)
 
     def __call__(self, hand: Hand) -> list[int]:
-        actions = (self._raises if any(hand.bets) else self._bets)[hand.street]
-        return [move for move in actions.moves(Views.of(hand))[0].tolist() if move != NO_MOVE]
+        return moves_on_menu((self._raises if any(hand.bets) else self._bets)[hand.street], hand)
 
     def to_dict(self) -> dict[str, Any]:
         """The arguments that make this menu, as plain values."""
@@ -50,6 +51,12 @@ class BetSizes:
         return {
             name: {street: list(menu[street].bet_sizes) for street in menu} for name, menu in menus.items()
         }
+
+
+def moves_on_menu(actions: Actions, hand: Hand) -> list[int]:
+    """The move of each action that is open to whoever is due."""
+    seen = TrustedSeen(hand.record, np.zeros(1, np.int64), np.array([hand.actor]))
+    return [move for move in actions.moves(seen)[0].tolist() if move != NO_MOVE]
 
 
 def _by_street(sizes: SizesByStreet | None, default: dict[str, Actions]) -> dict[str, Actions]:

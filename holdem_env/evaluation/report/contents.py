@@ -11,8 +11,10 @@ import numpy as np
 from holdem_env.core.hand import Hand
 from holdem_env.core.variants import VARIANTS
 from holdem_env.encoding.views import Views
-from holdem_env.evaluation.exploiters.exact import ExactValue
+from holdem_env.evaluation.exploiters.endgame import EndgameResult
+from holdem_env.evaluation.exploiters.exact import ExactValue, Exploitability, seat_names
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult
+from holdem_env.evaluation.exploiters.response.samples import cut_in_words
 from holdem_env.evaluation.exploiters.targets import load_target
 from holdem_env.evaluation.league import HOW_RANKS_WORK, RoundRobin
 from holdem_env.evaluation.plan import plain_settings
@@ -131,21 +133,55 @@ def _lbr(result: LbrResult) -> Data:
 
 @describe.register
 def _exact(result: ExactValue) -> Data:
-    rates = {
-        "mean of both seats": result.bb_per_100,
-        "as the small blind": result.as_small_blind,
-        "as the big blind": result.as_big_blind,
+    seats = [f"as the {name}" for name in seat_names(result.settings)]
+    rows = [("mean of both seats", result.bb_per_100, result.ci95 if result.boards else None)]
+    rows += [(seats[0], result.as_small_blind, None), (seats[1], result.as_big_blind, None)]
+    page = _summed(result, [f"{result.boards:,} boards"] if result.boards else []) | {
+        "title": "Exact value",
+        "agents": [{"name": name, "bb_per_100": rate, "ci95": ci95} for name, rate, ci95 in rows],
     }
+    if result.boards:
+        page |= {"agents": page["agents"][:1], "estimator": "raw", "method": "Each board is summed exactly."}
+    else:
+        page["decimals"] = 3
+    if isinstance(result, Exploitability):
+        page |= {
+            "title": f"Exact best response vs {shortened(result.agent)}",
+            "remark": cut_in_words(vars(result)),
+        }
+    return page
+
+
+@describe.register
+def _endgame(result: EndgameResult) -> Data:
+    of_pot = (
+        f"That is {result.pct_of_pot:.1f} ± {result.pct_of_pot_ci95:.1f}% of the pots that begin the street."
+    )
+    return _summed(result, [f"from the {result.from_street}", f"{result.spots:,} spots"]) | {
+        "title": f"Endgame best response vs {shortened(result.agent)}",
+        "estimator": "raw",
+        "method": "Each spot is summed exactly.",
+        "remark": f"{of_pot} {cut_in_words(vars(result))} {LOWER_BOUND}",
+        "agents": [{"name": "best response", "bb_per_100": result.bb_per_100, "ci95": result.ci95}],
+    }
+
+
+def _summed(result: ExactValue | EndgameResult, facts: list[str]) -> Data:
+    """What the pages of all results that were summed over the deals have in common."""
+    settings = result.settings or Game().settings()
     return {
-        "title": "Exact push/fold value",
-        "facts": ["2 seats"],
-        "agents": [{"name": name, "bb_per_100": rate, "ci95": None} for name, rate in rates.items()],
-        "decimals": 3,
+        "facts": [*facts, *_game_facts(settings)] + ["stopped early"] * result.interrupted,
+        "unit": unit_of(settings),
+        "seed": None if result.seed is None else str(result.seed),
+        "settings": settings,
+        "warnings": result.warnings,
     }
 
 
-def exact_response(result: ExactValue, agent: str, settings: Data) -> Data:
-    """What `describe` gives, with the charts of the agent that was exploited."""
+def exact_response(result: Exploitability, agent: str, settings: Data) -> Data:
+    """What `describe` gives, and in push/fold the charts of the agent that was exploited."""
+    if result.settings["variant"] != "no-limit" or "subgame" in result.settings:
+        return _exact(result)
     settings = {"actions": "push-fold", **settings}
     game = Game(**settings)
     spots, hand = Spots(load_target(agent, game, "exact")), Hand(game.rules, seed=0)
@@ -153,8 +189,6 @@ def exact_response(result: ExactValue, agent: str, settings: Data) -> Data:
         spots.keep(Views.of(hand))
         hand.play("all-in" if hand.max_raise_to else "call")
     return _exact(result) | {
-        "title": f"Exact best response vs {shortened(agent)}",
-        "facts": _game_facts(game.settings()),
         "settings": plain_settings(game),
         "chart": _CHARTS[0],
         "charts": [{"name": shortened(agent), "preflop": _as_lists(spots.charts(), {}, STARTING_HANDS)}],

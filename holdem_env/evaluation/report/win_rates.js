@@ -29,7 +29,7 @@ function winRates(data) {
         hasRaw && isGiven(agent.raw_bb_per_100) && el("small", { class: "raw" }, "raw ", rate(agent.raw_bb_per_100, agent.raw_ci95))));
   });
   let note = `${data.unit} per 100 hands, exact, since every deal is counted.`;
-  if (!data.decimals) note = `${data.unit} per 100 hands, with 95% intervals. The upright line is 0. Estimator: ${data.estimator}.`;
+  if (!data.decimals) note = `${data.unit} per 100 hands, with 95% intervals. The upright line is 0. ${data.method ?? `Estimator: ${data.estimator}.`}`;
   if (!data.decimals && hasRaw) note += " It has the same mean as raw, the chips won, with less luck in it.";
   return section("rates", "Win rates", `${note} ${data.remark ?? ""}`, rows, [...data.verdicts ?? [], ...data.warnings ?? []].map((text) => el("p", { class: "verdict" }, text)));
 }
