@@ -160,7 +160,7 @@ def _check_game(tree: PublicTree, spot: _Spot, board: list[int]) -> None:
             f"This is a solution of a subgame on {format_cards(first)}, and cannot play on the board "
             f"{format_cards(board)!r}. Give the game the same subgame."
         )
-    if sorted(spot.starting_stacks) != stacks:
+    if len(spot.starting_stacks) != 2 or (sorted(spot.starting_stacks) != stacks and not tree.shape.is_limit):
         raise InputError(
             f"This solution is for two players who began the hand with {stacks[0]} and {stacks[1]} chips, "
             f"not with {spot.starting_stacks}. Solve the game that it is to play."

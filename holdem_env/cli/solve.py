@@ -112,7 +112,7 @@ def _print(solution: Any) -> None:
     print(
         f"Exploitability: {solution.exploitability_pct:.3g}% of the pot, after "
         f"{counted(solution.iterations, 'iteration')} in {solution.seconds:.3g} s, "
-        f"with {solution.memory_mb:,.1f} MB of arrays."
+        f"with {solution.memory_mb:,.2f} MB of arrays."
     )
     if "boards" not in found:
         shares = (f"{move} {share:.1%}" for move, share in solution.root.strategy_of().items())

@@ -91,7 +91,7 @@ def scratch_size(width: int) -> int:
 
 @inline_kernel
 def _wide(field: int) -> Any:
-    """A record's narrow number as an int64, which is all that lanes take as an index."""
+    """A record's narrow number as an int64, which lanes take as an index, and which cannot overflow."""
     return np.int64(field)
 
 
@@ -199,7 +199,7 @@ def _count_in(work: Work, sweep: tuple[int, int, int, int], start: int, end: int
     for index in range(start, end):
         place, lanes = work.places[np.uint64(first + index)], load(work.scratch, reach + index * LANES)
         for slot in range(2):
-            at = cards + place.cards[slot] * LANES
+            at = cards + _wide(place.cards[slot]) * LANES
             store(work.scratch, at, load(work.scratch, at) + lanes * _HALVES[place.halves[slot]])
         total = total + lanes * _WHOLES[place.twins]
         fetch_soon(work.strategy, upcoming + index * LANES)
@@ -216,7 +216,8 @@ def _upcoming(work: Work, step: Record, number: int, player: int) -> int:
 @inline_kernel
 def _unblocked(work: Work, index: int, cards: int, total: Lanes) -> Lanes:
     """The reach so far that has no card of a place. That of the same two cards is taken out twice."""
-    one, other = work.places[np.uint64(index)].cards[0], work.places[np.uint64(index)].cards[1]
+    place = work.places[np.uint64(index)]
+    one, other = _wide(place.cards[0]), _wide(place.cards[1])
     return total - load(work.scratch, cards + one * LANES) - load(work.scratch, cards + other * LANES)
 
 
@@ -273,10 +274,8 @@ def _settle(work: Work, step: Record, number: int, player: int, base: int, threa
 
 @inline_kernel
 def _offer(work: Work, board: Record, step: Record, player: int, base: int) -> None:
-    source, table = (
-        base + step.by_player[player] * work.width,
-        base + step.row * work.width + step.slot % LANES,
-    )
+    source = base + step.by_player[player] * work.width
+    table = base + step.row * work.width + step.slot % LANES
     for place in range(board.count[1 - player]):
         work.rows[np.uint64(table + place * LANES)] = work.rows[np.uint64(source + place)]
 
@@ -286,12 +285,8 @@ def _enter(work: Work, board: Record, step: Record, player: int, base: int) -> N
     table = (base if board.depth > 1 else 0) + step.row * work.width
     for index in range(0, board.count[1 - player], LANES):
         before = spaced(table, LANES, work.before, board.first_place[1 - player] + index)
-        transpose(
-            work.rows,
-            before,
-            work.rows,
-            spaced(base + index, work.width, work.child_rows, _wide(step.first_child)),
-        )
+        roots = spaced(base + index, work.width, work.child_rows, _wide(step.first_child))
+        transpose(work.rows, before, work.rows, roots)
 
 
 @inline_kernel

@@ -23,7 +23,7 @@ from holdem_env.support.lanes import aligned_zeros
 # Gives the probabilities at a decision, as (moves, holdings). Only holdings in the player's range are read.
 Strategy = Callable[["Node"], np.ndarray]
 
-_KEPT_PASSES = 16
+_KEPT_BYTES = 2**26  # of passes whose values nodes have read
 
 
 class Values(NamedTuple):
@@ -153,7 +153,7 @@ class Profile:
             for earlier in path[:-1]:
                 take_steps(work, task, earlier, 0, 0)
             walk(work, task, board, 0)
-            if len(self._passes) == _KEPT_PASSES:
+            if len(self._passes) > max(_KEPT_BYTES // work.rows.nbytes, 1):
                 del self._passes[next(iter(self._passes))]
             self._passes[board, player, mode] = work.rows.reshape(-1, work.width)
         return self._passes[board, player, mode]

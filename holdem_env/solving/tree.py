@@ -16,9 +16,11 @@ from holdem_env.solving.passes import COUNTERS, PASS, Work, run_passes, scratch_
 from holdem_env.solving.places import BYTES_OF_A_PLACE, Places, starts_of
 from holdem_env.solving.schedule import Schedule
 from holdem_env.support.errors import InputError
+from holdem_env.support.interrupts import is_ctrl_c
 from holdem_env.support.lanes import aligned_zeros, padded
 from holdem_env.support.memory import check_fits
 
+_ROUNDING = 1e-14  # What float64 may leave of a sum when all its parts are taken out.
 _BYTES_OF_A_LINE = 600  # in Python's objects and the schedule
 
 
@@ -67,7 +69,7 @@ class PublicTree:
         self.betting = BettingTree(start, menu, by_history)
         self.ranges = self.boards.weights / np.maximum(self.boards.weights.max(axis=1, keepdims=True), 1e-300)
         self.deals = float(self.ranges[0] @ self.opposing(self.ranges[1]))  # the weight of all pairs
-        if not self.deals > 1e-13 * self.ranges.sum(axis=1).prod():  # Less is only rounding.
+        if not self.deals > 0:
             raise InputError("The two ranges have no deal in common on this board. Widen one of them.")
         self.widths = padded(np.maximum(self.boards.counts, 1))
         self.sizes = np.array(self.betting.move_counts)[self.boards.depths] * self.widths
@@ -88,10 +90,12 @@ class PublicTree:
 
     def opposing(self, weights: np.ndarray) -> np.ndarray:
         """For each holding, the weight of the opponent's holdings that share no card with it."""
-        if self.shape.hole_cards == 1:
-            return weights.sum() - weights
-        by_card = np.bincount(self.holdings.ravel(), weights.repeat(2), 52)
-        return weights.sum() - by_card[self.holdings].sum(axis=1) + weights
+        blocked = weights
+        if self.shape.hole_cards == 2:
+            by_card = np.bincount(self.holdings.ravel(), weights.repeat(2), 52)
+            blocked = by_card[self.holdings].sum(axis=1) - weights
+        left = weights.sum() - blocked
+        return left * (left > _ROUNDING * weights.sum())
 
     def check_fits(self, strategy_bytes: int, threads: int = 1) -> None:
         """Raises an `InputError` unless the tree's tables fit in memory beside strategies of that size."""
@@ -140,9 +144,9 @@ class PublicTree:
         """
         records, counters = np.array(list(tasks), PASS), np.zeros(COUNTERS, np.int64)
         arguments = work, records, np.flatnonzero(self.boards.depths == 1), counters
-        others = [pool.submit(run_passes, *arguments, i) for i in range(1, len(work.sums))] if pool else []
+        others = [pool.submit(_take_part, *arguments, i) for i in range(1, len(work.sums))] if pool else []
         try:
-            run_passes(*arguments, 0)
+            _take_part(*arguments, 0)
         finally:
             wait(others)
         for other in others:
@@ -152,3 +156,12 @@ class PublicTree:
     def chips(self, value: float) -> float:
         """The result of a pass, as the chips that its player wins in a hand."""
         return value * self.betting.most_paid / self.deals
+
+
+def _take_part(work: Work, tasks: np.ndarray, tops: np.ndarray, counters: np.ndarray, thread: int) -> None:
+    try:
+        run_passes(work, tasks, tops, counters, thread)
+    except Exception as error:
+        if not is_ctrl_c(error):  # That comes before or after a kernel, and the others can finish.
+            counters[:] = 2**62  # Or they would wait for this thread's board for ever.
+        raise

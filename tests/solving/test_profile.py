@@ -20,6 +20,16 @@ def tree_of(subgame, menu=None, **options):
     return PublicTree(start, menu or BetSizes(subgame.bet_sizes), ranges, **options)
 
 
+def same_node(solution, node):
+    """The node of a solution that has the line and board of one from another tree."""
+    if node.parent is None:
+        return solution.root
+    before = same_node(solution, node.parent)
+    if node.parent.kind == "deal":
+        return before.deal(node.board[len(before.board) :])
+    return before.play(node.history[-1])
+
+
 def drawn(history, board, moves, holdings):
     """A strategy that is random, but fixed for each spot."""
     rng = np.random.default_rng(zlib.crc32(repr((history, board)).encode()))
@@ -150,15 +160,7 @@ def test_boards_that_stand_for_others_change_nothing(subgame):
     whole = tree_of(subgame, symmetric=False)
     assert len(solution.profile.tree.boards.listed) < len(whole.boards.listed)
 
-    def solved(node):
-        if node.parent is None:
-            return solution.root
-        before = solved(node.parent)
-        if node.parent.kind == "deal":
-            return before.deal(node.board[len(before.board) :])
-        return before.play(node.history[-1])
-
-    values = measure(whole, lambda node: solved(node).strategy)
+    values = measure(whole, lambda node: same_node(solution, node).strategy)
     assert np.add(values.best_responses, 100) == pytest.approx(solution.best_response_values, abs=1e-3)
 
 

@@ -2,8 +2,11 @@ import copy
 import dataclasses
 import itertools
 import json
+import os
 import pickle
 import signal
+import subprocess
+import sys
 import tomllib
 
 import numpy as np
@@ -12,10 +15,11 @@ import safetensors.numpy
 
 from holdem_env import Hand, InputError, Rules, Subgame, Views, agents, solving
 from holdem_env.agents.solved import SolutionAgent
+from holdem_env.evaluation import evaluate
 from holdem_env.solving import Interrupted, PublicTree, Solver, measure, solve
 from holdem_env.solving.schedule import SETTLE
 from tests.solving.subgames import FLOP, RIVER, TURN
-from tests.solving.test_profile import tree_of
+from tests.solving.test_profile import same_node, tree_of
 
 
 @pytest.fixture(scope="module")
@@ -237,3 +241,55 @@ def test_a_tree_that_will_not_fit_is_refused_with_its_size_and_a_remedy():
         solve(deep)
     with pytest.raises(InputError, match=r"more than.*fewer bet"):
         solve(deep, bet_sizes=["min", 0.1, 0.2, 0.3, 0.5, 1])
+
+
+@pytest.mark.parametrize(
+    ("game", "unit", "hands"),
+    [(dict(subgame=TURN), 20, 4000), (dict(variant="leduc"), 1, 40_000)],
+    ids=["turn", "leduc"],
+)
+def test_the_agent_wins_in_the_arena_what_was_computed(game, unit, hands):
+    solution = solve(until=1, **game)
+    even = solving.Profile(solution.profile.tree)
+    chips = 0
+    for player in (0, 1):
+        mixed = solving.Profile.of(
+            even.tree, lambda node: same_node(solution, node).strategy, players=[player]
+        )
+        chips += mixed.values().played[player] / 2
+    result = evaluate([solution.agent, SolutionAgent.of(even)], hands=hands, seed=0, **game).agents[0]
+    assert result.bb_per_100 == pytest.approx(100 * chips / unit, abs=1.5 * result.ci95)
+    assert result.bb_per_100 > 3 * result.ci95
+    assert result.illegal_moves == 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "value"),
+    [
+        (
+            dict(board="Kd8d3h2h", street="turn", ranges=["AsAh", "KsKh"]),
+            0,
+        ),  # A river can empty either range.
+        (dict(board="AsKsQsJsTs", ranges=["random", "22+"]), 100),
+        (dict(ranges=["KhKd", "random"], stack=1), 200),
+        (dict(ranges=["KhKd", "random"], pot=2 * 10**11, stack=9 * 10**11), 2 * 10**11),
+    ],
+    ids=["single holdings", "always a tie", "one chip", "huge"],
+)
+def test_odd_subgames(changes, value):
+    subgame = dataclasses.replace(RIVER, **changes)
+    solution = solve(subgame, until=0.01)
+    assert solution.values[0] <= solution.best_response_values[0] + 1e-6 * subgame.pot
+    assert solution.values[0] == pytest.approx(value, abs=2e-4 * subgame.pot)
+
+
+def test_the_kernels_give_the_same_uncompiled():
+    program = """
+from holdem_env import solving
+solution = solving.solve(variant="leduc", max_iterations=3, threads=2)
+print(*solving.Profile(solution.profile.tree).values().best_responses, solution.exploitability_pct)
+"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    run = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, timeout=300)
+    expected = [2.0875, 2.659722, solve(variant="leduc", max_iterations=3).exploitability_pct]
+    assert list(map(float, run.stdout.split())) == pytest.approx(expected, 1e-4), run.stderr
