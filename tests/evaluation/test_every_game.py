@@ -213,6 +213,7 @@ def test_a_small_game_counts_in_antes_and_charts_single_cards(variant):
     style = result.agents[1].statistics
     assert list(style.by_position) == ["UTG", "BTN"]
     assert style.went_to_showdown > 0
+    assert variant == "leduc" or result.agents[2].statistics.three_bet is None
     hands = {card: Hand(Rules(variant=variant, ante=3), hole=[None, f"{card}c"]) for card in "KQJ"}
     raises = {card: Telling().policy(Views.of(hand))[1][0, 2] for card, hand in hands.items()}
     assert {card: own["raise"] for card, own in style.preflop["UTG"]["unopened"].items()} == pytest.approx(

@@ -15,6 +15,7 @@ function main(data) {
   const hands = data.hands?.length > 0 && replayer(data);
   const sections = [
     data.hands_first && hands,
+    data.prizes && prizes(data),
     data.agents?.length > 0 && winRates(data),
     data.winnings && winnings(data),
     data.cross_table && crossTable(data),

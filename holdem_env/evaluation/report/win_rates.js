@@ -1,4 +1,4 @@
-// The sections on results: win rates, winnings over time and the cross table.
+// The sections on results: win rates, prizes, winnings over time and the cross table.
 
 // "wins" or "loses" for a rate that is further from 0 than its interval, and else null.
 const verdict = (figure, ci95) => (Math.abs(figure) <= ci95 ? null : figure > 0 ? "wins" : "loses");
@@ -17,8 +17,7 @@ function winRates(data) {
     const remarks = [
       !agent.rank && !data.decimals && (isGiven(agent.ci95) ? VERDICTS[verdict(agent.bb_per_100, agent.ci95)] : "too few hands for an interval"),
       agent.seats > 1 && `each of ${agent.seats} seats`,
-      data.prizes && `mean prize ${data.prizes[data.agents.indexOf(agent)]}`,
-      isGiven(agent.win_share) && `wins ${percent(agent.win_share)} ± ${percent(agent.win_share_ci95)} of matches`,
+      !data.prizes && isGiven(agent.win_share) && `wins ${percent(agent.win_share)} ± ${percent(agent.win_share_ci95)} of matches`,
       agent.illegal_moves > 0 && `${counted(agent.illegal_moves, "illegal move")} replaced`,
     ].filter(Boolean);
     return el("div", { class: "standing" },
@@ -32,6 +31,13 @@ function winRates(data) {
   if (!data.decimals) note = `${data.unit} per 100 hands, with 95% intervals. The upright line is 0. ${data.method ?? `Estimator: ${data.estimator}.`}`;
   if (!data.decimals && hasRaw) note += " It has the same mean as raw, the chips won, with less luck in it.";
   return section("rates", "Win rates", `${note} ${data.remark ?? ""}`, rows, [...data.verdicts ?? [], ...data.warnings ?? []].map((text) => el("p", { class: "verdict" }, text)));
+}
+
+function prizes(data) {
+  const rows = data.agents.map((agent, index) =>
+    [nameOf(agent.name), data.prizes[index], `${percent(agent.win_share)} ± ${percent(agent.win_share_ci95)}`]);
+  return section("prizes", "Prizes", "What one seat wins in a tournament on average, with 95% intervals.",
+    grid(["", "Mean prize", "Tournaments won"], rows));
 }
 
 function ticks(low, high, count) {

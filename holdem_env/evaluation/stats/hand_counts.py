@@ -160,8 +160,9 @@ def _count_preflop(
         had_turn |= own_move
         volunteered |= own_move if is_raise or move.kind == CALL else 0
         folded |= (1 if move.kind == FOLD else 0) << seat
-        # A seat that faces a raise for all its chips has no three-bet to make.
-        if own_move and raises == 1 and (is_raise or not (move.all_in or bet >= table.starting_stack[seat])):
+        # A seat that faces a raise for all its chips has no three-bet to make, and in Kuhn nobody has.
+        has_chips = is_raise or not (move.all_in or bet >= table.starting_stack[seat])
+        if own_move and raises == 1 and has_chips and table.max_raises[PREFLOP] != 1:
             counts[players[seat], positions[seat], COULD_THREE_BET] += 1
             counts[players[seat], positions[seat], THREE_BET] += is_raise
         if is_raise:

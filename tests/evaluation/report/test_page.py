@@ -272,3 +272,28 @@ def test_one_replay_has_a_report(tmp_path):
 def test_anything_but_a_result_is_refused(tmp_path, result):
     with pytest.raises(InputError, match="A report takes"):
         write_report(result, tmp_path / "report.html")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cells", "words"),
+    [
+        (dict(variant="kuhn"), 3, ["Kuhn poker", "Antes per 100 hands", "The antes are posted"]),
+        (dict(variant="leduc", episode="series", max_hands=2), 3, ["Leduc hold'em", "series of 2 hands"]),
+        (dict(variant="flop"), 169, ["Flop hold'em", "Big blinds per 100 hands"]),
+        (dict(subgame="turn"), 9, ["Made hands", "from a random turn", "The hand starts on the turn"]),
+    ],
+    ids=str,
+)
+def test_a_report_speaks_of_its_game(browser, page, settings, cells, words):
+    write_report(evaluate(["random", "random"], hands=120, seed=0, details=True, **settings), page.path)
+    text = page()("body").text
+    assert [part for part in words if part not in text] == []
+    assert len(browser.find_elements("css selector", "#chart button")) == cells
+    assert ("VPIP" in text) == ("subgame" not in settings)
+
+
+def test_a_report_of_tournaments_shows_the_prizes(page):
+    result = evaluate(["all-in", "random"], matches=60, payouts=[65, 35], seed=0)
+    write_report(result, page.path)
+    agent = result.agents[1]
+    assert f"{agent.prize:.2f} ± {agent.prize_ci95:.2f}" in page()("#prizes").text
