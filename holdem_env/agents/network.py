@@ -171,7 +171,8 @@ class Network(Agent):
         return moves, legal
 
     def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy | None:
-        if not isinstance(self.encoder, BuiltInEncoder) or type(self).logits is not Network.logits:
+        has_own_logits = "logits" in vars(self) or type(self).logits is not Network.logits
+        if has_own_logits or not isinstance(self.encoder, BuiltInEncoder):
             return None
         moves, shares = np.zeros((1, self.actions.count), np.int64), np.zeros((1, self.actions.count))
         logits, observed = (

@@ -195,8 +195,10 @@ class HoldemAECEnv(Environment, AECEnv):
         simulator = self._simulator
         is_first = not simulator.is_dealt
         flags = self._step(simulator.prepare(seed, options, simulator.rows), 0)
-        if is_first:
-            self._encode[0]()  # An encoder that does not fit its space fails here, and not in mid-game.
+        if is_first:  # An encoder that does not fit its space fails here, and not in mid-game.
+            simulator.is_dealt = False
+            self._encode[0]()
+            simulator.is_dealt = True
         self.agents = agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = self._zeros.copy(), self._zeros.copy()
         self.terminations, self.truncations = self._falses.copy(), self._falses.copy()

@@ -259,8 +259,9 @@ class Tables(Environment):
             InputError: There is no such table.
             OutOfOrderError: There has been no `reset`.
         """
-        self._check_in_play()
-        return self._simulator.hand(row)
+        with self._simulator.lock:
+            self._check_in_play()
+            return self._simulator.hand(row)
 
     def finished_views(self, seat: int) -> Views:
         """What a seat saw at the end of each hand that the last step ended.

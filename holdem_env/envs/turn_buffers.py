@@ -73,7 +73,7 @@ class TurnBuffers(Bound):
     def turn(self) -> Turn:
         masks, seats, marks = self._masks.view(), self._seats.view(), self._marks.view()
         masks.flags.writeable = seats.flags.writeable = marks.flags.writeable = False
-        return Turn(self._observations, masks, seats, self._simulator.rewards, *marks)
+        return Turn(self._observations.view(), masks, seats, self._simulator.rewards.view(), *marks)
 
     @functools.cached_property
     def _parts(self) -> list[_Part]:

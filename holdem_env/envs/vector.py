@@ -35,6 +35,7 @@ class SeatAtManyTables(SingleSeat):
 
     def _begin(self, rows: np.ndarray, task: int = NEW_EPISODE) -> None:
         if len(rows):
+            self._done = self._done.copy()  # Once unpickled, it may be read-only.
             self._is_ready = self._done[rows] = False
             self._opponents.take_seats(rows)
             self._simulator.step(task, rows)

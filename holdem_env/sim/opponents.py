@@ -78,14 +78,14 @@ class Opponents(Seating):
             self._has_newcomers = not np.array_equal(self.agents, self._next_agents)
 
     def move(self, number: int, rows: np.ndarray) -> None:
-        simulator = self._simulator
-        if (bound := self._bound.get(number)) is not None:
+        simulator, agent = self._simulator, self._loaded[number]
+        if (bound := self._bound.get(number)) is not None and "policy" not in vars(agent):
             look, answer, choose = bound
             look(), answer()
             if (move := choose()) != NO_MOVE:
                 simulator.step_first(PLAY_MOVE, move)
                 return
-        agent, columns = self._loaded[number], np.empty(len(rows), np.int64)
+        columns = np.empty(len(rows), np.int64)
         given, moves, probabilities = ask(agent, self.views(rows))
         _sample_columns(simulator.records, rows, probabilities, columns)
         moves = moves[simulator.rows[: len(rows)], columns]
@@ -105,7 +105,7 @@ class Opponents(Seating):
         bound: dict[int, tuple[Callable[[], Any], ...]] = {}
         for number, agent in self._loaded.items() if len(tables) == 1 else ():
             # A subclass with a policy of its own must be asked.
-            owner = next(owner for owner in (agent, *type(agent).__mro__) if "policy" in vars(owner))
+            owner = next(owner for owner in type(agent).__mro__ if "policy" in vars(owner))
             seen, hole, look = actors_view(tables)
             if "_bind" in vars(owner) and (policy := vars(owner)["_bind"](agent, seen, hole)):
                 answer, given, shares = policy

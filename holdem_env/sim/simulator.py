@@ -74,6 +74,7 @@ class Simulator(Bound):
         self.listeners: list[Listener] = []
         self.reward_rule: RewardRule | None = None
         self.lent: Hand | None = None  # The hand that a caller was given, which follows the first table.
+        self._announced: int | None = None  # The row whose hand a listener is hearing of.
         self.is_dealt = self.keeps_finished = self._has_warned = False
         self._seeds_in_a_row: set[int] = set()
 
@@ -135,9 +136,13 @@ class Simulator(Bound):
             self._follow(self.logs.hand(self.finished if has_ended else self.records, 0))
         if self.reward_rule is not None and has_ended:
             self.rewards[ended] += self.reward_rule(take_tables(self.finished, ended))
-        for listener in self.listeners:
-            for row in ended.tolist():
-                listener(self.logs.hand(self.finished, row))
+        try:
+            for listener in self.listeners:
+                for row in ended.tolist():
+                    self._announced = row
+                    listener(self.logs.hand(self.finished, row))
+        finally:
+            self._announced = None
 
     def seed(self, seeds: Any, table_numbers: np.ndarray, rows: np.ndarray) -> None:
         """Starts the series of deals anew. Tables with the same seed and number get the same deals."""
@@ -227,11 +232,14 @@ class Simulator(Bound):
         return copy_views(self.records, rows, self.flags[rows] & SEAT)
 
     def hand(self, row: int = 0) -> Hand:
-        """A copy of the hand at one table."""
+        """A copy of the hand at one table. It takes no lock, since a timed opponent asks from a thread."""
         if not self.is_dealt:
             raise not_started()
-        with self.lock:
-            return self.logs.hand(self.records, whole_number("row", row, 0, self.size - 1))
+        row = whole_number("row", row, 0, self.size - 1)
+        # A match has dealt on, but a listener that draws the table means the hand that it was told of.
+        return self.logs.hand(
+            self.finished if row == self._announced and self.stops_at else self.records, row
+        )
 
     def lend(self) -> Hand:
         """The first table's hand, which follows the table until it is over, and never moves it."""
@@ -249,11 +257,11 @@ class Simulator(Bound):
 
     def keep_finished(self) -> None:
         """From now on, copies each hand that ends to `finished`, before the next is dealt."""
-        with self.lock:
-            self.keeps_finished = True
-            if not len(self.finished):
+        if not len(self.finished):
+            with self.lock:
                 self.finished = new_tables(self.size)
                 self.unbind()
+        self.keeps_finished = True
 
     def undone_on_error(self, *owners: object) -> contextlib.AbstractContextManager[None]:
         """Goes round a step and its observations, since a user's encoder fails only once the moves are made.
@@ -269,7 +277,8 @@ class Simulator(Bound):
         parts: list[Any] = [vars(owner) for owner in (self, self.logs, *owners)]
         values = [value for attributes in parts for value in attributes.values()]
         parts += [value for value in values if isinstance(value, dict)]
-        parts += [value.reshape(-1).view(np.uint8) for value in values if isinstance(value, np.ndarray)]
+        arrays = [value for value in values if isinstance(value, np.ndarray) and value.flags.writeable]
+        parts += [array.reshape(-1).view(np.uint8) for array in arrays]
         saved = [part.copy() for part in parts]
         listeners, ended = self.listeners, list[Hand]()
         self.listeners = [ended.append] if listeners else []
