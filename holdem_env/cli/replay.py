@@ -31,7 +31,7 @@ def command(
     Prints a line for each hand, then a count of each status. Exits with 1 if any hand is a mismatch or an
     error.
     """
-    from holdem_env.history.replaying import STATUSES, replay
+    from holdem_env.history.replaying import REPLAY_STATUSES, replay
 
     check_destination("--report", report, HTML)
     if report:
@@ -53,7 +53,7 @@ def command(
         except BrokenPipeError:
             if not report:  # The report is still wanted when a reader such as `head` has gone.
                 raise
-    tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES)
+    tally = ", ".join(f"{counts[status]:,} {status}" for status in REPLAY_STATUSES)
     try:
         (say if as_json else print)(f"{counted(counts.total(), 'hand')}: {tally}")
     finally:

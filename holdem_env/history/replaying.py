@@ -12,16 +12,19 @@ from holdem_env.core.table import SHOWDOWN
 from holdem_env.history import folders, messages
 from holdem_env.history import playback_state as state
 from holdem_env.history.formats.phh import fields as phh
-from holdem_env.history.formats.phh.splitting import Piece, cut_into_hands, cut_joined_files
+from holdem_env.history.formats.phh.splitting import Excerpt, cut_into_hands, cut_joined_files
 from holdem_env.history.formats.phh.variants import variant_named
 from holdem_env.history.playback import play_back
 from holdem_env.history.steps import Step, take_steps
 from holdem_env.history.verdict import Amount, Judge, in_units
 from holdem_env.support.errors import InputError, quote, whole_number
 from holdem_env.support.files import read_blocks
+from holdem_env.support.moved import keep_old_names
 from holdem_env.support.toml import format_toml
 
-STATUSES = ("ok", "undetermined", "mismatch", "error")
+keep_old_names(__name__)
+
+REPLAY_STATUSES = ("ok", "undetermined", "mismatch", "error")
 
 
 @dataclasses.dataclass(slots=True)
@@ -164,7 +167,7 @@ class _Replayer:
         self._stacks = self._tables["stack"][0]
         self._judge = Judge(self._tables, self._playbacks)
 
-    def replay_pieces(self, path: str, pieces: Iterable[Piece], may_cut: bool = True) -> Iterator[Replay]:
+    def replay_pieces(self, path: str, pieces: Iterable[Excerpt], may_cut: bool = True) -> Iterator[Replay]:
         for piece in pieces:
             key, line, text = piece
             try:

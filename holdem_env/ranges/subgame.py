@@ -19,7 +19,7 @@ from holdem_env.support.errors import InputError, one_of, quote, real_number, un
 from holdem_env.support.files import read_text
 from holdem_env.support.toml import parse_toml
 
-BUILT_IN = ("river", "turn")
+SUBGAMES = ("river", "turn")
 _KEYS = ("board", "street", "pot", "stack", "ranges", "bet_sizes", "name")
 
 
@@ -110,11 +110,11 @@ class Subgame:
             return source
         if isinstance(source, Mapping):
             return cls._from_dict(source)
-        if isinstance(source, str) and source in BUILT_IN:
+        if isinstance(source, str) and source in SUBGAMES:
             return cls(street=source, pot=200, stack=900, name=source)
         if not isinstance(source, str | os.PathLike) or not os.path.isfile(os.path.expanduser(source)):
             name = os.fspath(source) if isinstance(source, os.PathLike) else source
-            raise InputError(f"{unknown('subgame', name, BUILT_IN)} Or give a TOML file, or a Subgame.")
+            raise InputError(f"{unknown('subgame', name, SUBGAMES)} Or give a TOML file, or a Subgame.")
         path = Path(source).expanduser()
         try:
             return cls._from_dict({"name": path.stem} | parse_toml(read_text(path)))

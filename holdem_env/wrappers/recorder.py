@@ -8,7 +8,7 @@ from holdem_env.core.hand import Hand
 from holdem_env.history import HandWriter, to_phh
 from holdem_env.support.errors import InputError, quote, whole_number
 
-Environment = TypeVar("Environment")
+Env = TypeVar("Env")
 
 
 class _Recorder:
@@ -24,14 +24,14 @@ class _Recorder:
 
 
 def record_hands(
-    env: Environment,
+    env: Env,
     path: str | os.PathLike[str],
     *,
     seat: int | None = None,
     players: Sequence[str] | None = None,
     every: int = 1,
     **fields: Any,
-) -> Environment:
+) -> Env:
     """Makes an environment add each hand that ends to a `.phhs` file, within the step that ends it.
 
     Args:

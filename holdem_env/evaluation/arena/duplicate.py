@@ -19,7 +19,7 @@ from holdem_env.sim.simulator import Simulator
 from holdem_env.sim.spots import Spot
 from holdem_env.sim.step import EPISODE_OVER, HAND_OVER, NEW_EPISODE, NEXT_HAND, OFFER, PLAY_MOVE
 
-MAX_TABLES = 4096  # in play at once
+TABLES_AT_ONCE = 4096
 
 
 class Turns(NamedTuple):
@@ -58,7 +58,7 @@ class Arena:
     ) -> None:
         self.game, self.players, self.seed, self.duplicate = game, players, seed, duplicate
         self.seats = seats = game.num_players
-        self.max_groups = max(min(MAX_TABLES, *(player.batch_size for player in players)) // seats, 1)
+        self.max_groups = max(min(TABLES_AT_ONCE, *(player.batch_size for player in players)) // seats, 1)
         self.simulator = Simulator(game, self.max_groups * seats, HAND_OVER, takes_actions=False)
         self.records = self.simulator.records
         self._seating = Seating(self.simulator)

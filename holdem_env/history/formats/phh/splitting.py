@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from holdem_env.history.formats.sites import other_format
 
 # A hand's table name ("" if it has none), the number of its first line, and its text after the header.
-Piece = tuple[str, int, str]
+Excerpt = tuple[str, int, str]
 
 MAX_HAND_LENGTH = 4_000_000  # characters; real hands have under 3,000
 
@@ -27,7 +27,7 @@ _FRESH_START = r"""(?imx)
 """
 
 
-def cut_into_hands(blocks: Iterable[str]) -> Iterator[Piece]:
+def cut_into_hands(blocks: Iterable[str]) -> Iterator[Excerpt]:
     """The hands in a text of any size. One that is too long comes cut short, though still over the limit."""
     name, line, text, searched = "", 1, "", 0
     for block in blocks:
@@ -48,7 +48,7 @@ def cut_into_hands(blocks: Iterable[str]) -> Iterator[Piece]:
     yield from _cut_at_headers((name, line, text + "\n"))
 
 
-def _cut_at_headers(piece: Piece) -> list[Piece]:
+def _cut_at_headers(piece: Excerpt) -> list[Excerpt]:
     """Cuts at each header that starts a hand, and not at a user's own table or inside a long string."""
     name, line, text = piece
     lines = "\n" + text  # Lets the first line be a header.
@@ -70,7 +70,7 @@ def _ends_in_string(text: str, start: int, end: int) -> bool:
     return end - start < 10_000 and any(text.count(mark * 3, start, end) % 2 for mark in "'\"")
 
 
-def cut_joined_files(piece: Piece) -> list[Piece]:
+def cut_joined_files(piece: Excerpt) -> list[Excerpt]:
     """The hands in a piece whose headers are missing or broken, as when `.phh` files are joined.
 
     A new hand starts where the variant, or the key that the piece starts with, comes a second time.
