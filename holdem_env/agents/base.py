@@ -8,7 +8,8 @@ import numpy as np
 from holdem_env.agents.turns import ask
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NO_MOVE, format_move
-from holdem_env.core.table import MAX_SEATS
+from holdem_env.core.rules import Rules
+from holdem_env.core.table import MAX_SEATS, VARIANT_NAMES
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.errors import AgentError, InputError, quote
 
@@ -25,6 +26,20 @@ def describe_move(given: int) -> str:
 def check_views(views: object) -> None:
     if not isinstance(views, Views):
         raise InputError(f"policy takes Views, not {quote(views)}. For a Hand, call strategy(hand).")
+
+
+def check_variant(agent: "Agent", variant: str, views: Views) -> None:
+    """Refuses views of any game but `variant`, for an agent that is asked with no game to check before."""
+    played = seen_of(views).tables["variant"]
+    if (others := played[played != VARIANT_NAMES.index(variant)]).size:
+        agent.check_rules(Rules(variant=VARIANT_NAMES[others[0]]))
+
+
+def wrong_variant(name: str, trained: str, asked: str) -> InputError:
+    return InputError(
+        f"The agent {quote(name)} was trained for the variant {trained}, and cannot play {asked}. Give the "
+        f"game variant={trained!r}, or use a baseline or an agent that was trained for {asked}."
+    )
 
 
 class Agent:
@@ -58,6 +73,18 @@ class Agent:
             The moves and their probabilities.
         """
         raise NotImplementedError(f"{type(self).__name__} needs a method policy(views).")
+
+    def check_rules(self, rules: Rules) -> None:
+        """Refuses a game that the agent cannot play. It is called before the first hand is dealt.
+
+        By default an agent plays every game.
+
+        Args:
+            rules: The table's settings.
+
+        Raises:
+            InputError: The agent is for another game.
+        """
 
     def strategy(self, hand: Hand) -> dict[str, float]:
         """The probability of each move for the seat that is due.

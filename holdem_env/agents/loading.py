@@ -88,6 +88,19 @@ def load_for(source: Any, game: Any) -> Agent:
 
     A bare function gets the game's encoder and actions, and `random` its actions.
     """
+    agent = _load_described(source, game)
+    agent.check_rules(game.rules)
+    return agent
+
+
+def load_opponent(source: Any, game: Any) -> Agent:
+    """`load` for an agent that sits in a `Game` whose encoder describes another player."""
+    agent = load(source, actions=game.actions)
+    agent.check_rules(game.rules)
+    return agent
+
+
+def _load_described(source: Any, game: Any) -> Agent:
     if isinstance(source, str) and _MODULE_AND_NAME.fullmatch(source) and not os.path.exists(source):
         return _from_module(source, game.actions, game.encoder)
     try:

@@ -3,12 +3,16 @@
 import numpy as np
 
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.encoding.actions import Actions
+from holdem_env.core.rules import Rules
+from holdem_env.encoding.actions import Actions, actions_for
 
 
-def checked_menu(actions: Actions | str | None) -> Actions:
-    """`actions`, or the actions of that kind, or for None the default menu."""
-    return actions if isinstance(actions, Actions) else Actions("menu" if actions is None else actions)
+def checked_menu(actions: Actions | str | None, variant: str = "no-limit") -> Actions:
+    """`actions`, or the variant's actions of that kind, or for None its default menu."""
+    if isinstance(actions, Actions):
+        return actions
+    rules = Rules(variant=variant)  # type: ignore[arg-type]
+    return actions_for(rules, "menu" if actions is None else actions, None, rules.stacks[0])
 
 
 def open_actions(moves: np.ndarray) -> np.ndarray:

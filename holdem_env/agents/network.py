@@ -11,10 +11,11 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from holdem_env.agents.base import Agent, BoundPolicy, check_views
+from holdem_env.agents.base import Agent, BoundPolicy, check_variant, check_views, wrong_variant
 from holdem_env.agents.menus import checked_menu, masked_softmax, open_actions
 from holdem_env.core.moves import NO_MOVE, SHOW
-from holdem_env.core.table import OUT
+from holdem_env.core.rules import Rules
+from holdem_env.core.table import OUT, VARIANT_NAMES, board_size
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
 from holdem_env.encoding.encoders import ENCODINGS, BuiltInEncoder, Encoder, get_encoder
 from holdem_env.encoding.menu import write_menus
@@ -26,7 +27,8 @@ from holdem_env.support.jit import bind, kernel
 FORMAT = "holdem-policy"
 FORMAT_VERSION = 1
 ACTIVATIONS = ("relu", "tanh")
-_UNITS = {"players": "players", "stack_bb": "big blinds"}  # of the ranges in `trained_for`
+# Of the ranges in `trained_for`.
+_UNITS = {"players": "players", "stack_bb": "big blinds", "board_cards": "board cards"}
 _ZERO = np.zeros((), np.float32)  # NumPy takes longer to convert a plain 0 than to use it.
 _CHUNK = 1024  # Rows at a time, so that the layers' outputs stay in the cache.
 
@@ -41,9 +43,10 @@ class Network(Agent):
         activation: "relu" or "tanh", between the layers.
         observation: The encoding that the first layer takes, by name or as an encoder.
         actions: What the last layer gives logits for: an `Actions`, or a kind such as "push-fold". The
-            default is the default menu.
-        trained_for: May give the ranges `players` and `stack_bb`, outside which the agent warns once, and
-            `mucks`, without which it always shows its cards.
+            default is the variant's default menu.
+        variant: The game that it was trained for. It refuses any other.
+        trained_for: May give the ranges `players`, `stack_bb` and `board_cards`, outside which the agent
+            warns once, and `mucks`, without which it always shows its cards.
         name: The agent's name in results.
 
     Raises:
@@ -52,6 +55,7 @@ class Network(Agent):
     """
 
     _default_name = "network"
+    variant = "no-limit"  # of one that was pickled without it
 
     def __init__(
         self,
@@ -60,6 +64,7 @@ class Network(Agent):
         activation: str = "relu",
         observation: str | Encoder = "vector",
         actions: Actions | str | None = None,
+        variant: str = "no-limit",
         trained_for: dict[str, Any] | None = None,
         name: str = _default_name,
     ) -> None:
@@ -71,7 +76,8 @@ class Network(Agent):
             ) from None
         self.layers = _as_arrays(layers)
         self.activation = one_of("activation", activation, ACTIVATIONS)
-        self.encoder, self.actions = get_encoder(observation), checked_menu(actions)
+        self.variant = one_of("variant", variant, VARIANT_NAMES)
+        self.encoder, self.actions = get_encoder(observation), checked_menu(actions, variant)
         self.name = name
         self._warned = False
         self._check()
@@ -95,6 +101,18 @@ class Network(Agent):
                 raise InputError(
                     f"trained_for[{key!r}] must be (low, high), not {quote(self.trained_for[key])}."
                 )
+
+    def check_rules(self, rules: Rules) -> None:
+        """Refuses any variant but its own.
+
+        Args:
+            rules: The table's settings.
+
+        Raises:
+            InputError: The network was trained for another variant.
+        """
+        if rules.variant != self.variant:
+            raise wrong_variant(self.name, self.variant, rules.variant)
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
         """Runs the network.
@@ -142,9 +160,10 @@ class Network(Agent):
             The move of each action, or 0 where it is masked, and its probability. Both are (views, actions).
 
         Raises:
-            InputError: `views` is not a `Views`.
+            InputError: `views` is not a `Views`, or shows another variant.
         """
         check_views(views)
+        check_variant(self, self.variant, views)
         if not self._warned:
             self._warn_if_untrained(*_first_untrained(*seen_of(views), self._spans()))
         moves = self.actions.moves(views)
@@ -216,6 +235,7 @@ class Network(Agent):
             "architecture": {"kind": "mlp", "layers": len(self.layers), "activation": self.activation},
             "encoding": {"name": self.encoder.name, "version": self.encoder.version},
             "menu": menu_fields(self.actions),
+            "variant": self.variant,
             "trained_for": self.trained_for,
         }
         texts = {key: json.dumps(value, default=_as_json) for key, value in metadata.items()}
@@ -255,6 +275,7 @@ class Network(Agent):
                 activation=architecture["activation"],
                 observation=matching_encoder(encoding["name"], encoding["version"], observation),
                 actions=menu_from_fields(menu),
+                variant=json.loads(text.get("variant", '"no-limit"')),
                 trained_for=trained_for,
                 name=str(path),
             )
@@ -277,7 +298,8 @@ def _first_untrained(
         table, players = tables[rows[i]], 0.0
         for seat in range(table.num_players):
             players += table.status[seat] != OUT
-        for index, value in enumerate((players, table.starting_stack[seats[i]] / table.big_blind)):
+        stack_bb = table.starting_stack[seats[i]] / table.big_blind
+        for index, value in enumerate((players, stack_bb, float(board_size(table)))):
             # Stacks drift in a match, so it is the table at the start of an episode that counts.
             if table.episode_hands == 0 and not spans[index, 0] <= value <= spans[index, 1]:
                 return index, value

@@ -5,13 +5,15 @@ import warnings
 
 import numpy as np
 
-from holdem_env.agents.base import Agent, check_views
+from holdem_env.agents.base import Agent, check_variant, check_views
 from holdem_env.agents.styles import TightAggressive
 from holdem_env.core.moves import CALL, FOLD, SHOW
+from holdem_env.core.rules import Rules
 from holdem_env.core.table import ACTIVE, NOT_ACTED, OUT, PREFLOP
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges import matchups
 from holdem_env.ranges.holdings import HOLDING_OF
+from holdem_env.support.errors import InputError
 
 _TOLERANCE = 2e-5  # What best responses may gain in a hand, in big blinds, with stacks of up to 20.
 _MOST_ROUNDS = 5000
@@ -20,13 +22,21 @@ _MOST_ROUNDS = 5000
 class PushFoldNash(Agent):
     """Goes all-in or folds. Between the blinds, before the flop, nothing that only does the same beats it.
 
-    Anywhere else it warns once, and goes all-in wherever `tight-aggressive` would put in chips.
+    Anywhere else in no-limit it warns once, and goes all-in wherever `tight-aggressive` would put in chips.
     """
 
     _warned = False
 
+    def check_rules(self, rules: Rules) -> None:
+        if rules.shape.is_limit:
+            raise InputError(
+                f"push-fold-nash has no meaning in {rules.variant}, where every bet has a fixed size and "
+                "nobody can push all-in. Use another agent, such as 'tight-aggressive'."
+            )
+
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         check_views(views)
+        check_variant(self, "no-limit", views)
         goes = np.ones(len(views))
         solved, calling, stakes = _read_spots(views)
         starting_hands = matchups.STARTING_HAND[HOLDING_OF[tuple(views.hole[solved].T)]]

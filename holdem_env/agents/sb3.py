@@ -8,14 +8,16 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from holdem_env.agents.base import Agent
+from holdem_env.agents.base import Agent, check_variant, wrong_variant
 from holdem_env.agents.functions import FunctionAgent
-from holdem_env.agents.menus import masked_softmax
+from holdem_env.agents.menus import checked_menu, masked_softmax
 from holdem_env.agents.network import matching_encoder
+from holdem_env.core.rules import Rules
+from holdem_env.core.table import VARIANT_NAMES
 from holdem_env.encoding.actions import Actions, BetSizes, menu_from_fields
 from holdem_env.encoding.encoders import Encoder, get_encoder
 from holdem_env.encoding.views import Views
-from holdem_env.support.errors import InputError, quote
+from holdem_env.support.errors import InputError, one_of, quote
 
 
 def from_sb3(
@@ -26,14 +28,15 @@ def from_sb3(
     bet_sizes: BetSizes | None = None,
     name: str | None = None,
     normalizer: Any = None,
+    variant: str | None = None,
 ) -> Agent:
     """An agent that plays a Stable-Baselines3 model as it is at each call, and leaves it unchanged.
 
     An on-policy model is sampled over the legal actions, a value learner plays its best legal action, and
     a continuous model plays its mean. A recurrent model gives a stateful agent.
 
-    The encoding and the menu are read from the model's environment, or from the spaces that were saved with
-    the model. Where neither tells, the defaults are used, with a warning.
+    The encoding, the menu and the variant are read from the model's environment, or from the spaces that were
+    saved with the model. Where neither tells, the defaults are used, with a warning.
 
     Args:
         model: A model of Stable-Baselines3 or sb3-contrib.
@@ -43,6 +46,7 @@ def from_sb3(
         name: The agent's name in results. The default is the algorithm's.
         normalizer: The `VecNormalize` or `NormalizeObservation` that it was trained under. The default is
             the `VecNormalize` of the model's environment.
+        variant: The game that it was trained for. It refuses any other.
 
     Returns:
         The agent. A deep copy of it keeps the weights of that moment.
@@ -56,12 +60,17 @@ def from_sb3(
         raise InputError(f"normalizer is a VecNormalize or a NormalizeObservation, not {quote(normalizer)}.")
     game, doubts = _game_of(model.get_env()), list[str]()
     encoder = get_encoder(observation) if observation else _encoder_of(model, game, doubts)
-    menu = _menu_of(model.action_space, game, actions, bet_sizes, doubts)
+    if variant is None:
+        variant = (
+            game.rules.variant if game else getattr(model.action_space, "holdem_variant", None) or "no-limit"
+        )
+    variant = one_of("variant", variant, VARIANT_NAMES)
+    menu = _menu_of(model.action_space, game, variant, actions, bet_sizes, doubts)
     if model.observation_space.shape != encoder.space.shape or model.action_space != menu.space():
         raise InputError(
             f"The model observes {model.observation_space.shape} and acts in {model.action_space}, but "
             f"{encoder.name!r} is {encoder.space.shape} and {menu} is {menu.space()}. Give from_sb3 the "
-            "observation, actions and bet_sizes that it was trained with."
+            "observation, actions and bet_sizes, or the variant, that it was trained with."
         )
     if normalizer is None and _has_unknown_scaling(model, game, encoder):
         doubts.append(
@@ -70,7 +79,7 @@ def from_sb3(
         )
     if doubts:
         warnings.warn(f"from_sb3 cannot be sure how to play this model. {' '.join(doubts)}", stacklevel=2)
-    return SB3Agent(model, encoder, menu, name, normalizer or model.get_vec_normalize_env())
+    return SB3Agent(model, encoder, menu, name, normalizer or model.get_vec_normalize_env(), variant)
 
 
 def _game_of(venv: Any) -> Any:
@@ -90,7 +99,9 @@ def _encoder_of(model: Any, game: Any, doubts: list[str]) -> Encoder:
     return get_encoder("vector")
 
 
-def _menu_of(space: Any, game: Any, kind: str | None, sizes: BetSizes | None, doubts: list[str]) -> Actions:
+def _menu_of(
+    space: Any, game: Any, variant: str, kind: str | None, sizes: BetSizes | None, doubts: list[str]
+) -> Actions:
     saved = menu_from_fields(space.holdem_menu) if hasattr(space, "holdem_menu") else None
     known = game.actions if game else saved
     if known and kind in (None, known.kind) and sizes is None:
@@ -99,6 +110,8 @@ def _menu_of(space: Any, game: Any, kind: str | None, sizes: BetSizes | None, do
         return known
     if not isinstance(space, Discrete):
         return Actions(kind or "continuous", sizes)
+    if variant != "no-limit" and kind in (None, "menu") and sizes is None:
+        return checked_menu(None, variant)
     menu = Actions(kind or ("push-fold" if space.n == 2 else "menu"), sizes, max(int(space.n) - 3, 1))
     if menu.kind == "menu" and sizes is None:
         doubts.append(f"Its menu is not recorded, so {menu} is used: give bet_sizes=.")
@@ -121,9 +134,19 @@ def _has_unknown_scaling(model: Any, game: Any, encoder: Encoder) -> bool:
 class SB3Agent(FunctionAgent):
     """Plays a model's policy. `from_sb3` makes one."""
 
-    def __init__(self, model: Any, encoder: Encoder, menu: Actions, name: str | None, scaler: Any) -> None:
+    _follows_game = False
+
+    def __init__(
+        self,
+        model: Any,
+        encoder: Encoder,
+        menu: Actions,
+        name: str | None,
+        scaler: Any,
+        variant: str = "no-limit",
+    ) -> None:
         super().__init__(model.policy, encoder, menu, name or type(model).__name__)
-        self._default_name = type(model).__name__
+        self._default_name, self.variant = type(model).__name__, variant
         self.stateful = hasattr(model.policy, "lstm_actor")
         self._memories: dict[tuple[int, int], np.ndarray] = {}  # the LSTM's states, by table_id and seat
         self._scaling = None  # The wrapper itself holds an environment, and cannot be copied freely.
@@ -134,9 +157,14 @@ class SB3Agent(FunctionAgent):
         # Training leaves tensors with gradients in a policy, which PyTorch pickles but will not deep-copy.
         return cloudpickle.loads(cloudpickle.dumps(self))
 
+    def check_rules(self, rules: Rules) -> None:
+        if rules.variant != self.variant:
+            raise wrong_variant(self.name, self.variant, rules.variant)
+
     def _call(self, views: Views, masks: np.ndarray) -> np.ndarray:
         import torch
 
+        check_variant(self, self.variant, views)
         policy: Any = self.function
         observations = self.encoder.encode(views)
         if self._scaling:

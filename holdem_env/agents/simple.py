@@ -17,7 +17,8 @@ class Random(Agent):
     """Picks evenly among the legal actions of a menu.
 
     Args:
-        actions: The menu, or "push-fold". With None, "exact" or "continuous" it is the default menu.
+        actions: The menu, or "push-fold". With None, "exact" or "continuous" it is the default menu,
+            of which a limit game leaves open just its own three actions.
     """
 
     def __init__(self, actions: Actions | str | None = None) -> None:
@@ -48,7 +49,7 @@ class AlwaysFold(Agent):
 
 
 class AllIn(Agent):
-    """Goes all-in, or calls where it may not raise."""
+    """Goes all-in, or in a limit game raises. It calls where it may not raise."""
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         check_views(views)

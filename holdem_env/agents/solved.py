@@ -11,6 +11,7 @@ import numpy as np
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.core.cards import format_cards
 from holdem_env.core.moves import CALL, CHECK, NO_MOVE, RAISE
+from holdem_env.core.rules import Rules
 from holdem_env.core.table import VARIANT_NAMES
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges.holdings import HOLDING_OF
@@ -47,17 +48,26 @@ class SolutionAgent(Agent):
     Args:
         profile_on: Gives the strategies for a hand that has come to a board.
         save: Writes the agent's file.
+        variant: The solved game, by which any other is refused before it starts.
     """
 
     def __init__(
-        self, profile_on: Callable[[list[int]], Profile], save: Callable[[str | Path], None] | None = None
+        self,
+        profile_on: Callable[[list[int]], Profile],
+        save: Callable[[str | Path], None] | None = None,
+        variant: str | None = None,
     ) -> None:
         self._profile_on, self._save, self.name = profile_on, save, "solution"
+        self._variant = variant
 
     @classmethod
     def of(cls, profile: Profile) -> "SolutionAgent":
         """The agent of any profile, such as a best response. It has no file."""
-        return cls(functools.partial(_always, profile))
+        return cls(functools.partial(_always, profile), variant=profile.tree.betting.start.rules.variant)
+
+    def check_rules(self, rules: Rules) -> None:
+        if self._variant is not None:
+            _check_variant(self._variant, rules.variant)
 
     def save(self, path: str | Path) -> None:
         """Writes the solution's file, which `holdem_env.agents.load` reads.
@@ -153,11 +163,15 @@ def _spots(views: Views) -> list[tuple[np.ndarray, _Spot]]:
     return list(zip(groups, map(_Spot, variants, *columns, moves), strict=True))
 
 
+def _check_variant(solved: str, asked: str) -> None:
+    if asked != solved:
+        raise InputError(f"This is a solution of {solved}, and cannot play {asked}.")
+
+
 def _check_game(tree: PublicTree, spot: _Spot, board: list[int]) -> None:
     start, first = tree.betting.start, tree.boards.listed[0].cards
     variant, stacks = start.rules.variant, sorted(start.starting_stacks)
-    if spot.variant != variant:
-        raise InputError(f"This is a solution of {variant}, and cannot play {spot.variant}.")
+    _check_variant(variant, spot.variant)
     if sorted(board[: len(first)]) != sorted(first):
         raise InputError(
             f"This is a solution of a subgame on {format_cards(first)}, and cannot play on the board "

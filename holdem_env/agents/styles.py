@@ -27,16 +27,19 @@ from holdem_env.core.table import (
     FLOP,
     NOT_ACTED,
     PREFLOP,
-    RIVER,
     SHOWDOWN,
     Table,
     board_size,
+    cards_to_come,
     first_kept_move,
     in_hand,
+    is_whole_hole,
     move_at,
     new_tables,
+    shape_of,
 )
 from holdem_env.encoding.menu import pot_raise
+from holdem_env.encoding.strength import cards_ahead
 from holdem_env.encoding.views import TrustedSeen, Views, seen_of
 from holdem_env.support.jit import bind, inline_kernel, kernel
 
@@ -134,7 +137,7 @@ def _tight_preflop(table: Table, tier: int) -> int:
         raises = TOP_10 if duel else TOP_5
         calls = TOP_25 if behind == 0 else TOP_10
         if duel and price <= 0.36:
-            calls = TOP_40
+            calls = TOP_60 if shape_of(table).is_limit else TOP_40
     else:
         raises = TOP_3
         if short:
@@ -160,12 +163,14 @@ def _chance_to_hit(table: Table, outs: int, all_in: bool) -> float:
 def _tight_postflop(table: Table, strength: int, outs: int) -> int:
     stake, price = _stakes(table)
     duel = table.players_in == 2
+    # A limit bet risks little and is called by much, so it takes a grade less to make one.
+    thinner = int(shape_of(table).is_limit and duel and table.raises < 2)
     if table.to_call == 0:
         continues = table.street == FLOP and duel and _raised_last(table)
-        if strength >= STRONG or continues or (duel and outs >= 8):
+        if strength >= STRONG - thinner or continues or (duel and outs >= 8):
             return _bet(table, 2 / 3, stake)
         return CALL
-    if strength == MONSTER:
+    if strength >= MONSTER - thinner:
         return _bet(table, 1.0, stake)
     worth = _WORTH[strength]
     if table.raises > 1:
@@ -191,6 +196,17 @@ def _loose_postflop(table: Table, strength: int, outs: int) -> int:
 
 
 @kernel
+def _with_one_card(table: Table, card: int, tight: bool) -> int:
+    """The move in Leduc or Kuhn, by the share of the unseen cards that are ahead of this one."""
+    ahead = cards_ahead(table, card_bit(card), board_cards(table, board_size(table)))[0]
+    if not tight:
+        return _raise_to(table, 0) if ahead == 0 and table.to_call == 0 else CALL
+    if ahead == 0 or (ahead <= 0.25 and table.to_call == 0):
+        return _raise_to(table, 0)
+    return CALL if ahead <= 0.5 else _give_up(table)
+
+
+@kernel
 def _decide(
     tables: np.ndarray,
     rows: np.ndarray,
@@ -202,19 +218,21 @@ def _decide(
 ) -> None:
     for i in range(len(rows)):
         table, one, other = tables[rows[i]], int(hole[i, 0]), int(hole[i, 1])
-        if table.actor != seats[i] or min(one, other) < 0:
+        if table.actor != seats[i] or not is_whole_hole(table, one, other):
             move = CALL
         elif table.phase == SHOWDOWN:
             # A view's table does not hold the seat's own cards, so the engine is asked about a copy.
             scratch[0] = table
             scratch[0].hole[seats[i], 0], scratch[0].hole[seats[i], 1] = one, other
             move = MUCK if tight and is_beaten(scratch[0], seats[i]) else SHOW
+        elif shape_of(table).hole_cards == 1:
+            move = _with_one_card(table, one, tight)
         elif table.street == PREFLOP:
             tier, suited = int(TIER[one, other]), one & 3 == other & 3
             move = _tight_preflop(table, tier) if tight else _loose_preflop(table, tier, suited)
         else:
             cards, board = card_bit(one) | card_bit(other), board_cards(table, board_size(table))
             strength = grade(cards, board)
-            outs = count_outs(cards, board) if table.street < RIVER else 0
+            outs = count_outs(cards, board) if cards_to_come(table) else 0
             move = _tight_postflop(table, strength, outs) if tight else _loose_postflop(table, strength, outs)
         moves[i, 0] = move

@@ -82,6 +82,13 @@ def rules_flags(command: Command) -> Command:
     return _with_flags(declared(Rules), command)
 
 
+def flags_with(*keywords: str) -> Callable[[Command], Command]:
+    """`rules_flags`, and those of the environments' keywords that are named."""
+    return functools.partial(
+        _with_flags, declared(Rules) | {name: declared(Keywords)[name] for name in keywords}
+    )
+
+
 def game_flags(command: Command) -> Command:
     """`rules_flags`, and the environments' keywords too."""
     return _with_flags(declared(Rules) | declared(Keywords), command)

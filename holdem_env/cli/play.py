@@ -5,32 +5,40 @@ import os
 import secrets
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from holdem_env.cli.flags import rules_flags
+from holdem_env.cli.flags import flags_with
 from holdem_env.cli.output import INTERRUPTED, say
 from holdem_env.cli.stopping import sigterm_as_ctrl_c
-from holdem_env.core.rules import Rules
+from holdem_env.core.tournament import Tournament
 from holdem_env.support.errors import InputError, quote
+from holdem_env.support.settings import declared
+
+if TYPE_CHECKING:
+    from holdem_env.sim.game import Game
 
 _LONGEST_WAIT = 86_400  # seconds
 
 
-@rules_flags
+@flags_with("subgame", "blind_levels", "hands_per_level", "payouts")
 def command(
     opponents: Annotated[
         list[str] | None,
         typer.Argument(
             metavar="AGENT",
             help="One agent for every other seat, or one for each: a built-in name, a run folder, a policy "
-            "file or module:name.  [default: heads-up, or six-max with more players]",
+            "file or module:name.  [default: heads-up, or six-max with more players, or "
+            "tight-aggressive in a limit game]",
             show_default=False,
         ),
     ] = None,
     clock: Annotated[str, typer.Option(metavar="SECONDS", help="Time for a move; 0 or off for none.")] = "30",
     hands: Annotated[int | None, typer.Option(min=1, help="End the match after this many hands.")] = None,
+    series: Annotated[
+        bool, typer.Option("--series", help="Reset the stacks after each hand, as a subgame always does.")
+    ] = False,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add each finished hand to this PHH file (.phhs).")
     ] = None,
@@ -48,23 +56,29 @@ def command(
     Here --showdown is choose by default, so that you may show or muck.
     """
     from holdem_env.cli.card_room.seating import PERSON, seat_players
+    from holdem_env.cli.card_room.series import Series
     from holdem_env.cli.card_room.sitting import Sitting
     from holdem_env.cli.card_room.summary import print_summary
     from holdem_env.core.match import Match
     from holdem_env.history import HandWriter
 
     seconds, pause = _seconds("--clock", clock), _seconds("--pace", pace)
-    rules = _rules(opponents or [], settings)
+    game = _game(opponents or [], series, settings)
     seed = secrets.randbelow(10**9) if seed is None else seed
-    names, agents = seat_players(name, opponents or [], rules.num_players)
+    names, agents = seat_players(name, opponents or [], game)
     if sys.stderr.isatty():
         say("Setting the table. The first run compiles the engine, which can take a minute.")
-    match = Match(rules, seed, hands)
+    tournament = {name: getattr(game.keywords, name) for name in declared(Tournament)}
+    match = (
+        Match(game.rules, seed, hands, **tournament) if game.episode == "match" else Series(game, seed, hands)
+    )
     with contextlib.ExitStack() as stack:
         writer = None
         if save is not None:
             writer = stack.enter_context(HandWriter(save, None if reveal else PERSON, players=names))
-        sitting = Sitting(match, names, agents, seed, clock=seconds, pace=pause, reveal=reveal, writer=writer)
+        sitting = Sitting(
+            match, game, names, agents, seed, clock=seconds, pace=pause, reveal=reveal, writer=writer
+        )
         try:
             with sigterm_as_ctrl_c(), _open_screen() as screen:
                 sitting.play(screen)
@@ -93,17 +107,25 @@ def _seconds(flag: str, text: str) -> float:
     raise InputError(f"{flag} takes seconds from 0 to {_LONGEST_WAIT:,}, or off; not {quote(text)}.")
 
 
-def _rules(opponents: list[str], settings: dict[str, Any]) -> Rules:
+def _game(opponents: list[str], series: bool, settings: dict[str, Any]) -> "Game":
+    from holdem_env.sim.game import Game
+
+    series |= "subgame" in settings
+    if series and (rising := [name for name in declared(Tournament) if name in settings]):
+        raise InputError(
+            f"--{rising[0].replace('_', '-')} has no meaning with --series or --subgame, where the stacks "
+            "are reset after each hand. Leave out one of the two."
+        )
     if len(opponents) > 9:
         raise InputError(f"A table seats you and at most 9 agents, not {len(opponents)}.")
     seats = max(len(opponents), 1) + 1
     if seats == 2 and isinstance(settings.get("stack"), list):
         seats = len(settings["stack"])
     settings = {"num_players": seats, "showdown": "choose", **settings}
-    rules = Rules(**settings)
-    if len(opponents) not in (0, 1, rules.num_players - 1):
+    game = Game(episode="series" if series else "match", **settings)
+    if len(opponents) not in (0, 1, game.num_players - 1):
         raise InputError(
             f"You and {len(opponents)} agents make {len(opponents) + 1} players, but --num-players is "
-            f"{rules.num_players}. Name one agent, or one for each other seat."
+            f"{game.num_players}. Name one agent, or one for each other seat."
         )
-    return rules
+    return game

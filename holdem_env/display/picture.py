@@ -67,6 +67,8 @@ def pieces(scene: Scene) -> Iterator[Piece]:
     yield _placed(sprites.text(scene.stage, 22, WHITE, 250), topleft=(20, 16))
     for line, words in enumerate(scene.stakes):
         yield _placed(sprites.text(words, 15, GREY, 280), topleft=(20, 46 + 19 * line))
+    for line, words in enumerate(scene.captions):
+        yield _placed(sprites.text(words, 18, WHITE, 250), topright=(WIDTH - 20, 18 + 26 * line))
     yield from _board(scene)
     yield from _awards(scene.pots) if scene.is_over else _pots(scene.pots)
     count = len(scene.seats)
@@ -78,15 +80,22 @@ def _placed(surface: Surface, **anchor: tuple[int, int]) -> Piece:
     return Piece(surface, surface.get_rect(**anchor))
 
 
+def _offset(slot: int, slots: int, pitch: int) -> int:
+    """How far from the middle of a row of cards one of them lies."""
+    return (2 * slot + 1 - slots) * pitch // 2
+
+
 def _board(scene: Scene) -> Iterator[Piece]:
-    for slot in range(5):
+    for slot in range(scene.board_slots):
         if slot < len(scene.board):
             card = scene.board[slot]
             plays = not scene.winning_cards or card in scene.winning_cards
             surface = sprites.card(card, *_BOARD_CARD, not plays)
         else:
             surface = sprites.box(*_BOARD_CARD, 8, (22, 106, 73), (52, 140, 104))
-        yield _placed(surface, midtop=(_MIDDLE + (slot - 2) * (_BOARD_CARD[0] + 8), _BOARD_TOP))
+        yield _placed(
+            surface, midtop=(_MIDDLE + _offset(slot, scene.board_slots, _BOARD_CARD[0] + 8), _BOARD_TOP)
+        )
 
 
 def _pots(pots: tuple[PotScene, ...]) -> Iterator[Piece]:
@@ -146,9 +155,9 @@ def _seat(scene: Scene, seat: SeatScene, hour: int) -> Iterator[Piece]:
     plate = _placed(_plate(seat), center=_PLACES[hour])
     yield plate
     x, top = plate.rect.midtop
-    for side, card in zip((-1, 1), seat.cards, strict=False):
+    for slot, card in enumerate(seat.cards):
         surface = sprites.card(card, *_HOLE_CARD, not seat.in_hand)
-        yield _placed(surface, midbottom=(x + side * (_HOLE_CARD[0] // 2 + 2), top - 3))
+        yield _placed(surface, midbottom=(x + _offset(slot, scene.hole_slots, _HOLE_CARD[0] + 4), top - 3))
     if seat.is_button:
         yield _placed(sprites.dealer_button(32), center=(x + 78 if x <= _MIDDLE else x - 78, top - 22))
     if seat.note:

@@ -6,16 +6,18 @@ from typing import NamedTuple
 from holdem_env.core.hand import Hand, Pot
 from holdem_env.core.hand_names import BestHand, best_hand
 from holdem_env.core.rules import Rules
+from holdem_env.core.table import PREFLOP, STREETS
 from holdem_env.support.errors import InputError, quote
 
 HIDDEN = "??"
 LONGEST_NAME = 60  # characters; more would fit nowhere
 STREET_NAMES = {"preflop": "Pre-flop", "flop": "Flop", "turn": "Turn", "river": "River"}
+_LONE_CARDS = {"J": "jack high", "Q": "queen high", "K": "king high"}
 
 
 class SeatScene(NamedTuple):
     name: str
-    cards: tuple[str, ...]  # such as ("As", "Kd") or two HIDDEN; none if there are none to see
+    cards: tuple[str, ...]  # such as ("As", "Kd") or HIDDEN ones; none if there are none to see
     stack: int
     bet: int
     payoff: int
@@ -38,9 +40,12 @@ class PotScene(NamedTuple):
 class Scene(NamedTuple):
     seats: tuple[SeatScene, ...]
     viewer: int | None
+    captions: tuple[str, ...]  # the game and its level; none in a plain hand of no-limit
     stage: str
     stakes: tuple[str, ...]
     board: tuple[str, ...]
+    board_slots: int  # how many board cards the game deals
+    hole_slots: int
     pots: tuple[PotScene, ...]
     winning_cards: frozenset[str]  # the five that took the main pot, when they can be seen
     is_over: bool
@@ -79,9 +84,12 @@ def scene_of(hand: Hand, seat: int | None = None, names: Sequence[str] | None = 
     return Scene(
         seats=tuple(seats),
         viewer=None if seat is None else int(seat),
-        stage="Showdown" if hand.at_showdown or any(hand.shown) else STREET_NAMES[hand.street],
-        stakes=stakes(hand.rules),
+        captions=_captions(hand),
+        stage=_stage(hand),
+        stakes=stakes(hand.rules, starts_midway(hand)),
         board=split_cards(hand.board),
+        board_slots=hand.rules.shape.board_sizes[-1],
+        hole_slots=hand.rules.shape.hole_cards,
         pots=tuple(_pot_scene(pots, index, names, made) for index in range(len(pots))),
         winning_cards=frozenset(card for best in main_winners for card in split_cards(best.cards)),
         is_over=hand.is_over,
@@ -108,18 +116,61 @@ def printable_names(names: Sequence[str] | None, num_players: int) -> list[str]:
     ]
 
 
-def stakes(rules: Rules) -> tuple[str, ...]:
-    """
+def starts_midway(hand: Hand) -> bool:
+    """Whether it began on a later street, as in a subgame."""
+    return hand.record["first_street"].item() != PREFLOP
+
+
+def _stage(hand: Hand) -> str:
+    if hand.at_showdown or any(hand.shown):
+        return "Showdown"
+    return STREET_NAMES[hand.street] if len(hand.rules.shape.streets) > 1 else "Betting"
+
+
+def _captions(hand: Hand) -> tuple[str, ...]:
+    table = hand.record[0]
+    captions = [] if hand.rules.variant == "no-limit" else [hand.rules.shape.title]
+    if starts_midway(hand):
+        captions.append(f"From the {STREETS[table['first_street']]}")
+    level, left = table["level"] + 1, table["hands_to_next_level"]
+    if left:
+        captions.append(f"Level {level}, " + ("last hand" if left == 1 else f"{left:,} hands left"))
+    elif level > 1:
+        captions.append(f"Level {level}, the last")
+    return tuple(captions)
+
+
+def bet_sizes(rules: Rules) -> list[int]:
+    """Each round's smallest bet in chips, which in a limit game is its only one."""
+    return [size * (rules.big_blind or 1) for size in rules.shape.bet_sizes]
+
+
+def stakes(rules: Rules, midway: bool = False) -> tuple[str, ...]:
+    """The forced bets, which a hand that starts `midway` lacks, and a limit game's sizes.
+
     >>> stakes(Rules(num_players=3, straddle=40, ante=5))
     ('Blinds 10/20', 'straddle 40', 'ante 5')
+    >>> stakes(Rules(variant="leduc"))
+    ('Ante 1', 'bets 2/4')
     """
+    sizes = "/".join(f"{size:,}" for size in dict.fromkeys(bet_sizes(rules)))
+    if midway:
+        return (f"Bets {sizes}" if rules.shape.is_limit else f"Smallest bet {sizes}",)
+    bets = [f"bets {sizes}"] if rules.shape.is_limit else []
+    if not rules.shape.has_blinds:
+        return f"Ante {rules.ante:,}", *bets
     extras = {
         "straddle": rules.straddle if rules.num_players > 2 else 0,
         "ante": rules.ante,
         "big blind ante": rules.big_blind_ante,
     }
     blinds = f"Blinds {rules.small_blind:,}/{rules.big_blind:,}"
-    return blinds, *(f"{name} {chips:,}" for name, chips in extras.items() if chips)
+    return blinds, *(f"{name} {chips:,}" for name, chips in extras.items() if chips), *bets
+
+
+def made_hand(cards: str) -> BestHand:
+    """`best_hand`, also of the one card that is a hand in Kuhn, and in Leduc's first round."""
+    return best_hand(cards) if len(cards) > 2 else BestHand(cards, "high card", _LONE_CARDS[cards[0]])
 
 
 def _hands_at_showdown(hand: Hand, hole: Sequence[str | None]) -> dict[int, BestHand]:
@@ -128,7 +179,7 @@ def _hands_at_showdown(hand: Hand, hole: Sequence[str | None]) -> dict[int, Best
     if not (hand.at_showdown or any(hand.shown) or "mucked" in status):
         return {}
     return {
-        seat: best_hand(cards + board)
+        seat: made_hand(cards + board)
         for seat, cards in enumerate(hole)
         if cards and HIDDEN not in cards + board and status[seat] in ("active", "all-in")
     }
@@ -138,7 +189,7 @@ def _notes(hand: Hand) -> list[str]:
     """By seat: whether it is due or out of the betting, or else what it last did in this round."""
     notes = [""] * hand.rules.num_players
     street = hand.street
-    opened = street == "preflop"
+    opened = street == "preflop" and hand.rules.shape.has_blinds
     if opened:
         notes = ["straddle" if bet else "" for bet in hand.bets]
         notes[hand.record["small_blind_seat"].item()] = "small blind"

@@ -19,9 +19,11 @@ def table_lines(scene: Scene, symbols: bool = False, title: str = "") -> list[Te
     seats, pots = _seat_lines(scene, symbols), _pot_lines(scene)
     width = WIDTH if title else max(_NARROWEST, *(line.cell_len for line in seats + pots))
     rule = Text(("─" if symbols else "-") * width, "dim")
-    lines = [_board_line(scene, symbols, title, width), rule, *seats, rule, *pots]
-    # Side pots at a full table need the room.
-    return [line for line in lines if line is not rule] if len(lines) > 17 else lines
+    board = _board_line(scene, symbols, title, width)
+    if len(seats) + len(pots) > 14:  # Side pots at a full table need the room.
+        return [board, *seats, *pots]
+    heading = rule[:2] + "".join(f" {caption} {rule.plain[:2]}" for caption in scene.captions) + rule
+    return [board, heading[:width], *seats, rule, *pots]
 
 
 def card_text(card: str, symbols: bool) -> Text:
@@ -46,7 +48,7 @@ def _board_line(scene: Scene, symbols: bool, title: str, width: int) -> Text:
     line = Text.assemble((scene.stage, "bold"), " ")
     for card in scene.board:
         line += Text.assemble(" [", card_text(card, symbols), "]")
-    line.append(" [  ]" * (5 - len(scene.board)), "dim")
+    line.append(" [  ]" * (scene.board_slots - len(scene.board)), "dim")
     room = width - line.cell_len
     for label in (f"{title}   {', '.join(scene.stakes)}", f"{title}   {scene.stakes[0]}", title):
         if len(label) < room:
@@ -74,7 +76,8 @@ def _seat_lines(scene: Scene, symbols: bool) -> list[Text]:
     room = WIDTH - 20 - stack_width - moved_width  # for the name and the note
     name_width = max(cell_len(seat.name) for seat in scene.seats)
     name_width = min(name_width, _NAME_WIDTH, room - len("three of a kind"))
-    heading = f"{'':{name_width + 14}}  {stacks[0]:>{stack_width}}  {moved[0]:>{moved_width}}"
+    cards_width = 3 * scene.hole_slots + 1
+    heading = f"{'':{name_width + 7 + cards_width}}  {stacks[0]:>{stack_width}}  {moved[0]:>{moved_width}}"
     lines = [Text(heading, "dim")]
     for seat, stack, chips in zip(scene.seats, stacks[1:], moved[1:], strict=True):
         mark, style = _mark(seat)
@@ -86,7 +89,7 @@ def _seat_lines(scene: Scene, symbols: bool) -> list[Text]:
             (mark, style),
             (set_cell_size(shortened(seat.name, name_width), name_width), style),
             ("  D  " if seat.is_button else "     ", "bold"),
-            Text.assemble("[", cards, "]") if seat.cards else " " * 7,
+            Text.assemble("[", cards, "]") if seat.cards else " " * cards_width,
             f"  {stack:>{stack_width}}  ",
             (f"{chips:>{moved_width}}  ", chips_style),
             (seat.note if len(seat.note) <= room - name_width else seat.short_note, style),

@@ -33,10 +33,13 @@ class Actions:
 
     Attributes:
         count: The width of a mask. That of "continuous" says which of fold, call and raise are open.
+        variant: The game that they were made for, if they are an environment's. It only labels the space.
 
     Raises:
         InputError: The kind is unknown, the sizes cannot be used, or "exact" would be too wide.
     """
+
+    variant: str | None = None
 
     def __init__(self, kind: str = "menu", bet_sizes: BetSizes | None = None, max_chips: int = 1000) -> None:
         self.kind = one_of("kind of actions", kind, menu.KINDS)
@@ -62,7 +65,7 @@ class Actions:
         self.record["sizes"][0, : len(sizes)] = sizes
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return menu_from_fields, (menu_fields(self),)
+        return menu_from_fields, (menu_fields(self),), {"variant": self.variant}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Actions) and self.record.tobytes() == other.record.tobytes()
@@ -85,7 +88,8 @@ class Actions:
             A new Gymnasium space, with a random stream of its own.
         """
         space: Any = spaces.Discrete(self.count) if self.is_discrete else spaces.Box(-1, 1, (2,), np.float32)
-        space.holdem_menu = menu_fields(self)  # A saved model keeps its spaces, and `from_sb3` reads this.
+        # A saved model keeps its spaces, and `from_sb3` reads these.
+        space.holdem_menu, space.holdem_variant = menu_fields(self), self.variant
         return space
 
     def masks(self, views: Views | Seen) -> np.ndarray:
@@ -210,7 +214,9 @@ def actions_for(rules: Rules, kind: str, bet_sizes: BetSizes | None, max_chips: 
                 "Use actions='menu'."
             )
         bet_sizes = () if kind == "menu" else None
-    return Actions(kind, bet_sizes, max_chips)
+    actions = Actions(kind, bet_sizes, max_chips)
+    actions.variant = rules.variant
+    return actions
 
 
 def menu_fields(actions: Actions) -> dict[str, Any]:

@@ -107,7 +107,7 @@ def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
 
 
 @kernel
-def _cards_ahead(table: Table, hole: int, board: int) -> tuple[float, float]:
+def cards_ahead(table: Table, hole: int, board: int) -> tuple[float, float]:
     """`holdings_ahead` in a game of one hole card."""
     shape, own = shape_of(table), hand_value(hole | board)
     ahead = level = total = 0
@@ -126,7 +126,7 @@ def _write_rank(table: Table, hole: int, board: int, out: np.ndarray) -> None:
     if shape_of(table).hole_cards == 2:
         ahead, level = holdings_ahead(hole, board)
     else:
-        ahead, level = _cards_ahead(table, hole, board)
+        ahead, level = cards_ahead(table, hole, board)
     beaten = ahead + level / 2
     out[_RANK] = 1 - beaten
     out[_RANK + 1] = level

@@ -4,8 +4,18 @@ import numpy as np
 
 from holdem_env.core.deck import CARDS, new_stream
 from holdem_env.core.pots import board_cards, hole_cards
-from holdem_env.core.ranking import hand_value
-from holdem_env.core.table import OUT, PREFLOP, RIVER, Table, board_size, in_hand, next_seat, seats_after
+from holdem_env.core.ranking import card_bit, hand_value, rank_of, ranks_held
+from holdem_env.core.table import (
+    OUT,
+    PREFLOP,
+    Table,
+    board_size,
+    cards_to_come,
+    in_hand,
+    next_seat,
+    seats_after,
+    shape_of,
+)
 from holdem_env.encoding.made_hands import own_flush, straight_outs
 from holdem_env.encoding.strength import holdings_ahead
 from holdem_env.ranges.runouts import FULL_DECK, random_runout
@@ -19,23 +29,34 @@ _RUNOUTS = 32
 _NOT_THE_DEAL = np.uint64(0xC217_1C)
 
 
+@inline_kernel
+def _whole_deck(table: Table) -> int:
+    """The variant's cards, as a mask."""
+    shape, deck = shape_of(table), 0
+    if shape.deck_size == 52:
+        return FULL_DECK
+    for index in range(shape.deck_size):
+        deck |= card_bit(shape.deck[index])
+    return deck
+
+
 @kernel
 def _write_equities(table: Table, scratch: np.ndarray, out: np.ndarray) -> None:
     """Each seat's share of sampled showdowns, with the actor in the hand and without it."""
     holes, places, values = scratch[0], scratch[1], scratch[2]  # Of the seats in the hand, the actor first.
     board, count, seat = board_cards(table, board_size(table)), 0, table.actor
-    deck = FULL_DECK ^ board
+    deck = _whole_deck(table) ^ board
     for place in range(table.num_players):
         holes[count], places[count] = hole_cards(table, seat), place
-        deck ^= holes[count] if table.status[seat] != OUT else 0
+        deck &= ~holes[count] if table.status[seat] != OUT else deck
         count += in_hand(table, seat)
         seat = next_seat(table, seat)
     stream = new_stream(
         table.seed ^ _NOT_THE_DEAL, table.table_number, 4 * table.hand_number + table.street, CARDS
     )
-    runouts = 1 if table.street == RIVER else _RUNOUTS
+    runouts = _RUNOUTS if cards_to_come(table) else 1
     for _ in range(runouts):
-        stream, runout = random_runout(stream, deck, 5 - board_size(table))
+        stream, runout = random_runout(stream, deck, cards_to_come(table))
         best, winners = -1, 0  # Among the others.
         for i in range(count):
             values[i] = hand_value(board | runout | holes[i])
@@ -50,6 +71,16 @@ def _write_equities(table: Table, scratch: np.ndarray, out: np.ndarray) -> None:
 
 
 @inline_kernel
+def _write_card(table: Table, seat: int, out: np.ndarray) -> None:
+    """`_write_cards` in Leduc and Kuhn: the card's rank within the deck, and whether it pairs the board."""
+    shape, rank = shape_of(table), rank_of(table.hole[seat, 0])
+    lowest, highest = rank_of(shape.deck[0]), rank_of(shape.deck[shape.deck_size - 1])
+    out[_IN] = 1
+    out[_HIGH] = (rank - lowest) / (highest - lowest)
+    out[_PAIR] = ranks_held(board_cards(table, board_size(table))) >> rank & 1
+
+
+@inline_kernel
 def _write_cards(table: Table, seat: int, out: np.ndarray) -> None:
     one, other = int(table.hole[seat, 0]), int(table.hole[seat, 1])
     out[_IN] = 1
@@ -60,8 +91,8 @@ def _write_cards(table: Table, seat: int, out: np.ndarray) -> None:
         hole, board = hole_cards(table, seat), board_cards(table, board_size(table))
         ahead, level = holdings_ahead(hole, board)
         out[_RANK], out[_NEAR_NUTS] = 1 - ahead - level / 2, max(1 - 6 * (ahead + level / 2), 0)
-        out[_FLUSH_DRAW] = table.street < RIVER and own_flush(hole, board)[0] == 4
-        out[_OUTS] = (table.street < RIVER) * min(straight_outs(hole, board), 2) / 2
+        out[_FLUSH_DRAW] = cards_to_come(table) > 0 and own_flush(hole, board)[0] == 4
+        out[_OUTS] = (cards_to_come(table) > 0) * min(straight_outs(hole, board), 2) / 2
 
 
 @kernel
@@ -86,7 +117,9 @@ def write_critic_inputs(
             place = seats_after(table, table.actor, seat)
             own = privileged[row, place]
             own[_FROZEN] = against_opponent and seat > 0
-            if in_hand(table, seat):
+            if in_hand(table, seat) and shape_of(table).hole_cards == 1:
+                _write_card(table, seat, own)
+            elif in_hand(table, seat):
                 _write_cards(table, seat, own)
             paid = table.starting_stack[seat] - table.stack[seat]
             called = own[_EQUITY] * (table.pot + table.to_call) - (table.to_call if place == 0 else 0)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from holdem_env.core.rules import SETTINGS
+from holdem_env.core.tournament import Tournament
 from holdem_env.sim.game import Game
 from holdem_env.sim.keywords import Keywords
 from holdem_env.support.errors import InputError, quote, real_number
@@ -31,7 +32,11 @@ def checked_mix(game: Mapping[str, Any], mix: Sequence[Any]) -> list[Share]:
         check_names("key of selfplay.mix", entry, _MIX_KEYS)
         changes = {key: value for key, value in entry.items() if key not in ("share", "opponent")}
         settings = merge_games(game, changes)
-        Game(**settings)
+        if (mixed := Game(**settings).rules.variant) != (variant := Game(**game).rules.variant):
+            raise InputError(
+                f"A policy is for one variant, so selfplay.mix cannot add {mixed} to a run of {variant}. "
+                "Train each on its own."
+            )
         share = real_number("A share of selfplay.mix", entry["share"], 0, 1)
         shares.append(Share(share, settings, entry.get("opponent")))
     rest = 1 - sum(share for share, _, _ in shares)
@@ -47,6 +52,8 @@ def merge_games(game: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
         for name, field in declared(Keywords).items()
         if any(other in changes and changes[other] not in needed for other, needed in field.only_with.items())
     }
-    if any(changes.get(name) is not None for name in _STACKS):
+    if any(changes.get(name) is not None for name in (*_STACKS, "subgame")):
         dropped |= _STACKS
+    if changes.get("episode", "match") != "match":
+        dropped |= set(declared(Tournament))
     return {key: value for key, value in game.items() if key not in dropped} | dict(changes)

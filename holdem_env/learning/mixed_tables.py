@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdem_env import agents
+from holdem_env.agents.loading import load_opponent
 from holdem_env.agents.turns import ask, or_default, sample_columns
 from holdem_env.core.moves import CALL
+from holdem_env.core.places import equity_changes
 from holdem_env.core.table import MAX_SEATS, take_tables
 from holdem_env.encoding.views import TrustedSeen
 from holdem_env.envs.tables import Tables
 from holdem_env.learning.critic_inputs import SEAT_WIDTH, write_critic_inputs
 from holdem_env.learning.mix import PAST, Share
 from holdem_env.ranges.all_in import expected_payoffs
+from holdem_env.sim.game import Game
 from holdem_env.sim.seating import DEALER, Seating
 from holdem_env.support.errors import InputError
 
@@ -31,7 +34,7 @@ class _Group:
         self.plays_past = isinstance(share.opponent, str) and share.opponent == PAST
         self.opponent: agents.Agent | None = None
         if share.opponent is not None and not self.plays_past:
-            self.opponent = agents.load(share.opponent, actions=self.tables.game.actions)
+            self.opponent = load_opponent(share.opponent, self.tables.game)
         self.turn = self.tables.reset(0)
         self.simulator = simulator = self.tables._simulator
         self.seating = Seating(simulator)
@@ -59,7 +62,7 @@ class Played(NamedTuple):
     policy: Array  # the actor's, without exploration
     actions: Array
     importance: Array  # the action's chance under that policy, over its chance as it was sampled
-    rewards: Array  # (tables, seats by number), in big blinds, with all-ins at their expected value
+    rewards: Array  # (tables, seats by number), as `_rewards` gives them
     hand_over: Array
 
 
@@ -103,7 +106,7 @@ class MixedTables:
         moves = tables.game.actions.moves(TrustedSeen(records, np.arange(count), turn.seat.copy()))
         moves[turn.forced, 1] = CALL
         added = 2 * np.maximum(moves - records["current_bet"][:, None], 0)
-        pots = ((records["pot"] + records["to_call"])[:, None] + added) / tables.game.rules.big_blind
+        pots = ((records["pot"] + records["to_call"])[:, None] + added) / records["big_blind"][:, None]
         own = ~turn.forced & ((turn.seat == 0) | (not has_opponent))
         observations = turn.observation.reshape(count, -1)  # The next move overwrites it.
         streets, flat = records["street"].copy(), privileged.reshape(count, -1)
@@ -135,9 +138,8 @@ class MixedTables:
                     chances[theirs] = policy[theirs]
             group.turn = tables.play(moves[rows])
             ended = np.flatnonzero(group.turn.hand_over)
-            payoffs = np.zeros((len(ended), tables.num_players))
-            expected_payoffs(take_tables(group.simulator.finished, ended), payoffs, _ALL_IN_RUNOUTS)
-            rewards[rows.start + ended, : tables.num_players] = payoffs / tables.game.rules.big_blind
+            finished = take_tables(group.simulator.finished, ended)
+            rewards[rows.start + ended, : tables.num_players] = _rewards(tables.game, finished)
             hand_over[rows] = group.turn.hand_over
         taken = np.arange(count), actions
         return Played(
@@ -152,6 +154,20 @@ class MixedTables:
         bet = records["current_bet"][rows]
         amounts = bet + (moves[rows] - bet) * rng.lognormal(0, _OFF_MENU_SPREAD, len(rows))
         moves[rows] = np.clip(amounts, records["min_raise_to"][rows], records["max_raise_to"][rows])
+
+
+def _rewards(game: Game, finished: np.ndarray) -> np.ndarray:
+    """What each seat won, in the big blinds of that hand, with all-ins at their expected value.
+
+    With payouts it is the change in prize equity, scaled so that all the prizes are worth all the chips.
+    """
+    won = np.zeros((len(finished), game.num_players))
+    if (payouts := game.keywords.payouts) and len(finished):
+        chips = finished["starting_stack"][:, : game.num_players].sum(axis=1, keepdims=True)
+        won = equity_changes(finished, payouts) * chips / sum(payouts)
+    else:
+        expected_payoffs(finished, won, _ALL_IN_RUNOUTS)
+    return won / finished["big_blind"][:, None]
 
 
 def _ask(group: _Group, rows: np.ndarray, uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

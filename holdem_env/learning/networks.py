@@ -57,13 +57,25 @@ def weight_norm(*networks: nn.Module) -> float:
 def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
     """The NumPy agent of a policy that was trained on `games`."""
     players = [game.num_players for game in games]
-    stacks = [chips / g.rules.big_blind for g in games for chips in g.stack_range or g.rules.stacks]
+    stacks = [chips / g.rules.unit for g in games for chips in g.stack_range or g.rules.stacks]
     trained_for = {
         "players": [min(players), max(players)],
         "stack_bb": [min(stacks), max(stacks)],
         "mucks": any(game.rules.showdown == "choose" for game in games),
     }
-    return Network(layers, observation=games[0].encoder, actions=games[0].actions, trained_for=trained_for)
+    game = games[0]
+    if game.subgame:
+        shape = game.rules.shape
+        trained_for["board_cards"] = [
+            shape.board_sizes[i] for i in (shape.streets.index(game.subgame.street), -1)
+        ]
+    return Network(
+        layers,
+        observation=game.encoder,
+        actions=game.actions,
+        variant=game.rules.variant,
+        trained_for=trained_for,
+    )
 
 
 def pick_device(name: str, local_rank: int = 0) -> torch.device:

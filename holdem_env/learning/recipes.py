@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from holdem_env import agents
-from holdem_env.core.rules import SETTINGS
+from holdem_env.core.rules import SETTINGS, Rules
 from holdem_env.learning.mix import checked_mix, merge_games
 from holdem_env.learning.settings import SB3Settings, SelfPlaySettings, checked_settings
 from holdem_env.sim.game import KEYWORDS, Game
@@ -42,7 +42,9 @@ class Recipe:
     seed: Annotated[int, Meta(ge=-1, le=2**63 - 1)] = setting(
         -1, "-1 draws one, which the run folder records."
     )
-    start_from: str = setting("", "A trained agent, whose layers, encoding and menu the run takes over.")
+    start_from: str = setting(
+        "", "A trained agent, whose layers, encoding, menu and variant the run takes over."
+    )
     threads: Annotated[int, Meta(ge=1, le=1024)] = setting(1, "PyTorch's threads on each rank.")
     checkpoint_seconds: Annotated[float, Meta(ge=0)] = setting(60.0, "The time between checkpoints.")
     evaluations: Annotated[int, Meta(ge=0, le=10**4)] = setting(
@@ -91,7 +93,13 @@ class Recipe:
     def _check(self) -> None:
         if not self.minutes and not self.decisions:
             raise InputError("A run needs an end: set minutes or decisions to more than 0.")
-        if not Game(**self.game).actions.is_discrete:
+        game = Game(**self.game)
+        if self.algorithm == "selfplay" and self.selfplay.off_menu and game.rules.shape.is_limit:
+            raise InputError(
+                f"selfplay.off_menu={self.selfplay.off_menu:g} has no meaning in {game.rules.variant}, where "
+                "every bet has a fixed size. Set it to 0."
+            )
+        if not game.actions.is_discrete:
             raise InputError(
                 "holdem train needs discrete actions, not 'continuous'. Use 'menu', or a script of your own."
             )
@@ -108,13 +116,13 @@ class Recipe:
         return self if self.seed >= 0 else self.changed(seed=secrets.randbits(31))
 
     def fitted_to_start(self) -> tuple["Recipe", agents.Network | None]:
-        """Takes over the layers, encoding and menu of `start_from`.
+        """Takes over the layers, encoding, menu and variant of `start_from`.
 
         Returns:
             The recipe with those, and that agent. Without `start_from`, this recipe and None.
 
         Raises:
-            InputError: The agent is no network of ReLU layers, or the recipe sets another encoding or menu.
+            InputError: The agent is no network of ReLU layers, or the recipe sets another of those three.
         """
         if not self.start_from:
             return self, None
@@ -124,7 +132,9 @@ class Recipe:
                 f"start_from needs a network of ReLU layers, and {quote(self.start_from)} is none. "
                 "Give heads-up, six-max, a run folder or one of its checkpoints."
             )
+        start.check_rules(Rules(variant=self.game.get("variant", start.variant)))
         game: dict[str, Any] = {"observation": start.encoder.name, "actions": start.actions.kind}
+        game["variant"] = start.variant
         game |= {"bet_sizes": list(start.actions.bet_sizes)} if start.actions.kind == "menu" else {}
         fitted = Game(**merge_games(game, self.game))
         if fitted.encoder.name != start.encoder.name or fitted.actions != start.actions:
@@ -151,7 +161,9 @@ class Recipe:
         recipe = self if self.seed >= 0 else self.changed(seed=stored.seed)
         if stored.start_from:
             taken_over: dict[str, Any] = {
-                k: stored.game[k] for k in ("observation", "actions", "bet_sizes") if k in stored.game
+                k: stored.game[k]
+                for k in ("observation", "actions", "bet_sizes", "variant")
+                if k in stored.game
             }
             layers = {stored.algorithm: {"hidden": stored.learner_settings.hidden}}
             recipe = recipe.changed(game=merge_games(taken_over, recipe.game), **layers)
@@ -168,7 +180,7 @@ class Recipe:
         """The settings under which the agent is evaluated.
 
         Returns:
-            The keywords of its game, played as single hands.
+            The keywords of its game, played as single hands. Those of a tournament have its first blinds.
         """
         settings = merge_games(Game(**self.game).settings(), {"episode": "hand"})
         return {key: value for key, value in settings.items() if key not in ("episode", "on_illegal")}

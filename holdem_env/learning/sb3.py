@@ -12,10 +12,12 @@ from stable_baselines3.common.logger import Logger
 
 from holdem_env.agents.network import Layers, Network
 from holdem_env.learning.learner import Learner
+from holdem_env.learning.mix import merge_games
 from holdem_env.learning.networks import as_agent, check_update_fits, pick_device, to_numpy, weight_norm
 from holdem_env.learning.pool import Pool
 from holdem_env.learning.settings import SB3Settings, scheduled
 from holdem_env.sim.game import Game
+from holdem_env.wrappers.rewards import reward_icm
 from holdem_env.wrappers.sb3 import HoldemVecEnv
 
 # Returns are tens of big blinds, and would swamp the policy's share of a clipped gradient.
@@ -33,7 +35,7 @@ class SB3Learner(Learner):
         widths = [math.prod(table.encoder.space.shape), *settings.hidden, table.actions.count]
         # Its buffer lies on the CPU, in float32, and is copied once to be shuffled.
         check_update_fits(settings, 8 * (widths[0] + widths[-1]), (widths, widths), torch.device("cpu"))
-        self.env = HoldemVecEnv(settings.tables, **game)
+        self.env = _environment(settings.tables, game)
         with _own_random_state(seed % 2**32):
             self.model = MaskablePPO(
                 "MlpPolicy",
@@ -90,6 +92,17 @@ class SB3Learner(Learner):
 
     def agent(self) -> Network:
         return as_agent(self._layers(), [self.env.game])
+
+
+def _environment(tables: int, settings: Mapping[str, Any]) -> HoldemVecEnv:
+    game = Game(**settings)
+    if game.episode == "series":  # Without memory, later hands would only add noise to a hand's return.
+        settings = merge_games(settings, {"episode": "hand"})
+    if not (payouts := game.keywords.payouts):
+        return HoldemVecEnv(tables, **settings)
+    # The prizes are made worth all the chips in big blinds, the scale that the other settings are made for.
+    scale = game.num_players * np.mean(game.stack_range or game.rules.stacks) / game.rules.unit / sum(payouts)
+    return reward_icm(HoldemVecEnv(tables, **{**settings, "payouts": [scale * prize for prize in payouts]}))
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 
 from holdem_env import agents
+from holdem_env.agents.loading import load_opponent
 from holdem_env.evaluation import evaluate
 from holdem_env.learning import checkpoints
 from holdem_env.learning.learner import Learner
@@ -20,6 +21,7 @@ from holdem_env.learning.ranks import Ranks
 from holdem_env.learning.recipes import Recipe, parse_recipe
 from holdem_env.learning.run_folder import RunFolder, check_unused, stored_recipe
 from holdem_env.learning.selfplay import SelfPlayLearner
+from holdem_env.sim.game import Game
 from holdem_env.support.errors import InputError
 from holdem_env.support.progress import progress_bar
 
@@ -61,8 +63,8 @@ class Trainer:
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(recipe.threads)
         self.learner = _new_learner(self.recipe, start, ranks)
-        actions = self.learner.agent().actions
-        self.opponents = [agents.load(name, actions=actions) for name in self.recipe.eval_opponents]
+        game = Game(**self.recipe.game)
+        self.opponents = [load_opponent(name, game) for name in self.recipe.eval_opponents]
         if state:
             self.learner.load_state(state)
 

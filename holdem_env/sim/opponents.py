@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import Agent, describe_move
-from holdem_env.agents.loading import load
+from holdem_env.agents.loading import load_opponent
 from holdem_env.agents.turns import ask, check_answer, sample_column
 from holdem_env.core.deck import RANDOM_PLAY, draw, table_stream
 from holdem_env.core.moves import NO_MOVE
@@ -44,7 +44,7 @@ class Opponents(Seating):
             )
         labels = [source if isinstance(source, str) else id(source) for source in sources]
         loaded = {
-            label: load(source, actions=self._simulator.game.actions)
+            label: load_opponent(source, self._simulator.game)
             for label, source in dict(zip(labels, sources, strict=True)).items()
         }
         numbers = {label: self._number(agent) for label, agent in loaded.items()}

@@ -60,7 +60,7 @@ class Solved(abc.ABC):
         """An agent that plays either seat by this solution. Its `save` writes the solution's file."""
         from holdem_env.agents.solved import SolutionAgent
 
-        return SolutionAgent(self._profile_on, self.save)
+        return SolutionAgent(self._profile_on, self.save, self._game.rules.variant)
 
     def to_dict(self) -> dict[str, Any]:
         """The figures and the game, as `holdem solve --json` prints them."""

@@ -13,6 +13,7 @@ from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.loading import load
 from holdem_env.agents.turns import ask, or_default
 from holdem_env.core.moves import NO_MOVE
+from holdem_env.core.rules import Rules
 from holdem_env.encoding.views import Views
 from holdem_env.support.errors import InputError, quote, real_number
 
@@ -157,6 +158,9 @@ class TimedAgent(Agent):
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_hung": []}
+
+    def check_rules(self, rules: Rules) -> None:
+        self.agent.check_rules(rules)
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         check_views(views)

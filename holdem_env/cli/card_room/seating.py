@@ -3,25 +3,30 @@
 from collections.abc import Sequence
 
 from holdem_env import agents
+from holdem_env.agents.loading import load_opponent
+from holdem_env.sim.game import Game
 
 PERSON = 0  # the seat of whoever is at the keyboard
 
 
-def shipped_agent(players: int) -> str:
+def house_agent(variant: str, players: int) -> str:
+    """The default opponent, which also gives the hints. The trained ones play only no-limit."""
+    if variant != "no-limit":
+        return "tight-aggressive"
     return "heads-up" if players == 2 else "six-max"
 
 
 def seat_players(
-    name: str, opponents: Sequence[str], num_players: int
+    name: str, opponents: Sequence[str], game: Game
 ) -> tuple[list[str], dict[int, agents.Agent]]:
     """A name for every seat, and an agent for each but the person's."""
-    sources = list(opponents) or [shipped_agent(num_players)]
+    sources = list(opponents) or [house_agent(game.rules.variant, game.num_players)]
     if len(sources) == 1:
-        sources *= num_players - 1
+        sources *= game.num_players - 1
     names = [name.strip() or "You", *sources]
     numbered = [
         f"{name} {seat}" if seat != PERSON and names.count(name) > 1 else name
         for seat, name in enumerate(names)
     ]
     # Each seat gets an agent of its own, since an agent may have a memory.
-    return numbered, {seat: agents.load(source) for seat, source in enumerate(sources, 1)}
+    return numbered, {seat: load_opponent(source, game) for seat, source in enumerate(sources, 1)}

@@ -12,24 +12,28 @@ from holdem_env.cli.card_room import guides, wording
 from holdem_env.cli.card_room.hints import hint
 from holdem_env.cli.card_room.screens import Frame, Screen
 from holdem_env.cli.card_room.seating import PERSON
+from holdem_env.cli.card_room.series import Series
 from holdem_env.cli.card_room.typed_moves import looks_like_a_move, not_understood, read_move, tidy
 from holdem_env.core.hand import Hand
 from holdem_env.core.match import Match
-from holdem_env.display.scene import printable_names, scene_of
+from holdem_env.display.scene import printable_names, scene_of, stakes
 from holdem_env.display.text import table_lines
 from holdem_env.history import HandWriter
+from holdem_env.sim.game import Game
 from holdem_env.support.errors import IllegalMoveError
 
 _QUIT = ("quit", "q", "exit")
 _CASH_OUT = ("cash out", "cashout", "cash-out", "cash", "leave")
 _DEAL = ("", "deal", "d", "next", "n", "y", "yes")
 _REMINDER = Text("Also: hint, rules, rankings, help, quit", "dim")
+_NO_CASH = "In a tournament, chips only win places and cannot be cashed. To leave, type quit."
 _AFTER_TIME_OUT = 1.0  # seconds in which a move that comes too late is dropped
 
 
 @dataclasses.dataclass
 class Sitting:
-    match: Match
+    match: Match | Series
+    game: Game
     names: Sequence[str]
     agents: dict[int, Agent]  # by seat
     seed: int
@@ -52,12 +56,13 @@ class Sitting:
         try:
             while True:
                 hand = self._play_hand()
-                if self.match.is_over or not self.match.stacks[PERSON]:
+                if self.match.is_over or (isinstance(self.match, Match) and not self.match.stacks[PERSON]):
                     prompt = "The match is over. Enter shows the summary" if screen.is_live else ""
                     screen.ask(self._frame(hand), prompt, None)
                     return
                 if not self._stays(hand):
-                    self.match.cash_out(PERSON)
+                    if isinstance(self.match, Match):
+                        self.match.cash_out(PERSON)
                     return
         except EOFError:
             pass
@@ -65,7 +70,10 @@ class Sitting:
     def _play_hand(self) -> Hand:
         hand, symbols = self.match.deal(), self._screen.symbols
         self._events = [Text(f"Hand {self.match.hands_dealt:,}", "bold")]
-        self._events += wording.street_lines(hand, "preflop", symbols)  # The blinds may have put all in.
+        if self.finished and hand.rules != self.finished[-1].rules:
+            self._events.append(Text(f"The stakes go up. {', '.join(stakes(hand.rules))}.", "bold yellow"))
+        # A subgame starts with a board, and the blinds may have put all in.
+        self._events += wording.street_lines(hand, "preflop", symbols)
         try:
             while (seat := hand.actor) is not None:
                 move: str | int | None
@@ -103,14 +111,14 @@ class Sitting:
             title += f" of {self.match.max_hands:,}"
         return Frame(table_lines(scene, self._screen.symbols, title), list(self._events))
 
-    def _page(self, words: str) -> list[Text]:
+    def _page(self, words: str, hand: Hand) -> list[Text]:
         """The page that `words` ask for, if any."""
         if words in ("help", "h", "?"):
-            return guides.help_page()
+            return guides.help_page(self.game)
         if words == "rules":
-            return guides.rules_page(self.match.rules, self.clock)
+            return guides.rules_page(self.game, hand.rules, self.clock)
         if words in ("rankings", "ranking", "ranks", "hands", "hand rankings"):
-            return guides.rankings_page(self._screen.symbols)
+            return guides.rankings_page(self._screen.symbols, hand.rules.variant)
         return []
 
     def _ask(self, frame: Frame, prompt: str, seconds: float | None) -> str | None:
@@ -140,11 +148,15 @@ class Sitting:
                 return None
             left -= time.monotonic() - start if timed else 0
             words = tidy(line)
-            page, answer = self._page(words), []
+            page, answer = self._page(words, hand), []
             if words in ("hint", "outs"):
                 answer = hint(hand, self._screen.symbols)
             elif words in _CASH_OUT:
-                answer = _objection("You can cash out between hands. Finish this one, or type quit.")
+                answer = _objection(
+                    _NO_CASH
+                    if self.game.keywords.payouts
+                    else "You can cash out between hands. Finish this one, or type quit."
+                )
             elif words and not page:
                 try:
                     return read_move(line, hand)
@@ -155,25 +167,29 @@ class Sitting:
 
     def _stays(self, hand: Hand) -> bool:
         """Whether the person wants another hand. There is no clock here."""
-        table = self._frame(hand)
+        table, has_prizes = self._frame(hand), bool(self.game.keywords.payouts)
+        way_out = "cash out" if guides.can_cash_out(self.game) else "quit"
         answer: list[Text] = []
         page: list[Text] = []
         while True:
             going_back = bool(page) and self._screen.is_live
-            prompt = "Enter goes back" if going_back else "Enter deals the next hand; or cash out"
+            prompt = "Enter goes back" if going_back else f"Enter deals the next hand; or {way_out}"
             self._next_move = None
             line = self._ask(table._replace(answer=page or answer), prompt, None) or ""
             words = tidy(line)
-            if words in _CASH_OUT:
+            if words in _CASH_OUT and not has_prizes:
                 return False
             if words in _DEAL and (words or not going_back):
                 return True
-            if looks_like_a_move(words) and not self._screen.is_live:
+            is_move = looks_like_a_move(words, hand.rules.shape.is_limit)
+            if is_move and not self._screen.is_live:
                 self._next_move = line  # A script cannot know where each hand will end.
                 return True
-            page, answer = self._page(words), []
-            if looks_like_a_move(words) or words == "hint":
+            page, answer = self._page(words, hand), []
+            if is_move or words == "hint":
                 answer = _objection("This hand is over.")
+            elif words in _CASH_OUT:
+                answer = _objection(_NO_CASH)
             elif words and not page:
                 answer = _objection(not_understood(line))
 

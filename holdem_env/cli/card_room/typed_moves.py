@@ -57,8 +57,10 @@ def read_move(text: str, hand: Hand) -> str:
     return _checked_raise(_raise_to(text, hand), hand)
 
 
-def looks_like_a_move(text: str) -> bool:
+def looks_like_a_move(text: str, is_limit: bool = False) -> bool:
     words = tidy(text)
+    if is_limit and words in ("raise", "bet", "r", "b"):
+        return True
     return words in _MOVES or bool(re.match(r"(raise|bet|call|[rbc])( |[0-9])|(.* )?pot$|min$", words))
 
 
@@ -72,6 +74,12 @@ def not_understood(text: str) -> str:
 
 def raise_verb(hand: Hand) -> str:
     return "raise to" if _current_bet(hand) else "bet"
+
+
+def is_all_in(hand: Hand, raise_to: int | None) -> bool:
+    """Whether a raise takes the actor's every chip, as the largest one in a limit game need not."""
+    assert hand.actor is not None
+    return raise_to == hand.bets[hand.actor] + hand.stacks[hand.actor]
 
 
 def _current_bet(hand: Hand) -> int:
@@ -90,8 +98,10 @@ def _checked_word(move: str, typed: str, hand: Hand) -> str:
     if typed == "f" and not hand.to_call:
         raise IllegalMoveError("You can check for free. To fold all the same, type fold in full.")
     if move == "all-in":
-        if hand.max_raise_to is not None:
+        if is_all_in(hand, hand.max_raise_to):
             return f"raise {hand.max_raise_to}"
+        if hand.max_raise_to is not None:
+            raise _fixed_size("go all in", hand)
         if not hand.is_legal(move):
             raise _no_raise(hand)
     if move == "fold":
@@ -108,8 +118,11 @@ def _raise_to(text: str, hand: Hand) -> int:
         return _current_bet(hand) + math.floor(pots * (hand.pot + hand.to_call))
     if size in ("min", "minimum", "min raise", "min-raise", "minraise"):
         return hand.min_raise_to or 0
-    if parts["verb"] and (size == "max" or _MOVES.get(size) == "all-in"):
+    if parts["verb"] and (size == "max" or (not size and hand.rules.shape.is_limit)):
         return hand.max_raise_to or 0
+    if parts["verb"] and _MOVES.get(size) == "all-in":
+        assert hand.actor is not None
+        return hand.bets[hand.actor] + hand.stacks[hand.actor]
     chips = _CHIPS.fullmatch(size)
     if chips is None and (size or not parts["verb"]):
         raise IllegalMoveError(not_understood(text))
@@ -119,7 +132,7 @@ def _raise_to(text: str, hand: Hand) -> int:
         raise IllegalMoveError(f"Say how much, such as: {verb} {hand.min_raise_to}")
     if not parts["verb"] and chips[2] != "bb":
         raise IllegalMoveError(f"A number alone is not a move. Did you mean {verb} {size}?")
-    amount = _number(chips[1]) * {"k": 1000, "bb": hand.rules.big_blind}.get(chips[2], 1)
+    amount = _number(chips[1]) * {"k": 1000, "bb": hand.rules.unit}.get(chips[2], 1)
     if amount.denominator != 1 or (chips[2] not in ("k", "bb") and "." in size):
         raise IllegalMoveError(f"Chips come in whole numbers, so {size} cannot be bet.")
     return int(amount) + (_current_bet(hand) if parts["how"] == "by " else 0)
@@ -137,11 +150,21 @@ def _checked_raise(amount: int, hand: Hand) -> str:
     low, high, verb = hand.min_raise_to, hand.max_raise_to, raise_verb(hand)
     if low is None or high is None:
         raise _no_raise(hand)
+    if amount != high and hand.rules.shape.is_limit:
+        raise _fixed_size(f"{verb} {amount:,}", hand)
     if amount > high:
         raise IllegalMoveError(f"You cannot {verb} {amount:,}: the most is {high:,}. For that, type all in.")
     if amount < low:
         raise IllegalMoveError(f"You cannot {verb} {amount:,}: the least is {low:,}.")
     return f"raise {amount}"
+
+
+def _fixed_size(wish: str, hand: Hand) -> IllegalMoveError:
+    verb = raise_verb(hand)
+    return IllegalMoveError(
+        f"You cannot {wish}: bets have a fixed size here. "
+        f"To {verb} {hand.max_raise_to:,}, type {verb.split()[0]}."
+    )
 
 
 def _no_raise(hand: Hand) -> IllegalMoveError:
@@ -153,8 +176,9 @@ def _no_raise(hand: Hand) -> IllegalMoveError:
         reason = "you have too few chips"
     elif all(most[seat] <= _current_bet(hand) for seat in rivals):
         reason = "no opponent has chips left to call it"
-    elif hand.record["raises"].item() == hand.rules.max_raises:
-        reason = f"this table allows {hand.rules.max_raises} a round"
+    elif 0 < (cap := hand.rules.raise_caps[hand.record["street"].item()]) <= hand.record["raises"].item():
+        rounds = "a round" if len(set(hand.rules.raise_caps)) == 1 else "in this round"
+        reason = f"this table allows {cap} {rounds}"
     else:
         reason = "a short all-in does not reopen the betting"
     remedy = "call or fold" if hand.to_call else "check"

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from holdem_env.cli.card_room.typed_moves import raise_verb
+from holdem_env.cli.card_room.typed_moves import is_all_in, raise_verb
 from holdem_env.core.hand import Hand
-from holdem_env.core.table import BOARD_SIZES, STREETS
+from holdem_env.core.table import STREETS
 from holdem_env.display.scene import STREET_NAMES, split_cards
 from holdem_env.display.text import WIDTH, card_text, shortened
 from holdem_env.ranges.odds import pot_odds
@@ -30,6 +30,10 @@ def packed(parts: Iterable[Text], gap: str, indent: str = "") -> list[Text]:
 
 def cards_text(cards: str, symbols: bool) -> Text:
     return Text(" ").join(card_text(card, symbols) for card in split_cards(cards))
+
+
+def prize_text(prize: float) -> str:
+    return f"{prize:,.2f}".removesuffix(".00")
 
 
 def play_and_tell(hand: Hand, move: str | int, name: str, symbols: bool) -> list[Text]:
@@ -56,9 +60,9 @@ def play_and_tell(hand: Hand, move: str | int, name: str, symbols: bool) -> list
 
 
 def street_lines(hand: Hand, after: str, symbols: bool) -> list[Text]:
-    lines = []
+    lines, sizes = [], hand.rules.shape.board_sizes
     for street in range(STREETS.index(after) + 1, STREETS.index(hand.street) + 1):
-        cards = hand.board[2 * BOARD_SIZES[street - 1] : 2 * BOARD_SIZES[street]]
+        cards = hand.board[2 * sizes[street - 1] : 2 * sizes[street]]
         name = STREET_NAMES[STREETS[street]]
         lines.append(Text.assemble((f"{name}: ", "bold"), cards_text(cards, symbols)))
     return lines
@@ -81,7 +85,9 @@ def choices(hand: Hand) -> list[Text]:
         parts = [_choice("fold"), _choice("call", f" {hand.to_call:,}{all_in}")]
     if low is not None:
         amounts = f"{low:,}" if low == high else f"{low:,} up to {high:,}"
-        parts.append(_choice(raise_verb(hand), f" {amounts} (all in)"))
+        parts.append(
+            _choice(raise_verb(hand), f" {amounts} (all in)" if is_all_in(hand, high) else f" {amounts}")
+        )
     return packed(parts, "  |  ") + (_pot_odds(hand, hand.actor) if hand.to_call else [])
 
 
