@@ -10,7 +10,7 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
-from holdem_env import Hand, InputError, Tables, Views
+from holdem_env import Hand, InputError, Rules, Tables, Views
 from holdem_env.agents import from_sb3
 from holdem_env.evaluation import evaluate
 from holdem_env.wrappers.sb3 import HoldemVecEnv
@@ -140,3 +140,13 @@ def test_a_recurrent_model_is_evaluated(actions):
     result = evaluate(["always-call", agent], num_players=3, hands=300, seed=0).agents[1]
     assert (agent.stateful, result.illegal_moves) == (True, 0)
     assert result.decisions > 300
+
+
+def test_a_model_keeps_its_variant(tmp_path):
+    model = MaskablePPO("MlpPolicy", HoldemVecEnv(2, variant="leduc", observation="compact"), n_steps=64)
+    loaded, unlabelled = reloaded(model, tmp_path), reloaded(model, tmp_path)
+    unlabelled.action_space = gymnasium.spaces.Discrete(3)
+    for agent in (from_sb3(model), from_sb3(loaded), from_sb3(unlabelled, variant="leduc")):
+        assert set(agent.strategy(Hand(Rules(variant="leduc")))) == {"check", "raise 2"}
+        with pytest.raises(InputError, match="trained for the variant leduc, and cannot play kuhn"):
+            HoldemVecEnv(2, agent, variant="kuhn")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -129,3 +130,47 @@ def test_the_clock_runs_on_a_silent_pipe_and_any_encoding_will_do():
         out = process.stdout.read().decode()
         assert process.wait() == 0
     assert r"Zo\xeb folds (out of time)" in out
+
+
+@pytest.mark.parametrize("variant", ["limit", "flop", "leduc", "kuhn"])
+def test_each_variant_is_played_with_hints_and_saved(play, holdem, tmp_path, variant):
+    lines = ["rules", "rankings", "help", "hint", "all in", "r 7", "bet", *["hint", "call"] * 30]
+    status, out, _ = play(lines, "--variant", variant, "--hands", 3, "--save", tmp_path / "hands.phhs")
+    assert status == 0
+    for text in ("adds exactly", "tight-aggressive would:", "cannot go all in", "The match ended after 3"):
+        assert text in out
+    assert "(all in)" not in out
+    assert "half pot" not in out
+    assert holdem("replay", tmp_path / "hands.phhs", "--json")[1].count('"ok"') == 3
+
+
+@pytest.mark.parametrize(("flags", "start"), [(["--subgame", "river"], "Pot 200"), (["--series"], "Pot 30")])
+def test_a_series_goes_on_after_all_chips_are_lost(play, flags, start):
+    status, out, _ = play(["all in", "show"] * 3, "always-call", "--hands", 3, *flags)
+    assert status == 0
+    assert start in out
+    assert "The series ended after 3 hands." in out
+
+
+def test_a_tournament_ends_with_places_and_prizes(play):
+    levels = ["--blind-levels", "10/20/0,50/100/5", "--hands-per-level", 1, "--payouts", "70,30"]
+    _, out, _ = play(["fold", "cash out", "", "fold", "fold", "fold"], "all-in", "--hands", 2, *levels)
+    for text in ("Level 1, last hand", "cannot be cashed", "The stakes go up. Blinds 50/100, ante 5."):
+        assert text in out
+    assert "You finished in place 2 of 2 after 2 hands, and won a prize of 30." in out
+    [row] = [line for line in out.split("Hands won")[1].splitlines() if "all-in" in line]
+    assert re.findall(r"[\d,]+", row) == ["2", "1,115", "115", "1", "70"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["heads-up", "--variant", "leduc"], "cannot play leduc"),
+        (["--variant", "kuhn", "--subgame", "river"], "no meaning in kuhn"),
+        (["--subgame", "river", "--payouts", "1"], "--payouts has no meaning"),
+    ],
+)
+def test_a_game_without_meaning_is_refused_before_the_deal(play, flags, cause):
+    status, out, error = play(["call"], *flags)
+    assert (status > 0, out) == (True, "")
+    assert cause in " ".join(error.split())

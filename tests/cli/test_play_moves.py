@@ -11,6 +11,7 @@ from holdem_env.cli.card_room.screens import Frame
 from holdem_env.cli.card_room.typed_moves import read_move
 from holdem_env.display.scene import scene_of
 from holdem_env.display.text import table_lines
+from holdem_env.sim.game import Game
 from tests.display.hands import LONG_NAMES, played, random_states, side_pots
 
 VOCABULARY = "r raise bet to by c call f all in pot half min max 0 40 75 1,000 .5 / % k bb $ x show"
@@ -150,8 +151,28 @@ def test_the_hardest_table_fits_80_by_24_with_its_choices_and_an_objection(playe
         assert lines[: len(table)] == table
 
 
-def test_every_page_fits_above_the_choices():
-    rules = Rules(10, 10**12, 10**11, 2 * 10**11, 10**11, 10**11, 4 * 10**11, max_raises=3, showdown="choose")
-    for page in (guides.help_page(), guides.rankings_page(True), guides.rules_page(rules, 30)):
+HUGE = Rules(10, 10**12, 10**11, 2 * 10**11, 10**11, 10**11, 4 * 10**11, max_raises=3, showdown="choose")
+TOURNAMENT = dict(num_players=10, blind_levels=[(10, 20, 5), (20, 40, 5)], payouts=[50, 30, 20])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        dict(rules=HUGE),
+        TOURNAMENT,
+        TOURNAMENT | dict(variant="limit"),
+        dict(variant="leduc"),
+        dict(variant="kuhn"),
+    ],
+)
+def test_every_page_fits_above_the_choices(settings):
+    game = Game(episode="match", **settings)
+    rules = game.rules
+    pages = (
+        guides.help_page(game),
+        guides.rankings_page(True, rules.variant),
+        guides.rules_page(game, rules, 30),
+    )
+    for page in pages:
         assert len(page) + len(wording.choices(Hand(rules, seed=0))) <= 23
         assert max(line.cell_len for line in page) < 80
