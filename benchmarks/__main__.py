@@ -23,6 +23,7 @@ TOPICS = (
     "histories",
     "evaluation",
     "lbr",
+    "solver",
     "best_responses",
     "learning",
     "rendering",

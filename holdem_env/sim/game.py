@@ -13,10 +13,10 @@ from holdem_env.core.table import STREETS
 from holdem_env.encoding.actions import actions_for
 from holdem_env.encoding.encoders import ENCODINGS, encoder_for
 from holdem_env.encoding.menu import ON_ILLEGAL
-from holdem_env.ranges.subgame import Subgame
+from holdem_env.ranges.subgame import Subgame, subgame_rules
 from holdem_env.sim.episodes import GAME
 from holdem_env.sim.keywords import DEFAULT_MAX_HANDS, DEFAULT_SERIES_HANDS, Keywords
-from holdem_env.sim.subgames import check_fits_subgame, subgame_rules
+from holdem_env.sim.subgames import check_fits_subgame
 from holdem_env.support.errors import InputError, quote
 from holdem_env.support.settings import check_names, declared
 
@@ -57,12 +57,12 @@ class Game:
         rules = rules or Rules(**settings)
         self.keywords = given = Keywords(**keywords)
         self.subgame = None if given.subgame is None else Subgame.load(given.subgame)
-        bet_sizes = given.bet_sizes
+        sizes = given.bet_sizes
         if self.subgame:
             check_fits_subgame(self.subgame, settings | keywords)
             rules = subgame_rules(self.subgame, rules)
-            if bet_sizes is None and given.actions == "menu" and not rules.shape.is_limit:
-                bet_sizes = self.subgame.bet_sizes
+            if sizes is None and given.actions == "menu" and not rules.shape.is_limit:
+                sizes = self.subgame.bet_sizes
         self.levels = given.levels(rules)
         self.rules = self.levels[0]
         self.episode, self.stack_range, self.on_illegal = given.episode, given.stack_range, given.on_illegal
@@ -70,7 +70,7 @@ class Game:
         self.encoder = encoder_for(self.rules, given.observation)
         stacks = [self.stack_range[1]] * self.num_players if self.stack_range else self.rules.stacks
         most = sum(stacks) if self.episode == "match" else max(stacks)
-        self.actions = actions_for(self.rules, given.actions, bet_sizes, most)
+        self.actions = actions_for(self.rules, given.actions, sizes, most)
         self.record = self._as_record()
 
     def _as_record(self) -> np.ndarray:
