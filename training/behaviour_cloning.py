@@ -75,7 +75,7 @@ def fit(train: Decisions, validation: Decisions, settings: Settings) -> agents.N
 
     linears = [layer for layer in best if isinstance(layer, nn.Linear)]
     layers = [(layer.weight.detach().numpy(), layer.bias.detach().numpy()) for layer in linears]
-    return agents.Network(layers, observation=settings.observation, actions=train.menu)
+    return agents.Network(layers, observation=settings.observation, actions=train.menu, variant=train.variant)
 
 
 def commonest_legal(known: Decisions, test: Decisions) -> np.ndarray:

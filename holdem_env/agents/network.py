@@ -43,7 +43,8 @@ class Network(Agent):
         observation: The encoding that the first layer takes, by name or as an encoder.
         actions: What the last layer gives logits for: an `Actions`, or a kind such as "push-fold". The
             default is the variant's default menu.
-        variant: The game that it was trained for. It refuses any other.
+        variant: The game that it was trained for. It refuses any other. The default is that of `actions`
+            if they are an environment's, and otherwise "no-limit".
         trained_for: May give the ranges `players`, `stack_bb` and `board_cards`, outside which the agent
             warns once, and `mucks`, without which it always shows its cards.
         name: The agent's name in results.
@@ -63,7 +64,7 @@ class Network(Agent):
         activation: str = "relu",
         observation: str | Encoder = "vector",
         actions: Actions | str | None = None,
-        variant: str = "no-limit",
+        variant: str | None = None,
         trained_for: dict[str, Any] | None = None,
         name: str = _default_name,
     ) -> None:
@@ -75,6 +76,8 @@ class Network(Agent):
             ) from None
         self.layers = _as_arrays(layers)
         self.activation = one_of("activation", activation, ACTIVATIONS)
+        if variant is None:
+            variant = getattr(actions, "variant", None) or "no-limit"
         self.variant = one_of("variant", variant, VARIANT_NAMES)
         self.encoder, self.actions = get_encoder(observation), checked_menu(actions, variant)
         self.name = name

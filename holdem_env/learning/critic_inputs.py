@@ -4,7 +4,7 @@ import numpy as np
 
 from holdem_env.core.deck import CARDS, new_stream
 from holdem_env.core.pots import board_cards, hole_cards
-from holdem_env.core.ranking import card_bit, hand_value, rank_of, ranks_held
+from holdem_env.core.ranking import hand_value, rank_of, ranks_held
 from holdem_env.core.table import (
     OUT,
     PREFLOP,
@@ -18,7 +18,7 @@ from holdem_env.core.table import (
 )
 from holdem_env.encoding.made_hands import own_flush, straight_outs
 from holdem_env.encoding.strength import holdings_ahead
-from holdem_env.ranges.runouts import FULL_DECK, random_runout
+from holdem_env.ranges.runouts import deck_of, random_runout
 from holdem_env.support.jit import inline_kernel, kernel
 
 SEAT_WIDTH = 12
@@ -29,26 +29,15 @@ _RUNOUTS = 32
 _NOT_THE_DEAL = np.uint64(0xC217_1C)
 
 
-@inline_kernel
-def _whole_deck(table: Table) -> int:
-    """The variant's cards, as a mask."""
-    shape, deck = shape_of(table), 0
-    if shape.deck_size == 52:
-        return FULL_DECK
-    for index in range(shape.deck_size):
-        deck |= card_bit(shape.deck[index])
-    return deck
-
-
 @kernel
 def _write_equities(table: Table, scratch: np.ndarray, out: np.ndarray) -> None:
     """Each seat's share of sampled showdowns, with the actor in the hand and without it."""
     holes, places, values = scratch[0], scratch[1], scratch[2]  # Of the seats in the hand, the actor first.
     board, count, seat = board_cards(table, board_size(table)), 0, table.actor
-    deck = _whole_deck(table) ^ board
+    deck = deck_of(table) ^ board
     for place in range(table.num_players):
         holes[count], places[count] = hole_cards(table, seat), place
-        deck &= ~holes[count] if table.status[seat] != OUT else deck
+        deck &= ~holes[count] if table.status[seat] != OUT else -1
         count += in_hand(table, seat)
         seat = next_seat(table, seat)
     stream = new_stream(

@@ -85,9 +85,7 @@ def test_the_styles_with_one_card(variant, card, moves, tight, loose):
 def test_a_draw_is_worth_nothing_on_the_last_card_of_flop_holdem():
     for variant, move in [("limit", "call"), ("flop", "fold")]:
         hand = Hand(Rules(variant=variant), hole=["8s7s", None], board="KsQs2d", seed=0)
-        assert agents.load("tight-aggressive").strategy(played(hand, "raise", "call", "check", "raise")) == {
-            move: 1
-        }
+        assert agents.load("tight-aggressive").strategy(played(hand, "raise", "call", "raise")) == {move: 1}
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -105,6 +103,7 @@ def test_a_policy_file_keeps_its_variant(tmp_path):
     agent = pickle.loads(pickle.dumps(agents.load(tmp_path / "leduc")))
     assert (agent.variant, agents.load("heads-up").variant) == ("leduc", "no-limit")
     play(agent, variant="leduc")
+    assert agents.Network(agent.layers, actions=Tables(1, variant="flop").game.actions).variant == "flop"
     with pytest.raises(InputError, match="Did you mean 'leduc'"):
         network("leduk")
 

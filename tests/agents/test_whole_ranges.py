@@ -24,11 +24,11 @@ def spots_on(board, variant="no-limit", seed=0):
     return Views.of(hands)
 
 
-def random_network(widths, observation, activation="relu"):
+def random_network(widths, observation, activation="relu", variant="no-limit"):
     rng, inputs = np.random.default_rng(0), get_encoder(observation).space.low.size
-    sizes = zip([inputs, *widths], [*widths, 9], strict=True)
+    sizes = zip([inputs, *widths], [*widths, 9 if variant == "no-limit" else 3], strict=True)
     layers = [(rng.normal(size=(out, size)) * 2 / size**0.5, rng.normal(size=out)) for size, out in sizes]
-    return Network(layers, observation=observation, activation=activation)
+    return Network(layers, observation=observation, activation=activation, variant=variant)
 
 
 def one_by_one(agent, spot):
@@ -63,11 +63,11 @@ class BetsItsCards(Agent):
         (lambda: agents.load("tight-aggressive"), "no-limit"),
         (BetsItsCards, "no-limit"),
         (lambda: random_network([200, 7, 130], "vector"), "no-limit"),
-        (lambda: random_network([12], "strength"), "flop"),
-        (lambda: random_network([32], "strength", "tanh"), "limit"),
-        (lambda: random_network([8], "planes"), "flop"),
-        (lambda: random_network([32], "strength"), "leduc"),
-        (lambda: random_network([32], "compact"), "kuhn"),
+        (lambda: random_network([12], "strength", variant="flop"), "flop"),
+        (lambda: random_network([32], "strength", "tanh", variant="limit"), "limit"),
+        (lambda: random_network([8], "planes", variant="flop"), "flop"),
+        (lambda: random_network([32], "strength", variant="leduc"), "leduc"),
+        (lambda: random_network([32], "compact", variant="kuhn"), "kuhn"),
     ],
 )
 def test_a_range_gets_the_answers_of_its_holdings(make, variant):
