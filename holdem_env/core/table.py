@@ -151,7 +151,8 @@ TABLE = record_type(
     ]
 )
 
-BUSY_BYTES = TABLE.fields["moves"][1] + 8 * MOVE.itemsize  # type: ignore[index]  # What a short hand touches.
+# The start of a record, which every step touches. To prefetch more of it costs more than it saves.
+BUSY_BYTES = 640
 
 
 def new_tables(count: int) -> np.ndarray:

@@ -15,6 +15,7 @@ from holdem_env.support.errors import InputError, one_of, quote, real_number, wh
 
 DEFAULT_BET_SIZES = ("min", 0.5, 0.75, 1, 1.5, 2)
 MAX_EXACT_CHIPS = 100_000
+_INT64 = np.dtype(np.int64)
 
 BetSizes = Sequence[float | str]
 
@@ -33,10 +34,13 @@ class Actions:
 
     Attributes:
         count: The width of a mask. That of "continuous" says which of fold, call and raise are open.
+        is_discrete: Whether an action is one whole number.
 
     Raises:
         InputError: The kind is unknown, the sizes cannot be used, or "exact" would be too wide.
     """
+
+    is_discrete: bool
 
     def __init__(self, kind: str = "menu", bet_sizes: BetSizes | None = None, max_chips: int = 1000) -> None:
         self.kind = one_of("kind of actions", kind, menu.KINDS)
@@ -54,7 +58,7 @@ class Actions:
                 f"actions='exact' can mask stacks of up to {MAX_EXACT_CHIPS:,} chips, and here one can reach "
                 f"{max_chips:,}. Use actions='continuous', or smaller stacks and blinds."
             )
-        self.max_chips = max_chips
+        self.max_chips, self.is_discrete = max_chips, kind != "continuous"
         self.count = {"exact": max_chips + 3, "push-fold": 2}.get(kind, len(self.bet_sizes) + 3)
         self.record = np.zeros(1, menu.ACTIONS)
         self.record["kind"], self.record["count"] = menu.KINDS.index(kind), self.count
@@ -72,11 +76,6 @@ class Actions:
 
     def __repr__(self) -> str:
         return f"Actions({self.kind!r}{f', {self.bet_sizes}' if self.kind == 'menu' else ''})"
-
-    @property
-    def is_discrete(self) -> bool:
-        """Whether an action is one whole number."""
-        return self.kind != "continuous"
 
     def space(self) -> spaces.Space:
         """Makes the action space.
@@ -225,8 +224,9 @@ def menu_from_fields(fields: dict[str, Any]) -> Actions:
 
 def whole_numbers(name: str, values: Any) -> np.ndarray:
     """`values` as the int64 array that kernels take."""
-    array = _as_array(name, values, "iu", "whole numbers")
-    return array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64, order="C")
+    if type(values) is np.ndarray and values.dtype == _INT64 and values.flags.carray:
+        return values
+    return _as_array(name, values, "iu", "whole numbers").astype(np.int64, order="C")
 
 
 def _as_array(name: str, values: Any, kinds: str, meaning: str) -> np.ndarray:

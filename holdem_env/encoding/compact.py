@@ -6,12 +6,12 @@ Between two players in a limit game, a round is an optional check and then some 
 import numpy as np
 
 from holdem_env.core import moves
-from holdem_env.core.table import Table, board_size, first_kept_move, move_at
+from holdem_env.core.table import Table, board_size, move_at
 from holdem_env.core.variants import VARIANTS
 from holdem_env.encoding.scales import layout
 from holdem_env.encoding.vector import own_cards
 from holdem_env.support.errors import InputError
-from holdem_env.support.instructions import pick
+from holdem_env.support.instructions import lowest_bit, pick
 from holdem_env.support.jit import inline_kernel, kernel
 
 VERSION = 1
@@ -49,15 +49,14 @@ def _write_card(card: int, is_seen: bool, out: np.ndarray, at: int) -> None:
 
 @inline_kernel
 def _write_moves(table: Table, out: np.ndarray) -> None:
-    """Sets a bit for each number that is 1, and then writes them all, so that no move needs a branch."""
-    ones, street, raises = 0, -1, 0
-    for number in range(first_kept_move(table), table.move_count):
-        move = move_at(table, number)
-        opens_round, is_raise = move.street != street, move.kind == moves.RAISE
-        street = min(int(move.street), _ROUNDS - 1)
-        raises = min(pick(opens_round, 0, raises) + int(is_raise), _MAX_RAISES)
-        is_marked = is_raise | (opens_round & (move.kind == moves.CHECK))
-        ones |= int(is_marked) << _ROUND_WIDTH * street + raises
+    """Reads the rounds off the table's bits for raises, since a loop over the moves takes twice as long."""
+    ones = first = 0  # A bit for each number that is 1, and the round's first move.
+    for street in range(_ROUNDS):
+        is_played = (first < table.move_count) & (street >= table.first_street)
+        checks = int(is_played & (move_at(table, first).kind == moves.CHECK))
+        raises = pick(is_played, min(lowest_bit(~(int(table.raise_marks) >> first + checks)), _MAX_RAISES), 0)
+        ones |= (checks | (1 << raises) - 1 << 1) << _ROUND_WIDTH * street
+        first += pick(is_played, checks + raises + 1, 0)
     for slot in range(_ROUNDS * _ROUND_WIDTH):
         out[_MOVES + slot] = ones >> slot & 1
 

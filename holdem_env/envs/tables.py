@@ -1,6 +1,5 @@
 """All seats of many tables, stepped together."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -120,7 +119,7 @@ class Tables(Environment):
             OutOfOrderError: There has been no `reset`.
         """
         simulator = self._simulator
-        with simulator.lock, simulator.undone_on_error(self._buffers):
+        with simulator.lock:
             self._check_in_play(rewrites_masks=True)
             return self._advance(*simulator.choices_of(actions))
 
@@ -138,7 +137,7 @@ class Tables(Environment):
             OutOfOrderError: There has been no `reset`.
         """
         simulator = self._simulator
-        with simulator.lock, simulator.undone_on_error(self._buffers):
+        with simulator.lock:
             self._check_in_play()
             moves = whole_numbers("moves", moves)
             if moves.shape != (self.num_tables,):
@@ -301,11 +300,10 @@ class Tables(Environment):
 
     def _advance(self, task: int, choices: np.ndarray) -> Turn:
         simulator = self._simulator
-        simulator.choices[:] = choices
-        simulator.rewards.fill(0)
-        samples = self._draws > 0 and self.game.actions.is_discrete
-        next_draw = (self._seed % 2**63, self._draws + 1) if samples else None
-        flags = self._buffers.fill(functools.partial(simulator.step_range, task), next_draw)
+        samples_ahead = self.threads > 1 and self._draws > 0 and self.game.actions.is_discrete
+        flags = self._buffers.fill(
+            task, choices, (self._seed % 2**63, self._draws + 1) if samples_ahead else None
+        )
         if flags & (RING_FULL | ILLEGAL) or simulator.keeps_finished:
             simulator.see_to(flags, simulator.rows)
             simulator.warn_if_illegal(flags, "turn.illegal")

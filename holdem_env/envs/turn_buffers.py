@@ -92,19 +92,25 @@ class TurnBuffers(Bound):
         sample = bind(_sample_legal, masks, scratch, self._samples[part], first, integers=2)
         return _Part(part.start, part.stop, hand_out, encode, sample)
 
-    def fill(self, step: Callable[[int, int], int], next_draw: tuple[int, int] | None) -> int:
-        """Calls `step(start, stop)` for each part, and returns its flags. Threads also sample `next_draw`."""
-        self._sampled = next_draw if len(self._parts) > 1 else None
-        flags = self._threads.run(self._fill_part, step)
-        if self._parts[0].encode is None:
-            simulator = self._simulator
+    def fill(self, task: int, choices: np.ndarray, next_draw: tuple[int, int] | None) -> int:
+        """Steps every table, and returns the flags that any raised. It also samples `next_draw`, if given."""
+        simulator = self._simulator
+        if isinstance(simulator.game.encoder, BuiltInEncoder):
+            return self._step(task, choices, next_draw)
+        with simulator.undone_on_error(self):
+            flags = self._step(task, choices, next_draw)
             seen = TrustedSeen(simulator.records, simulator.rows, self._own_seats)
             simulator.game.encoder.observe(seen, self._observations)
         return flags
 
-    def _fill_part(self, index: int, step: Callable[[int, int], int]) -> int:
+    def _step(self, task: int, choices: np.ndarray, next_draw: tuple[int, int] | None) -> int:
+        self._simulator.choices[:], self._sampled = choices, next_draw
+        self._simulator.rewards.fill(0)
+        return self._threads.run(self._step_part, task)
+
+    def _step_part(self, index: int, task: int) -> int:
         start, stop, hand_out, encode, sample = self._parts[index]
-        flags = step(start, stop)
+        flags = self._simulator.step_range(task, start, stop)
         hand_out()
         if encode is not None:
             encode()
