@@ -14,7 +14,7 @@ from holdem_env.agents.menus import checked_menu
 from holdem_env.agents.network import Network
 from holdem_env.agents.simple import Random
 from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.encoders import ENCODINGS, Encoder
+from holdem_env.encoding.encoders import BuiltInEncoder, Encoder
 from holdem_env.support.errors import InputError, quote, unknown
 
 POLICY_FILE = "policy.safetensors"  # in a run folder
@@ -93,7 +93,7 @@ def load_for(source: Any, game: Any) -> Agent:
     try:
         return load(source, actions=game.actions)
     except InputError:
-        if game.encoder.name in ENCODINGS:
+        if isinstance(game.encoder, BuiltInEncoder):
             raise
         return load(source, observation=game.encoder)  # A policy file cannot hold a user's encoder.
 

@@ -16,7 +16,7 @@ from holdem_env.agents.split_network import Layers, SplitNetwork, can_split
 from holdem_env.core.moves import NO_MOVE, SHOW
 from holdem_env.core.table import MAX_SEATS, OUT
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
-from holdem_env.encoding.encoders import ENCODINGS, BuiltInEncoder, Encoder, get_encoder
+from holdem_env.encoding.encoders import BUILT_IN_ENCODINGS, BuiltInEncoder, Encoder, get_encoder
 from holdem_env.encoding.menu import write_menus
 from holdem_env.encoding.views import TrustedSeen, Views, seen_of
 from holdem_env.support.errors import InputError, one_of, quote
@@ -344,7 +344,7 @@ def _as_json(value: object) -> object:
 def matching_encoder(name: str, version: int, observation: str | Encoder | None) -> Encoder:
     """The encoder that a saved policy names: `observation`, or else the built-in one."""
     wanted = f"It was trained on version {quote(version)} of the encoding {quote(name)}"
-    if observation is None and name not in ENCODINGS:
+    if observation is None and name not in BUILT_IN_ENCODINGS:
         raise InputError(f"{wanted}, which is not built in. Pass that encoder, as observation=encoder.")
     encoder = get_encoder(observation or name)
     if (encoder.name, encoder.version) != (name, version):

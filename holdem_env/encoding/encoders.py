@@ -15,7 +15,8 @@ from holdem_env.encoding.views import Seen, TrustedSeen, Views, copy_views, seen
 from holdem_env.support.errors import InputError, one_of, quote, whole_number
 from holdem_env.support.jit import bind
 
-ENCODINGS = ("vector", "planes", "tokens", "strength", "compact")
+ENCODINGS = ("vector", "planes", "tokens", "strength")  # These fit every game.
+BUILT_IN_ENCODINGS = (*ENCODINGS, "compact")
 CARDS_ON_TABLE = np.empty((0, 2), np.int8)  # Tells a kernel to read each observer's cards from its table.
 
 
@@ -98,14 +99,15 @@ class CheckedEncoder:
         missing = [part for part in ("name", "version", "space", "encode") if not hasattr(encoder, part)]
         if missing:
             raise InputError(
-                f"observation must be one of {', '.join(ENCODINGS)}, or an encoder with name, version, space "
-                f"and encode(views). {quote(encoder)} has no {', '.join(missing)}."
+                f"observation must be one of {', '.join(BUILT_IN_ENCODINGS)}, or an encoder with name, "
+                f"version, space and encode(views). {quote(encoder)} has no {', '.join(missing)}."
             )
         if not isinstance(encoder.space, spaces.Box):
             raise InputError(
                 f"The space of the encoder {quote(encoder.name)} must be a Box, not {encoder.space}."
             )
         # A policy file holds only the name and the version, so they must tell the encoder from all others.
+        # Users' encoders may have had a name since before it was built in.
         if not isinstance(encoder.name, str) or encoder.name in ENCODINGS:
             raise InputError(
                 f"An encoder cannot be named {quote(encoder.name)}. Give it a text that is not built in."
@@ -161,7 +163,7 @@ def get_encoder(observation: "str | Encoder | AnyEncoder" = "vector") -> AnyEnco
         InputError: The name is unknown, or the object is not a whole `Encoder`.
     """
     if isinstance(observation, str):
-        return BuiltInEncoder(one_of("observation", observation, ENCODINGS))
+        return BuiltInEncoder(one_of("observation", observation, BUILT_IN_ENCODINGS))
     return observation if isinstance(observation, AnyEncoder) else CheckedEncoder(observation)
 
 

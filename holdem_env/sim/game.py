@@ -11,7 +11,7 @@ from holdem_env.core.levels import tournament_record
 from holdem_env.core.rules import SETTINGS, Rules
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.actions import actions_for
-from holdem_env.encoding.encoders import ENCODINGS, encoder_for
+from holdem_env.encoding.encoders import BuiltInEncoder, encoder_for
 from holdem_env.encoding.menu import ON_ILLEGAL
 from holdem_env.ranges.subgame import Subgame, subgame_rules
 from holdem_env.sim.episodes import GAME
@@ -104,7 +104,7 @@ class Game:
             "max_hands": None if self.episode == "hand" else self.max_hands,
             "subgame": self.subgame and self.subgame.to_dict(),
             "bet_sizes": self.actions.bet_sizes if self.actions.kind == "menu" else None,
-            "observation": self.encoder.name if self.encoder.name in ENCODINGS else self.encoder,
+            "observation": self.encoder.name if isinstance(self.encoder, BuiltInEncoder) else self.encoder,
         }
         return {name: _as_lists(value) for name, value in settings.items() if value is not None}
 

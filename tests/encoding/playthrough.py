@@ -12,7 +12,7 @@ from holdem_env import Tables
 from holdem_env.agents import load
 from holdem_env.agents.turns import ask
 from holdem_env.encoding import get_encoder
-from tests.encoding.spots import HOLDEM_ENCODINGS
+from holdem_env.encoding.encoders import ENCODINGS
 
 GAMES = [
     {"num_players": 2},
@@ -36,7 +36,7 @@ def sums():
             batches.append(tables.views())
             tables.step(tables.sample_actions() if step % 4 == 3 else np.ones(3, np.int64))
             batches.append(tables.finished_views(0))
-    for name in HOLDEM_ENCODINGS:
+    for name in ENCODINGS:
         encoder = get_encoder(name)
         observations = np.concatenate([encoder.encode(views) for views in batches])
         found[f"{name} {encoder.version}"] = {

@@ -5,9 +5,6 @@ import functools
 import numpy as np
 
 from holdem_env import Hand, Rules
-from holdem_env.encoding.encoders import ENCODINGS
-
-HOLDEM_ENCODINGS = [name for name in ENCODINGS if name != "compact"]
 
 
 def played(moves, rules=None, **deal):

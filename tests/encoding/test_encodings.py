@@ -14,14 +14,14 @@ from holdem_env.core.cards import parse_cards
 from holdem_env.core.hand_names import mask_of
 from holdem_env.core.ranking import hand_value
 from holdem_env.encoding import get_encoder
-from holdem_env.encoding.encoders import ENCODINGS
+from holdem_env.encoding.encoders import BUILT_IN_ENCODINGS, ENCODINGS
 from holdem_env.encoding.strength import holdings_ahead
 from holdem_env.encoding.tokens import KINDS
 from tests.encoding import playthrough
-from tests.encoding.spots import HOLDEM_ENCODINGS, played, raising_war, random_spots
+from tests.encoding.spots import played, raising_war, random_spots
 
 ROOT = Path(__file__).parents[2]
-each_encoding = pytest.mark.parametrize("name", HOLDEM_ENCODINGS)
+each_encoding = pytest.mark.parametrize("name", ENCODINGS)
 
 
 def encode(name, hand, seat=None):
@@ -122,7 +122,7 @@ def test_holdings_ahead_agrees_with_counting_them():
         assert holdings_ahead(hole, board) == pytest.approx(((values > own).mean(), (values == own).mean()))
 
 
-@pytest.mark.parametrize("name", ENCODINGS)
+@pytest.mark.parametrize("name", BUILT_IN_ENCODINGS)
 def test_the_manual_gives_each_slice(name):
     page = (ROOT / "docs" / "observations.md").read_text("utf-8")
     section = page.split(f'## `"{name}"`')[1].split("\n## ")[0]

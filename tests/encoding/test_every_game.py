@@ -9,13 +9,18 @@ import pytest
 from holdem_env import Hand, InputError, Rules, Tables, Views
 from holdem_env.agents import ALL_IN, CALL, FOLD
 from holdem_env.encoding import Actions, get_encoder
-from holdem_env.encoding.encoders import ENCODINGS
+from holdem_env.encoding.encoders import BUILT_IN_ENCODINGS
 from tests.core.playing import random_hand, random_limit_rules, random_move
 from tests.encoding.spots import played
 from tests.encoding.test_encodings import observe_in_play, parts
 
 LIMIT_GAMES = ["limit", "flop", "leduc", "kuhn"]
-PAIRS = [(v, name) for v in LIMIT_GAMES for name in ENCODINGS if name != "compact" or v in ("leduc", "kuhn")]
+PAIRS = [
+    (v, name)
+    for v in LIMIT_GAMES
+    for name in BUILT_IN_ENCODINGS
+    if name != "compact" or v in ("leduc", "kuhn")
+]
 LEDUC = Rules(variant="leduc")
 
 
@@ -51,7 +56,7 @@ def test_hidden_cards_change_no_view(variant):
     assert all(one.text(i) == other.text(i) for i in range(0, len(hands), 3))
 
 
-@pytest.mark.parametrize("name", ENCODINGS)
+@pytest.mark.parametrize("name", BUILT_IN_ENCODINGS)
 def test_a_shown_card_is_seen(name):
     ends = [played(["check"] * 4, LEDUC, hole=["Jc", card], board="Jd") for card in ("Qc", "Kc")]
     one, other = get_encoder(name).encode(Views.of(ends, 0))

@@ -3,7 +3,9 @@ import pytest
 from gymnasium import spaces
 
 from holdem_env import Hand, InputError, Tables, Views
+from holdem_env.agents import Network
 from holdem_env.encoding import get_encoder
+from holdem_env.evaluation import evaluate
 
 
 class PotAndCards:
@@ -70,3 +72,13 @@ def test_a_step_that_the_encoder_fails_changes_nothing():
         tables.step([0, 8])
     assert [tables.records.tobytes(), *(part.tobytes() for part in turn)] == before
     assert tables.step([1, 1]).observation[:, 0].tolist() == [40, 40]
+
+
+def test_it_may_keep_a_name_that_was_built_in_later(tmp_path):
+    encoder = encoder_with(name="compact")
+    Network([(np.zeros((9, 3)), np.zeros(9))], observation=encoder).save(tmp_path / "mine.safetensors")
+    result = evaluate(
+        [tmp_path / "mine.safetensors", "random"], hands=60, observation=encoder, estimator="raw"
+    )
+    assert result.agents[0].decisions > 0
+    assert Tables(1, **Tables(1, observation=encoder).game.settings()).observation_space.shape == (3,)
