@@ -135,6 +135,7 @@ class SB3Agent(FunctionAgent):
     """Plays a model's policy. `from_sb3` makes one."""
 
     _follows_game = False
+    variant = "no-limit"  # of one that was pickled without it
 
     def __init__(
         self,

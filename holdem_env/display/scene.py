@@ -12,7 +12,7 @@ from holdem_env.support.errors import InputError, quote
 HIDDEN = "??"
 LONGEST_NAME = 60  # characters; more would fit nowhere
 STREET_NAMES = {"preflop": "Pre-flop", "flop": "Flop", "turn": "Turn", "river": "River"}
-_LONE_CARDS = {"J": "jack high", "Q": "queen high", "K": "king high"}
+_FACES = {"J": "jack", "Q": "queen", "K": "king"}
 
 
 class SeatScene(NamedTuple):
@@ -168,9 +168,15 @@ def stakes(rules: Rules, midway: bool = False) -> tuple[str, ...]:
     return blinds, *(f"{name} {chips:,}" for name, chips in extras.items() if chips), *bets
 
 
-def made_hand(cards: str) -> BestHand:
-    """`best_hand`, also of the one card that is a hand in Kuhn, and in Leduc's first round."""
-    return best_hand(cards) if len(cards) > 2 else BestHand(cards, "high card", _LONE_CARDS[cards[0]])
+def made_hand(hole: str, board: str = "") -> BestHand:
+    """`best_hand`, also in Kuhn and Leduc, where without a pair the one hole card decides.
+
+    >>> made_hand("Qc", "Kd").name, made_hand("Qc", "Qd").name
+    ('a queen', 'pair of queens')
+    """
+    if len(hole) > 2 or hole[0] in board:
+        return best_hand(hole + board)
+    return BestHand(hole, "high card", f"a {_FACES[hole[0]]}")
 
 
 def _hands_at_showdown(hand: Hand, hole: Sequence[str | None]) -> dict[int, BestHand]:
@@ -179,7 +185,7 @@ def _hands_at_showdown(hand: Hand, hole: Sequence[str | None]) -> dict[int, Best
     if not (hand.at_showdown or any(hand.shown) or "mucked" in status):
         return {}
     return {
-        seat: made_hand(cards + board)
+        seat: made_hand(cards, board)
         for seat, cards in enumerate(hole)
         if cards and HIDDEN not in cards + board and status[seat] in ("active", "all-in")
     }

@@ -30,7 +30,7 @@ def test_a_hand_of_leduc():
 
 def test_one_card_wins_a_showdown_of_kuhn():
     hand = played(Hand(Rules(variant="kuhn"), hole=["Qc", "Jc"]), "check", "check")
-    assert "Pot: 2 to player_0 with queen high" in text(hand)
+    assert "Pot: 2 to player_0 with a queen" in text(hand)
 
 
 def test_a_subgame_has_its_street_and_no_blinds():

@@ -26,7 +26,7 @@ def hint(hand: Hand, symbols: bool) -> list[Text]:
     assert seat is not None
     hand = hand.resample(seat, seed=0)  # From here on there is no hidden card to give away.
     hole = hand.hole[seat] or ""
-    best = made_hand(hole + hand.board)
+    best = made_hand(hole, hand.board)
     lines = [Text.assemble(("Your hand: ", "bold"), f"{best.name} (", cards_text(best.cards, symbols), ")")]
     if hand.at_showdown:
         return [*lines, Text("Showing never costs chips. Mucking keeps your cards secret.")]
