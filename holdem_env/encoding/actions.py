@@ -15,6 +15,7 @@ from holdem_env.support.errors import InputError, one_of, quote, real_number, wh
 
 DEFAULT_BET_SIZES = ("min", 0.5, 0.75, 1, 1.5, 2)
 MAX_EXACT_CHIPS = 100_000
+_INT64 = np.dtype(np.int64)
 
 BetSizes = Sequence[float | str]
 
@@ -33,10 +34,15 @@ class Actions:
 
     Attributes:
         count: The width of a mask. That of "continuous" says which of fold, call and raise are open.
+        variant: The game that they were made for, if they are an environment's. It only labels the space.
+        is_discrete: Whether an action is one whole number.
 
     Raises:
         InputError: The kind is unknown, the sizes cannot be used, or "exact" would be too wide.
     """
+
+    variant: str | None = None
+    is_discrete: bool
 
     def __init__(self, kind: str = "menu", bet_sizes: BetSizes | None = None, max_chips: int = 1000) -> None:
         self.kind = one_of("kind of actions", kind, menu.KINDS)
@@ -54,7 +60,7 @@ class Actions:
                 f"actions='exact' can mask stacks of up to {MAX_EXACT_CHIPS:,} chips, and here one can reach "
                 f"{max_chips:,}. Use actions='continuous', or smaller stacks and blinds."
             )
-        self.max_chips = max_chips
+        self.max_chips, self.is_discrete = max_chips, kind != "continuous"
         self.count = {"exact": max_chips + 3, "push-fold": 2}.get(kind, len(self.bet_sizes) + 3)
         self.record = np.zeros(1, menu.ACTIONS)
         self.record["kind"], self.record["count"] = menu.KINDS.index(kind), self.count
@@ -62,7 +68,7 @@ class Actions:
         self.record["sizes"][0, : len(sizes)] = sizes
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return menu_from_fields, (menu_fields(self),)
+        return menu_from_fields, (menu_fields(self),), {"variant": self.variant}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Actions) and self.record.tobytes() == other.record.tobytes()
@@ -73,11 +79,6 @@ class Actions:
     def __repr__(self) -> str:
         return f"Actions({self.kind!r}{f', {self.bet_sizes}' if self.kind == 'menu' else ''})"
 
-    @property
-    def is_discrete(self) -> bool:
-        """Whether an action is one whole number."""
-        return self.kind != "continuous"
-
     def space(self) -> spaces.Space:
         """Makes the action space.
 
@@ -85,7 +86,8 @@ class Actions:
             A new Gymnasium space, with a random stream of its own.
         """
         space: Any = spaces.Discrete(self.count) if self.is_discrete else spaces.Box(-1, 1, (2,), np.float32)
-        space.holdem_menu = menu_fields(self)  # A saved model keeps its spaces, and `from_sb3` reads this.
+        # A saved model keeps its spaces, and `from_sb3` reads these.
+        space.holdem_menu, space.holdem_variant = menu_fields(self), self.variant
         return space
 
     def masks(self, views: Views | Seen) -> np.ndarray:
@@ -210,7 +212,9 @@ def actions_for(rules: Rules, kind: str, bet_sizes: BetSizes | None, max_chips: 
                 "Use actions='menu'."
             )
         bet_sizes = () if kind == "menu" else None
-    return Actions(kind, bet_sizes, max_chips)
+    actions = Actions(kind, bet_sizes, max_chips)
+    actions.variant = rules.variant
+    return actions
 
 
 def menu_fields(actions: Actions) -> dict[str, Any]:
@@ -225,8 +229,9 @@ def menu_from_fields(fields: dict[str, Any]) -> Actions:
 
 def whole_numbers(name: str, values: Any) -> np.ndarray:
     """`values` as the int64 array that kernels take."""
-    array = _as_array(name, values, "iu", "whole numbers")
-    return array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64, order="C")
+    if type(values) is np.ndarray and values.dtype == _INT64 and values.flags.carray:
+        return values
+    return _as_array(name, values, "iu", "whole numbers").astype(np.int64, order="C")
 
 
 def _as_array(name: str, values: Any, kinds: str, meaning: str) -> np.ndarray:

@@ -110,7 +110,7 @@ def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
 
 
 @kernel
-def _cards_ahead(table: Table, hole: int, board: int) -> tuple[float, float]:
+def cards_ahead(table: Table, hole: int, board: int) -> tuple[float, float]:
     """`holdings_ahead` in a game of one hole card."""
     shape, own = shape_of(table), hand_value(hole | board)
     ahead = level = total = 0
@@ -129,7 +129,7 @@ def _count(table: Table, hole: int, board: int, last: _Count) -> _Count:
     suited, suit = longest_suit(board)
     ranks = ranks_held(hole) << 16 | (suit_ranks(hole, suit) if suited >= 3 else 0)
     if shape_of(table).hole_cards == 1:
-        ahead, level = _cards_ahead(table, hole, board)
+        ahead, level = cards_ahead(table, hole, board)
     elif board == last[0] and ranks == last[1]:
         return last
     else:
