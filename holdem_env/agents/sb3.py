@@ -126,9 +126,12 @@ def _has_unknown_scaling(model: Any, game: Any, encoder: Encoder) -> bool:
         return True
     if model.get_vec_normalize_env() is not None:
         return False
-    # A saved model keeps its last observations, and under VecNormalize their originals too.
+    # A saved model keeps its last observations, which VecNormalize takes below 0. If the space allows that,
+    # the only sign left is that the originals were kept, which an off-policy learner does in any case.
     last, original = getattr(model, "_last_obs", None), getattr(model, "_last_original_obs", None)
-    return original is not None or (last is not None and last[0] not in encoder.space)
+    if original is not None and encoder.space.low.any():
+        return True
+    return last is not None and last[0] not in encoder.space
 
 
 class SB3Agent(FunctionAgent):

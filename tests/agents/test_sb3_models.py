@@ -69,6 +69,15 @@ def test_a_model_that_was_saved_without_its_vec_normalize_says_so(tmp_path):
     from_sb3(model, normalizer=venv)
 
 
+def test_a_saved_off_policy_model_is_doubted_only_if_it_was_normalised(tmp_path):
+    def trained(venv):
+        return reloaded(DQN("MlpPolicy", venv, buffer_size=100, seed=0).learn(64), tmp_path)
+
+    assert from_sb3(trained(HoldemVecEnv(8, "always-call"))).name == "DQN"
+    with pytest.warns(UserWarning, match="normalizer="):
+        from_sb3(trained(VecNormalize(HoldemVecEnv(8, "always-call"))))
+
+
 class Noisy(BaseFeaturesExtractor):
     def __init__(self, space):
         super().__init__(space, space.shape[0])
