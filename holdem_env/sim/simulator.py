@@ -237,9 +237,8 @@ class Simulator(Bound):
             raise not_started()
         row = whole_number("row", row, 0, self.size - 1)
         # A match has dealt on, but a listener that draws the table means the hand that it was told of.
-        return self.logs.hand(
-            self.finished if row == self._announced and self.stops_at else self.records, row
-        )
+        is_announced = row == self._announced and self.stops_at
+        return self.logs.hand(self.finished if is_announced else self.records, row)
 
     def lend(self) -> Hand:
         """The first table's hand, which follows the table until it is over, and never moves it."""

@@ -11,7 +11,7 @@ from holdem_env.core.table import STREETS
 from holdem_env.support.errors import InputError
 
 # What follows a line.
-DECISION, DEAL, FOLDED, SHOWN_DOWN = KINDS = ("decision", "deal", "fold", "showdown")
+DECISION, DEAL, FOLDED_OUT, SHOWN_DOWN = ("decision", "deal", "fold", "showdown")
 
 MOST_LINES = 3_000_000
 _LONGEST_LINE = 200  # moves, which keeps within Python's limit on recursion
@@ -92,7 +92,7 @@ class BettingTree:
         self.move_counts = [(counts[street, 0], counts[street, 1]) for street in self.streets]
         self.size, self.decisions = counts["lines"], counts[DECISION]
         self.most_paid = self._shape.most_paid
-        self.endings = counts[FOLDED] + counts[SHOWN_DOWN]
+        self.endings = counts[FOLDED_OUT] + counts[SHOWN_DOWN]
         self._roots: list[list[Line]] = []
 
     @property
@@ -114,7 +114,7 @@ class BettingTree:
 
     def _explore(self, hand: Hand, street: int, paid: tuple[int, int], raises: int, depth: int) -> _Shape:
         if hand.is_over and "folded" in hand.status:
-            return _shape(Line(FOLDED, street, None, paid, sure=hand.payoffs[self.seats[0]]))
+            return _shape(Line(FOLDED_OUT, street, None, paid, sure=hand.payoffs[self.seats[0]]))
         if street < STREETS.index(hand.street):
             return _shape(Line(DEAL, street, None, paid), self._explore(hand, street + 1, paid, 0, depth))
         if hand.actor is None or hand.at_showdown:

@@ -16,7 +16,7 @@ from holdem_env.evaluation import Interrupted
 from holdem_env.evaluation.exploiters.exact import exact_exploitability
 from holdem_env.evaluation.exploiters.lbr.hands import BLOCK, Duel, play_hand, seat_of
 from holdem_env.evaluation.exploiters.lbr.kernels import shares_against_all
-from holdem_env.evaluation.exploiters.lbr.player import Exploiter, holding_of
+from holdem_env.evaluation.exploiters.lbr.player import LocalResponder, holding_of
 from holdem_env.evaluation.exploiters.lbr.run import local_best_response
 from holdem_env.evaluation.exploiters.lbr.strategies import Strategies
 from holdem_env.evaluation.exploiters.targets import load_target
@@ -56,7 +56,7 @@ class RaisesTooLittle(Agent):
 
 def exploiter_for(agent, hand, seat, sizes=(1,), from_street="preflop"):
     strategies = Strategies(load_target(agent, Game(rules=hand.rules), "lbr"))
-    return Exploiter(strategies, Actions("menu", sizes), from_street, hand, seat)
+    return LocalResponder(strategies, Actions("menu", sizes), from_street, hand, seat)
 
 
 @pytest.mark.parametrize(
