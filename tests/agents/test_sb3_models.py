@@ -10,7 +10,7 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
-from holdem_env import Hand, InputError, Tables, Views
+from holdem_env import Hand, InputError, Rules, Tables, Views
 from holdem_env.agents import from_sb3
 from holdem_env.evaluation import evaluate
 from holdem_env.wrappers.sb3 import HoldemVecEnv
@@ -67,6 +67,15 @@ def test_a_model_that_was_saved_without_its_vec_normalize_says_so(tmp_path):
     with pytest.warns(UserWarning, match="normalizer="):
         from_sb3(model)
     from_sb3(model, normalizer=venv)
+
+
+def test_a_saved_off_policy_model_is_doubted_only_if_it_was_normalised(tmp_path):
+    def trained(venv):
+        return reloaded(DQN("MlpPolicy", venv, buffer_size=100, seed=0).learn(64), tmp_path)
+
+    assert from_sb3(trained(HoldemVecEnv(8, "always-call"))).name == "DQN"
+    with pytest.warns(UserWarning, match="normalizer="):
+        from_sb3(trained(VecNormalize(HoldemVecEnv(8, "always-call"))))
 
 
 class Noisy(BaseFeaturesExtractor):
@@ -140,3 +149,13 @@ def test_a_recurrent_model_is_evaluated(actions):
     result = evaluate(["always-call", agent], num_players=3, hands=300, seed=0).agents[1]
     assert (agent.stateful, result.illegal_moves) == (True, 0)
     assert result.decisions > 300
+
+
+def test_a_model_keeps_its_variant(tmp_path):
+    model = MaskablePPO("MlpPolicy", HoldemVecEnv(2, variant="leduc", observation="compact"), n_steps=64)
+    loaded, unlabelled = reloaded(model, tmp_path), reloaded(model, tmp_path)
+    unlabelled.action_space = gymnasium.spaces.Discrete(3)
+    for agent in (from_sb3(model), from_sb3(loaded), from_sb3(unlabelled, variant="leduc")):
+        assert set(agent.strategy(Hand(Rules(variant="leduc")))) == {"check", "raise 2"}
+        with pytest.raises(InputError, match="trained for the variant leduc, and cannot play kuhn"):
+            HoldemVecEnv(2, agent, variant="kuhn")
