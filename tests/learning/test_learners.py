@@ -148,3 +148,9 @@ def test_the_pool_keeps_old_and_new_selves_alike():
         assert len(pool.members) == 4
         kept += [layers[0][0][0] for layers in pool.members]
     assert np.bincount(np.array(kept) // 5) == pytest.approx([200] * 4, abs=45)
+
+
+def test_the_exploiter_learns_kuhn():
+    found = learned_exploit("random", decisions=20_000, hands=2000, seed=0, variant="kuhn").agents[0]
+    best = exact_exploitability("random", variant="kuhn").bb_per_100
+    assert best / 2 < found.bb_per_100 < best + found.ci95
