@@ -21,8 +21,8 @@ def command(
     recipe: Annotated[
         str | None,
         typer.Argument(
-            help="A TOML file, or a built-in recipe: quick (the default), push-fold, heads-up, "
-            "six-max, heads-up-finish or six-max-finish."
+            help="A TOML file, or a built-in recipe: quick (the default), kuhn, leduc, push-fold, "
+            "river, flop, heads-up, six-max, heads-up-finish or six-max-finish."
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder.  [default: a new one in runs/]")] = None,

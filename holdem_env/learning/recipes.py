@@ -20,7 +20,8 @@ from holdem_env.support.settings import declared, setting
 from holdem_env.support.toml import format_toml, parse_toml
 
 FORMAT_VERSION = 1
-BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish", "push-fold")
+_LADDER = ("kuhn", "leduc", "river", "flop")
+BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish", "push-fold", *_LADDER)
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the recipes inside the package. In a checkout they lie beside it.
 _FOLDER = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "training"
@@ -57,6 +58,12 @@ class Recipe:
     game: dict[str, Any] = setting(dict, "Any environment's keywords, with discrete actions.", checked=False)
     selfplay: SelfPlaySettings = setting(SelfPlaySettings, "The self-play learner's settings.", checked=False)
     sb3: SB3Settings = setting(SB3Settings, "The Stable-Baselines3 learner's settings.", checked=False)
+    exploitability: Literal["auto", "always", "never"] = setting(
+        "auto", "Whether each evaluation measures it exactly. `auto` does where that takes seconds."
+    )
+    eval_boards: Annotated[int, Meta(ge=5, le=10**4)] = setting(
+        30, "The boards that it is measured on, in a subgame with a random board."
+    )
 
     @property
     def learner_settings(self) -> Any:

@@ -21,6 +21,7 @@ from holdem_env.learning.ranks import Ranks
 from holdem_env.learning.recipes import Recipe, parse_recipe
 from holdem_env.learning.run_folder import RunFolder, check_unused, stored_recipe
 from holdem_env.learning.selfplay import SelfPlayLearner
+from holdem_env.learning.yardstick import Yardstick
 from holdem_env.sim.game import Game
 from holdem_env.support.errors import InputError
 from holdem_env.support.progress import progress_bar
@@ -62,6 +63,7 @@ class Trainer:
         self.recipe, start = (recipe, None) if state else recipe.fitted_to_start()
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(recipe.threads)
+        self.yardstick = Yardstick(self.recipe)
         self.learner = _new_learner(self.recipe, start, ranks)
         game = Game(**self.recipe.game)
         self.opponents = [load_opponent(name, game) for name in self.recipe.eval_opponents]
@@ -108,13 +110,17 @@ class Trainer:
                 counters.seconds += elapsed
                 if not self.leads:
                     continue
-                self.metrics.add_update(counters, measured)
                 report(self.progress, f"{counters.decisions:,} decisions")
                 evaluations = int(self.progress * self.recipe.evaluations)
                 due = evaluations > counters.evaluations or (self.progress == 1 and evaluations > 0)
                 if due:
+                    measured |= self.yardstick.measure(self.learner.agent())
+                self.metrics.add_update(counters, measured)
+                if due:
                     counters.evaluations = evaluations
                     self._evaluate()
+                    if self.yardstick.is_used and self.progress < 1:
+                        self.metrics.draw_curves()
                 if due or counters.seconds - saved_at >= self.recipe.checkpoint_seconds:
                     saved_at = counters.seconds
                     self._save()
