@@ -48,7 +48,8 @@ class Opponents(Seating):
             for label, source in dict(zip(labels, sources, strict=True)).items()
         }
         numbers = {label: self._number(agent) for label, agent in loaded.items()}
-        earlier_seats = np.array([labels[:index].count(label) for index, label in enumerate(labels)])
+        minds = [id(_innermost(loaded[label])) for label in labels]
+        earlier_seats = np.array([minds[:index].count(mind) for index, mind in enumerate(minds)])
         self._next_agents[rows, self._seats] = [numbers[label] for label in labels]
         self._next_ids[rows, self._seats] = rows + size * earlier_seats
         # Self-play brings in agents without end, so those that sit nowhere are let go.
@@ -111,6 +112,12 @@ class Opponents(Seating):
                 answer, given, shares = policy
                 bound[number] = look, answer, bind(_choose, tables, seen.rows, given, shares, given.copy())
         return bound
+
+
+def _innermost(agent: Any) -> Any:
+    """Whoever holds the memory, inside any wrappers such as `TimedAgent`."""
+    inner = getattr(agent, "agent", None) or getattr(agent, "player", None)
+    return _innermost(inner) if hasattr(inner, "policy") and inner is not agent else agent
 
 
 @inline_kernel

@@ -32,9 +32,8 @@ class Seating(Bound):
     def _kernels(self) -> tuple[Callable[[], int], Callable[[int], tuple[int, int]]]:
         simulator = self._simulator
         arrays = simulator.flags, self.agents, self._due
-        return bind(_begin_round, *arrays, simulator.stops_at), bind(
-            _pick, self._due, self._picked, integers=1
-        )
+        begin = bind(_begin_round, *arrays, simulator.stops_at)
+        return begin, bind(_pick, self._due, self._picked, integers=1)
 
     def round(self) -> Iterator[tuple[int, np.ndarray]]:
         """Each agent that is due, in order, with its rows. The next overwrites those."""

@@ -8,6 +8,7 @@ from holdem_env import Hand, Rules, agents
 from holdem_env.agents import CALL, Agent, choose_move
 from holdem_env.agents.styles import TightAggressive
 from holdem_env.evaluation import evaluate
+from holdem_env.wrappers import TimedAgent
 from tests.envs.interfaces import finished_hands, moves
 
 
@@ -56,6 +57,7 @@ def play_hands(agent):
         lambda agent: evaluate([agent, agent], hands=120, estimator="raw"),
         lambda agent: play_environment(agent, 1),
         lambda agent: play_environment(agent, 8),
+        lambda agent: play_environment([agent, TimedAgent(agent), "always-call", agent, agent], 8),
         play_hands,
     ],
 )
