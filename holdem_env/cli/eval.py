@@ -137,14 +137,15 @@ def _print_rates(result: "Evaluation") -> None:
         headings.append("matches won")
         for row, agent in zip(rows, result.agents, strict=True):
             row.append(f"{agent.win_share:.1%} ± {agent.win_share_ci95:.1%}")
-    if result.settings.get("payouts"):
-        headings.append("mean prize")
-        for row, agent in zip(rows, result.agents, strict=True):
-            row.append(prize_in_words(agent, result.settings["payouts"]))
     if result.settings["episode"] == "series":
         played += f" in series of {result.settings['max_hands']:,}"
     deals = "duplicate" if result.duplicate else "independent"
     print_table(headings, rows, f"{played}, {deals} deals, seed {result.seed}. {_notes(result)}")
+    if payouts := result.settings.get("payouts"):
+        print()
+        print_table(
+            ("agent", "mean prize"), [(agent.name, prize_in_words(agent, payouts)) for agent in result.agents]
+        )
     if result.matches_cut_off:
         print(f"{result.matches_cut_off:,} matches reached --max-hands, and went to the chip leader.")
 
