@@ -14,7 +14,7 @@ from holdem_env.agents.menus import checked_menu
 from holdem_env.agents.network import Network
 from holdem_env.agents.simple import Random
 from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.encoders import ENCODINGS, Encoder
+from holdem_env.encoding.encoders import BuiltInEncoder, Encoder
 from holdem_env.support.errors import InputError, quote, unknown
 
 POLICY_FILE = "policy.safetensors"  # in a run folder
@@ -88,12 +88,25 @@ def load_for(source: Any, game: Any) -> Agent:
 
     A bare function gets the game's encoder and actions, and `random` its actions.
     """
+    agent = _load_described(source, game)
+    agent.check_rules(game.rules)
+    return agent
+
+
+def load_opponent(source: Any, game: Any) -> Agent:
+    """`load` for an agent that sits in a `Game` whose encoder describes another player."""
+    agent = load(source, actions=game.actions)
+    agent.check_rules(game.rules)
+    return agent
+
+
+def _load_described(source: Any, game: Any) -> Agent:
     if isinstance(source, str) and _MODULE_AND_NAME.fullmatch(source) and not os.path.exists(source):
         return _from_module(source, game.actions, game.encoder)
     try:
         return load(source, actions=game.actions)
     except InputError:
-        if game.encoder.name in ENCODINGS:
+        if isinstance(game.encoder, BuiltInEncoder):
             raise
         return load(source, observation=game.encoder)  # A policy file cannot hold a user's encoder.
 
