@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 
+import loky
 import numpy as np
 
 from holdem_env.solving.passes import LEARN, new_pass
@@ -18,6 +19,7 @@ FINEST_TARGET = 1e-4  # percent of the pot
 _FIRST_CHECK = 10  # iterations
 _WEIGHTS_AT_ONCE = 50_000_000  # updated between two chances for Ctrl-C
 _RATE = 1.7  # Exploitability falls about as this power of the iterations.
+_WORTH_THREADS = 200_000  # weights
 _PATIENCE = 2000  # iterations before the solver asks whether it still gains
 
 
@@ -41,7 +43,7 @@ class Solver:
 
     Args:
         tree: The tree.
-        threads: How many may share the boards of the first deal.
+        threads: How many may share the boards of the first deal. None is all cores for a large tree.
 
     Attributes:
         iterations: How many times both players have learned.
@@ -52,8 +54,11 @@ class Solver:
         InputError: The tree does not fit in memory.
     """
 
-    def __init__(self, tree: PublicTree, threads: int = 1) -> None:
-        self._threads = min(whole_number("threads", threads, 1), max(int((tree.boards.depths == 1).sum()), 1))
+    def __init__(self, tree: PublicTree, threads: int | None = 1) -> None:
+        if threads is None:
+            threads = loky.cpu_count() if tree.size > _WORTH_THREADS else 1
+        first_deals = int((tree.boards.depths == 1).sum())
+        self._threads = min(whole_number("threads", threads, 1), max(first_deals, 1))
         tree.check_fits(8 * tree.size, self._threads)
         self.tree, self.iterations, self.seconds = tree, 0, 0.0
         self._average = tree.new_strategy(np.float32)

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import loky
-
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.rules import Rules
 from holdem_env.ranges.subgame import Subgame, subgame_rules
@@ -47,7 +45,7 @@ def solve(
             streets. The default is the subgame's.
         raise_sizes: The raises, in the same form. By default they are the street's bets.
         max_iterations: Stops after this many, even if `until` is not reached.
-        threads: How many to use. The default is one for each core. They do not change the result.
+        threads: How many to use, which does not change the result. By default a large tree gets all cores.
         boards: How many to solve if the subgame's board is random: by default 100 rivers, or one earlier
             board.
         seed: Draws those boards.
@@ -63,7 +61,6 @@ def solve(
         Interrupted: On Ctrl-C. Its `result` is the solution so far, with its true exploitability.
     """
     until, game = checked_target(until), _checked_game(subgame, bet_sizes, raise_sizes, rules)
-    threads = loky.cpu_count() if threads is None else threads
     limits = {"until": until, "max_iterations": max_iterations}
     if game.subgame and game.subgame.board is None:
         seed, count = checked_seed(seed), _RIVERS if game.subgame.street == "river" else 1
@@ -108,7 +105,12 @@ def _run(game: SolverGame, solver: Solver, limits: dict[str, Any], report: Calla
 
 
 def _solve_sample(
-    game: SolverGame, boards: list[str], seed: int, threads: int, progress: bool, limits: dict[str, Any]
+    game: SolverGame,
+    boards: list[str],
+    seed: int,
+    threads: int | None,
+    progress: bool,
+    limits: dict[str, Any],
 ) -> RandomBoardsSolution:
     results: list[dict[str, Any]] = []
 
