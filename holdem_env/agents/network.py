@@ -219,7 +219,7 @@ class Network(Agent):
     def _spans(self) -> np.ndarray:
         return np.array([self.trained_for.get(key, (0, np.inf)) for key in _UNITS], np.float64)
 
-    def _warn_if_untrained(self, index: int, value: float, depth: int = 4) -> None:
+    def _warn_if_untrained(self, index: int, value: float, *, depth: int = 4) -> None:
         if index >= 0 and not self._warned:
             self._warned, (low, high) = True, self._spans()[index]
             span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
