@@ -9,8 +9,11 @@ from holdem_env.evaluation.exploiters.exact import (
 )
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult, local_best_response
 from holdem_env.evaluation.league import RoundRobin, Standing, round_robin
+from holdem_env.evaluation.leaks.parts import CostlySpot, Leaks, Part
 from holdem_env.evaluation.report import write_report
 from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted
+from holdem_env.evaluation.reviewing.pricing import PricedDecision
+from holdem_env.evaluation.reviewing.run import PlayerCost, Review, review
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.evaluation.stats.recorded_hands import statistics
 from holdem_env.evaluation.win_rates import evaluate
@@ -18,12 +21,18 @@ from holdem_env.support.moved import keep_old_names
 
 __all__ = [
     "AgentResult",
+    "CostlySpot",
     "EndgameResult",
     "Evaluation",
     "ExactValue",
     "Exploitability",
     "Interrupted",
     "LbrResult",
+    "Leaks",
+    "Part",
+    "PlayerCost",
+    "PricedDecision",
+    "Review",
     "RoundRobin",
     "Standing",
     "Statistics",
@@ -32,6 +41,7 @@ __all__ = [
     "exact_exploitability",
     "exact_value",
     "local_best_response",
+    "review",
     "round_robin",
     "statistics",
     "write_report",

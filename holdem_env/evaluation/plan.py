@@ -29,6 +29,7 @@ _KEYWORDS = (
     "estimator",
     "duplicate",
     "details",
+    "leaks",
     "record",
     "progress",
     "options",

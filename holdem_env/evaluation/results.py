@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from holdem_env.evaluation.leaks.parts import Leaks
 from holdem_env.evaluation.stats.example_hands import Example
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.support.files import csv_text
@@ -74,6 +75,7 @@ class Evaluation:
         examples: The largest pots and some typical hands.
         warnings: Reasons to distrust the figures, such as too few hands.
         options: The chosen spot from which every episode started, if any.
+        leaks: Where the first agent's winnings come from, with `leaks=True`.
     """
 
     hands: int
@@ -91,6 +93,7 @@ class Evaluation:
     examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
     warnings: list[str] = dataclasses.field(default_factory=list)
     options: dict[str, Any] | None = None
+    leaks: Leaks | None = dataclasses.field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Turns the result into plain data.
@@ -98,7 +101,7 @@ class Evaluation:
         Returns:
             What `holdem eval --json` prints.
         """
-        return dataclasses.asdict(self)
+        return {name: value for name, value in dataclasses.asdict(self).items() if name != "leaks" or value}
 
     def to_csv(self) -> str:
         """Writes the result as CSV.

@@ -11,6 +11,7 @@ from holdem_env.core.deck import checked_seed
 from holdem_env.core.places import prizes
 from holdem_env.evaluation.arena.duplicate import Arena
 from holdem_env.evaluation.arena.players import Player, listed, load_players
+from holdem_env.evaluation.leaks.played import HandEnd, PlayedLeaks
 from holdem_env.evaluation.luck.estimators import Scores, best_estimator
 from holdem_env.evaluation.plan import Plan, make_plan, open_record, plain_settings
 from holdem_env.evaluation.results import AgentResult, Evaluation
@@ -39,6 +40,7 @@ def evaluate(
     estimator: str = "auto",
     duplicate: bool | None = None,
     details: bool = False,
+    leaks: bool = False,
     record: str | os.PathLike[str] | None = None,
     progress: bool = False,
     options: Mapping[str, Any] | None = None,
@@ -58,6 +60,7 @@ def evaluate(
             leaves less luck in than the last. "auto" chooses among them.
         duplicate: Whether each deal is replayed in every seating. By default, unless an agent has memory.
         details: Whether to keep each agent's statistics, and all else that a report shows.
+        leaks: Whether to split the first agent's winnings by how its hands ended, as for an exploiter.
         record: A PHH file to which every hand is added.
         progress: Whether to show a progress bar on standard error.
         options: The spot from which every episode starts, as `reset` takes it. Each agent plays it from
@@ -79,7 +82,9 @@ def evaluate(
     sources = listed(agents)
     plan = make_plan(len(sources), hands, matches, until, seed, estimator, duplicate, settings, options)
     players = load_players(sources, plan.game)
-    run = Evaluator(plan, players, ArenaStatistics(players) if details else None)
+    run = Evaluator(
+        plan, players, ArenaStatistics(players) if details else None, PlayedLeaks() if leaks else None
+    )
     with progress_bar("Playing", progress) as report:
         run.play(report, open_record(record))
     if run.interrupted:
@@ -112,8 +117,14 @@ class _Totals:
 class Evaluator:
     """Carries out a plan at one arena."""
 
-    def __init__(self, plan: Plan, players: list[Player], details: ArenaStatistics | None) -> None:
-        self.plan, self.players, self.details = plan, players, details
+    def __init__(
+        self,
+        plan: Plan,
+        players: list[Player],
+        details: ArenaStatistics | None,
+        leaks: PlayedLeaks | None = None,
+    ) -> None:
+        self.plan, self.players, self.details, self._leaks = plan, players, details, leaks
         self.arena = Arena(
             plan.game, players, checked_seed(plan.seed), plan.duplicates_for(players), plan.options
         )
@@ -186,6 +197,8 @@ class Evaluator:
             hands += np.bincount(rows // arena.seats, minlength=groups)
             if details:
                 details.hand_over(rows, chips[self._estimator] / unit, chips["raw"] / unit)
+            if self._leaks:
+                self._add_leaks(self._leaks, rows, chips["raw"] / unit, chips[self._estimator] / unit)
             if writer:
                 for row in rows.tolist():
                     writer.write(arena.simulator.hand(row), players=arena.names_at(row))
@@ -195,7 +208,16 @@ class Evaluator:
         if details:
             details.end_block()
             self._curve.add(np.column_stack([hands, won / self._seats, raw / self._seats]))
+        if self._leaks:
+            self._leaks.end_groups()
         return block
+
+    def _add_leaks(self, leaks: PlayedLeaks, rows: np.ndarray, raw: np.ndarray, won: np.ndarray) -> None:
+        arena = self.arena
+        is_dealt = arena.records["starting_stack"][rows, : arena.seats] > 0
+        for index, seat in np.argwhere((arena.seating[rows] == 0) & is_dealt).tolist():
+            end = HandEnd(arena.simulator.hand(rows[index]), seat)
+            leaks.add(rows[index] // arena.seats, end, raw[index, seat], won[index, seat])
 
     def _match_results(self, groups: int) -> tuple[Rate, int, Rate | None]:
         """The shares of wins, how many matches were cut off and went to chip leaders, and the prizes."""
@@ -276,4 +298,5 @@ class Evaluator:
             cross_table=details.cross_table() if details else None,
             examples=details.examples.chosen() if details else [],
             options=plan.options,
+            leaks=self._leaks.leaks(is_raw) if self._leaks else None,
         )

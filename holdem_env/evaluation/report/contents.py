@@ -113,6 +113,7 @@ def _run(result: Evaluation | RoundRobin | LbrResult, facts: list[str]) -> Data:
         "warnings": result.warnings,
         "hands": _that_fit([*map(_example, result.examples)]),
         "hands_in_all": result.hands,
+        **_leaks(result),
     }
 
 
@@ -175,7 +176,13 @@ def _summed(result: ExactValue | EndgameResult, facts: list[str]) -> Data:
         "seed": None if result.seed is None else str(result.seed),
         "settings": settings,
         "warnings": result.warnings,
+        **_leaks(result),
     }
+
+
+def _leaks(result: Any) -> Data:
+    leaks = getattr(result, "leaks", None)
+    return {"leaks": dataclasses.asdict(leaks) | {"hands": STARTING_HANDS}} if leaks else {}
 
 
 def exact_response(result: Exploitability, agent: str, settings: Data) -> Data:

@@ -17,6 +17,8 @@ function main(data) {
     data.hands_first && hands,
     data.prizes && prizes(data),
     data.agents?.length > 0 && winRates(data),
+    data.leaks && leaks(data),
+    data.leaks?.spots.length > 0 && costliestSpots(data),
     data.winnings && winnings(data),
     data.cross_table && crossTable(data),
     data.players?.length > 0 && statistics(data),

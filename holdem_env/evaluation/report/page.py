@@ -13,7 +13,7 @@ from holdem_env.evaluation.report.contents import Data, describe
 from holdem_env.support.files import write_atomically
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("dom", "hand_chart", "win_rates", "statistics", "starting_hands", "replayer", "page")
+_SCRIPTS = ("dom", "hand_chart", "win_rates", "leaks", "statistics", "starting_hands", "replayer", "page")
 _LONGEST_COMMAND = 100_000
 
 

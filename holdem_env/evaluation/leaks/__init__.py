@@ -1,0 +1,1 @@
+"""Where an exploiter's winnings come from, in words."""

@@ -1,0 +1,1 @@
+"""What recorded decisions on the turn and the river cost, against the solver."""
