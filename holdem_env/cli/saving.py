@@ -59,5 +59,6 @@ def command_line(context: typer.Context, **resolved: object) -> str:
         elif value is False:
             words += parameter.secondary_opts[:1] if parameter.default is not False else []
         elif value is not None and value != parameter.default:
-            words += parameter.opts[0], str(value)
+            for one in value if isinstance(value, list | tuple) else [value]:
+                words += parameter.opts[0], str(one)
     return shlex.join(words)

@@ -7,7 +7,7 @@ import typer
 
 from holdem_env.cli.flags import AsJson, number_list, rules_flags
 from holdem_env.cli.output import counted, plain, print_json, print_table, say
-from holdem_env.cli.saving import check_destination
+from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_distinct, save_report
 from holdem_env.cli.stopping import result_so_far
 from holdem_env.support.errors import InputError, quote
 
@@ -16,6 +16,7 @@ _SIZES = "N,N,...|STREET=N,N,..."
 
 @rules_flags
 def command(
+    context: typer.Context,
     subgame: Annotated[
         str | None, typer.Option(metavar="FILE", help="A subgame's TOML file, or river or turn.")
     ] = None,
@@ -46,6 +47,10 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Save the solution, which is also an agent.")
     ] = None,
     as_json: AsJson = False,
+    report: ReportFile = None,
+    report_line: Annotated[
+        str | None, typer.Option(metavar="LINE", help='Start the report here, such as "check, check, 2s".')
+    ] = None,
     *,
     settings: dict[str, Any],
 ) -> None:
@@ -63,6 +68,10 @@ def command(
     if out and out.is_file() and out.stat().st_size and not files.is_solution(out):
         raise InputError(f"--out would replace {str(out)!r}, which is no solution. Choose another name.")
     check_destination("--out", out, (".safetensors", out.suffix.lower() if out else ""))
+    check_destination("--report", report, HTML)
+    check_distinct(out=out, report=report)
+    if report_line is not None and not report:
+        raise InputError("--report-line says where a report starts. Add --report FILE.")
     chosen = Subgame.load(subgame).on_board(board) if board else subgame
     limits: dict[str, Any] = {"until": until, "max_iterations": max_iterations, "threads": threads}
     with result_so_far(
@@ -71,10 +80,17 @@ def command(
         if out:
             solution.save(out)
             say(f"Wrote {out}")
-        if as_json:
-            print_json(solution.to_dict())
-        else:
-            _print(solution)
+        try:
+            if report:
+                from holdem_env.evaluation.report.solution_tree import solution_page
+
+                page = solution_page(solution, report_line or "")
+                save_report(context, report, page, solution.to_dict().get("seed"))
+        finally:
+            if as_json:
+                print_json(solution.to_dict())
+            else:
+                _print(solution)
 
 
 def _sizes(name: str, texts: list[str] | None) -> dict[str, Any] | None:

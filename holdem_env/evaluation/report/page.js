@@ -22,6 +22,8 @@ function main(data) {
     data.players?.length > 0 && statistics(data),
     startingHands(data),
     !data.hands_first && hands,
+    data.tree && solutionTree(data),
+    data.solution && solutionFigures(data),
     reproduce(data),
   ].filter(Boolean);
   const links = sections.map((part) => el("a", { href: `#${part.id}` }, part.firstChild.textContent));
