@@ -62,6 +62,7 @@ def command(
         "raise_sizes": _sizes("raise_sizes", raise_sizes),
     }
 
+    from holdem_env.evaluation.report.solution_tree import check_line, solution_page
     from holdem_env.ranges.subgame import Subgame
     from holdem_env.solving import files, solve
 
@@ -74,6 +75,8 @@ def command(
         raise InputError("--report-line says where a report starts. Add --report FILE.")
     chosen = Subgame.load(subgame).on_board(board) if board else subgame
     limits: dict[str, Any] = {"until": until, "max_iterations": max_iterations, "threads": threads}
+    if report_line:  # One iteration gives the tree, so a wrong line does not cost a whole solve.
+        check_line(solve(chosen, max_iterations=1, **sizes, **settings), report_line)
     with result_so_far(
         lambda: solve(chosen, boards=boards, seed=seed, progress=True, **limits, **sizes, **settings)
     ) as solution:
@@ -82,8 +85,6 @@ def command(
             say(f"Wrote {out}")
         try:
             if report:
-                from holdem_env.evaluation.report.solution_tree import solution_page
-
                 page = solution_page(solution, report_line or "")
                 save_report(context, report, page, solution.to_dict().get("seed"))
         finally:
@@ -128,7 +129,7 @@ def _print(solution: Any) -> None:
     print(
         f"Exploitability: {solution.exploitability_pct:.3g}% of the pot, after "
         f"{counted(solution.iterations, 'iteration')} in {solution.seconds:.3g} s, "
-        f"with {solution.memory_mb:,.1f} MB of arrays."
+        f"with {solution.memory_mb:,.2f} MB of arrays."
     )
     if "boards" not in found:
         shares = (f"{move} {share:.1%}" for move, share in solution.root.strategy_of().items())

@@ -9,7 +9,7 @@ const chips = (figure, decimals) => (Number.isFinite(figure)
 function solutionFigures({ solution, tree }) {
   const interval = isGiven(solution.ci95) && el("small", {}, ` ± ${chips(solution.ci95, 2)}`);
   const meaning = tree.is_subgame ? "A value is the chips that come back, less what the player bets from the start, so the two sum to the pot."
-    : "A value is the chips that the player wins. In the tree, values count from each node on, so the antes already paid are not taken off.";
+    : "A value is the chips that the player wins. In the tree, values count from each node on, so chips already paid are not taken off.";
   return section("solution", "Values", `${meaning}${tree.sample.length ? " These are means over the sample of boards." : ""}`,
     grid(["Player", "Value", "With a best response"], PLAYERS.map((name, player) =>
       [name, [chips(solution.values[player], 4), interval], chips(solution.best_response_values[player], 4)])));
@@ -73,7 +73,7 @@ function treeCells(tree, node, holdings, view) {
     return { name, shares, height: full / top, text: `${name}: ${node.moves.map((move, i) => `${move} ${percent(shares[i])}`).join(", ")} (${amount})` };
   });
   const note = {
-    Strategy: "Each cell is split by the moves above. Its height is how much of the hand comes here, beside the likeliest holding.",
+    Strategy: "Each cell is split by the moves above. It is filled as high as the hand is likely here, compared with the likeliest holding.",
     Values: "Each cell gives the chips that come back, less what is bet from here on, so a fold is worth 0. A longer bar is worth more.",
     Range: "Each cell is filled by how much of the hand comes here, and gives that as a number of holdings.",
   }[view];
@@ -92,20 +92,23 @@ function holdingsTable(tree, node, name, group) {
   ];
 }
 
-function solutionTree({ tree }) {
+function solutionTree({ tree, title, facts }) {
   const keyOf = (steps) => steps.join(", "), nodeAt = (steps) => tree.nodes[keyOf(steps)], first = tree.sample.length ? 1 : 0;
   const choices = (node) => node.moves ?? node.cards ?? [];
+  const marked = (label, steps) => (nodeAt(steps) ? label : `${label} (left out)`);
   const body = el("div", { id: "node" });
   // The player is null for whoever is due. Each line has its place in the browser's history, so Back undoes a step.
-  let state = history.state ?? { steps: tree.start, view: VIEWS[0], player: null, cell: null };
+  // The history outlives a file that is written anew, so a state counts only for the page that it came from.
+  const page = JSON.stringify([title, facts, tree.start]);
+  let state = history.state?.page === page ? history.state : { page, steps: tree.start, view: VIEWS[0], player: null, cell: null };
   function change(changes, focus) {
     state = { ...state, ...changes };
     history[changes.steps ? "pushState" : "replaceState"](state, "");
     draw(focus);
   }
-  const go = (steps, focus = "#next button, #path [aria-current]") => change({ steps, player: null }, focus);
+  const go = (steps, focus = "#next :is(button, select)") => change({ steps, player: null }, focus);
   history.replaceState(state, "");
-  addEventListener("popstate", (event) => (event.state ? ((state = event.state), draw()) : history.replaceState(state, "")));
+  addEventListener("popstate", (event) => (event.state?.page === page ? ((state = event.state), draw()) : history.replaceState(state, "")));
 
   function path() {
     const crumb = (label, length) => el("button", { "aria-current": length === state.steps.length && "step", onclick: () => go(state.steps.slice(0, length)) }, label);
@@ -118,8 +121,8 @@ function solutionTree({ tree }) {
 
   // Another card in place of one that was dealt, with the same betting after it as far as the page has it.
   function otherCards(id, label, index, options) {
-    const swapped = (card) => state.steps.with(index, card), has = (card) => nodeAt(swapped(card).slice(0, index + 1));
-    const choice = menu(id, label, options.map((card) => (has(card) ? card : `${card} (left out)`)), (chosen) => {
+    const swapped = (card) => state.steps.with(index, card);
+    const choice = menu(id, label, options.map((card) => marked(card, swapped(card).slice(0, index + 1))), (chosen) => {
       const steps = swapped(options[chosen]), end = steps.findIndex((step, i) => i > index && !choices(nodeAt(steps.slice(0, i)) ?? {}).includes(step));
       go(end < 0 ? steps : steps.slice(0, end), `#${id}`);
     });
@@ -129,7 +132,7 @@ function solutionTree({ tree }) {
   const cardMenus = () => el("div", { class: "controls" }, state.steps.map((_, i) => {
     if (i < first) return otherCards("board", "Board", 0, tree.sample);
     const { cards: options, board } = nodeAt(state.steps.slice(0, i));
-    return options && otherCards(`card-${i}`, { 6: "Turn", 8: "River" }[board.length] ?? "Board card", i, [...options].reverse());
+    return options && otherCards(`card-${i}`, { 6: "Turn", 8: "River" }[board.length] ?? "Board", i, [...options].reverse());
   }));
 
   function next(node) {
@@ -137,6 +140,10 @@ function solutionTree({ tree }) {
       const steps = [...state.steps, step], out = !nodeAt(steps);
       return el("button", { ...attributes, "data-step": step, class: out && "left-out", title: out && "Left out of this page", onclick: () => go(steps) }, label);
     };
+    if (node.cards?.[0].length > 2) {
+      const flops = node.cards.map((flop) => marked(flop, [...state.steps, flop]));
+      return el("div", { id: "next", class: "controls" }, menu("flop", "Flop", ["Choose one", ...flops], (i) => go([...state.steps, node.cards[i - 1]])));
+    }
     if (node.cards) {
       const suits = Object.keys(SUITS).reverse(), ranks = [...new Set([...node.cards, ...(node.board.match(/../g) ?? [])].map(([rank]) => rank))];
       ranks.sort((one, other) => "AKQJT98765432".indexOf(one) - "AKQJT98765432".indexOf(other));
@@ -153,7 +160,7 @@ function solutionTree({ tree }) {
   }
 
   function summary(node) {
-    const due = node.moves ? `The ${PLAYERS[node.player].toLowerCase()} is due.` : ENDINGS[node.kind] ?? "Choose the next card.";
+    const due = node.moves ? `The ${PLAYERS[node.player].toLowerCase()} is due.` : ENDINGS[node.kind] ?? "Choose what is dealt.";
     const chance = node.chance > 0 ? `${Number((100 * node.chance).toPrecision(3))}% of hands come here.` : "No hand comes here.";
     const worth = node.values.every(isGiven) && ` From here the first player makes ${chips(node.values[0], tree.decimals)} and the second ${chips(node.values[1], tree.decimals)}.`;
     return el("div", { id: "summary" }, node.board && el("div", { class: "cards", role: "img", "aria-label": node.board }, cards(node.board)),
@@ -188,7 +195,7 @@ function solutionTree({ tree }) {
     if (drawn !== state) return;
     body.replaceChildren(...[path(), cardMenus(), node ? [summary(node), next(node), charts(node, players)] : leftOut()].flat(2));
     body.setAttribute("aria-busy", "false");
-    if (focus) [...body.querySelectorAll(focus)].slice(0, 2).at(-1)?.focus({ preventScroll: true });
+    if (focus) (body.querySelector(focus) ?? body.querySelector("#path [aria-current]")).focus({ preventScroll: true });
   }
   draw();
 

@@ -4,6 +4,7 @@ import base64
 import heapq
 import json
 import math
+import re
 import zlib
 from collections.abc import Iterator
 
@@ -21,10 +22,11 @@ from holdem_env.solving.solution import Solution, Solved
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import InputError, quote
 
-_ROOM = 4_700_000  # bytes for the nodes, which keeps the file under 5 MB
-_MOST_NODES = 4000  # Narrow ranges take little room, but as long to work out.
+_ROOM = 9_700_000  # bytes for the nodes, which keeps the file under 10 MB
+_MOST_NODES = 5000  # Narrow ranges take little room, but as long to work out.
 _MOST_BOARDS = 10  # of a random sample, since each is solved again
 _BITS = 12  # that a figure keeps: of a probability, of the starting pot, or of a holding's own weight
+_FLOP = re.compile("(.[cdhs]){3}")
 
 Steps = tuple[str, ...]  # The moves and cards that lead to a node. A random board is the first.
 
@@ -49,12 +51,11 @@ def solution_page(solution: Solution | RandomBoardsSolution, line: str = "") -> 
     nodes: Data = {}
     start: Steps | None = None
     boards: dict[Steps, list[list[int]]] = {}
-    for prefix, root, steps in _roots(solution, [step.strip() for step in line.split(",") if step.strip()]):
-        wanted = (*prefix, *_plain_steps(root, steps))
+    for prefix, root, wanted in _roots(solution, line):
         start, boards[prefix] = wanted if start is None else start, _holdings(root.profile.tree)
         room -= len(json.dumps(boards[prefix]))
         for path, node in _in_order(root, prefix, wanted):
-            entry, key = _entry(node), ", ".join(path)
+            entry, key = _entry(node, wanted), ", ".join(path)
             room -= len(json.dumps({key: entry}))
             if room < 0 or len(nodes) == _MOST_NODES:
                 break
@@ -64,10 +65,10 @@ def solution_page(solution: Solution | RandomBoardsSolution, line: str = "") -> 
         break
     sample = list(dict.fromkeys([*(prefix[0] for prefix in boards if prefix), *figures.get("boards", [])]))
     subgame = figures["subgame"]
-    settings = figures["rules"] | figures["sizes"]
+    settings = figures["rules"] | figures["sizes"] | ({"stack": None} if subgame else {})
     return _heading(figures) | {
         "seed": str(figures["seed"]) if sample else None,
-        "settings": {key: value for key, value in settings.items() if not (subgame and key == "stack")},
+        "settings": {key: value for key, value in settings.items() if value is not None},
         "options": subgame and {key: shortened(str(value)) for key, value in subgame.items()},
         "solution": {name: figures.get(name) for name in ("values", "best_response_values", "ci95")},
         "tree": _chart(root.profile.tree)
@@ -78,9 +79,14 @@ def solution_page(solution: Solution | RandomBoardsSolution, line: str = "") -> 
             "held": {"".join(prefix): held for prefix, held in boards.items()},
             "decimals": max(3 - math.floor(math.log10(root.pot)), 0),
             "is_subgame": bool(subgame),
-            "limits": f"5 MB and {_MOST_NODES:,} nodes" + f", on {_MOST_BOARDS} boards" * bool(sample),
+            "limits": f"10 MB and {_MOST_NODES:,} nodes" + f", on {_MOST_BOARDS} boards" * bool(sample),
         },
     }
+
+
+def check_line(solution: Solution | RandomBoardsSolution, line: str) -> None:
+    """Raises an `InputError` unless `solution_page` can start at the line."""
+    next(_roots(solution, line))
 
 
 def _heading(figures: Data) -> Data:
@@ -99,16 +105,19 @@ def _heading(figures: Data) -> Data:
     }
 
 
-def _roots(
-    solution: Solution | RandomBoardsSolution, steps: list[str]
-) -> Iterator[tuple[Steps, Node, list[str]]]:
-    """Each tree, with the steps before its root and those wanted after it. Boards are solved as needed."""
+def _roots(solution: Solution | RandomBoardsSolution, line: str) -> Iterator[tuple[Steps, Node, Steps]]:
+    """The steps to each tree's root, that root, and the wanted steps. Boards are solved as needed."""
+    steps = [step.strip() for step in line.split(",") if step.strip()]
     if isinstance(solution, Solution):
-        yield (), solution.root, steps
+        yield (), solution.root, tuple(_plain_steps(solution.root, steps))
         return
-    first = format_cards(parse_cards(steps[0])) if steps else solution.boards[0]
+    try:
+        first = format_cards(parse_cards(steps[0])) if steps else solution.boards[0]
+    except InputError as error:
+        raise InputError(f"With random boards, a line begins with its board. {error}") from None
     for board in list(dict.fromkeys([first, *solution.boards]))[:_MOST_BOARDS]:
-        yield (board,), solution.on_board(board).root, steps[1:] if board == first else []
+        root = solution.on_board(board).root
+        yield (board,), root, (board, *_plain_steps(root, steps[1:] if board == first else []))
 
 
 def _plain_steps(node: Node, steps: list[str]) -> Iterator[str]:
@@ -128,8 +137,15 @@ def _kind(node: Node) -> str:
     return "all-in" if node.kind == DEAL and node.line.children[0].kind != DECISION else node.kind
 
 
-def _next_cards(node: Node) -> list[str]:
-    return [format_cards([card]) for card in node.profile.tree.shape.deck if card not in node.cards]
+def _next_cards(node: Node, wanted: Steps) -> list[str]:
+    """What can be dealt. Of whole flops, that is the wanted one and one of each set that differs by suits."""
+    tree = node.profile.tree
+    if _kind(node) != DEAL:
+        return []
+    if tree.shape.board_sizes[node.line.street + 1] == len(node.cards) + 1:
+        return [format_cards([card]) for card in tree.shape.deck if card not in node.cards]
+    flops = [format_cards(board.cards) for board in tree.boards.listed if board.depth == 1]
+    return list(dict.fromkeys([*filter(_FLOP.fullmatch, wanted), *flops]))
 
 
 def _in_order(root: Node, prefix: Steps, wanted: Steps) -> Iterator[tuple[Steps, Node]]:
@@ -144,14 +160,13 @@ def _in_order(root: Node, prefix: Steps, wanted: Steps) -> Iterator[tuple[Steps,
         _, path, node = heapq.heappop(waiting)
         yield path, node
         following = dict(zip(node.moves, node.children, strict=True))
-        if _kind(node) == DEAL:
-            following = {card: node.deal(card) for card in _next_cards(node)}
+        following |= {cards: node.deal(cards) for cards in _next_cards(node, wanted)}
         for step, child in following.items():
             heapq.heappush(waiting, ranked((*path, step), child))
             vars(child).pop("ranges", None)  # Thousands wait, and most are never shown.
 
 
-def _entry(node: Node) -> Data:
+def _entry(node: Node, wanted: Steps) -> Data:
     """A node's figures. Its rows are each player's range and values, then the strategy and move values."""
     tree, player, entry = node.profile.tree, node.player, dict[str, object]()
     chips = 2.0 ** (math.floor(math.log2(node.profile.root.pot)) - _BITS)
@@ -164,10 +179,10 @@ def _entry(node: Node) -> Data:
     if player is not None:
         rows += [*_rounded(node.strategy[:, held[player]], 2.0**-_BITS)]
         rows += [*_rounded(node.move_values()[:, held[player]], chips)]
-        line = node.line
+        stack = tree.betting.start.starting_stacks[tree.betting.seats[player]]
         sizes = [
-            "all-in" if move == line.all_in > 0 else size
-            for move, size in zip(line.moves, line.sizes, strict=True)
+            "all-in" if line.paid[player] == stack else size
+            for line, size in zip(node.line.children, node.line.sizes, strict=True)
         ]
         entry = {"player": player, "moves": node.moves, "sizes": sizes, "frequencies": None}
         if means[player] is not None:
@@ -181,7 +196,7 @@ def _entry(node: Node) -> Data:
         "pot": node.pot,
         "chance": node.chance,
         "values": means,
-        "cards": _next_cards(node) if _kind(node) == DEAL else None,
+        "cards": _next_cards(node, wanted) or None,
         "rows": base64.b64encode(zlib.compress(planes.tobytes())).decode(),
     }
 
