@@ -1,7 +1,9 @@
 """Asking a network about whole ranges, and the exact best responses that rest on it."""
 
+import functools
 import itertools
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from holdem_env import Hand, Views, agents
 from holdem_env.agents.menus import masked_softmax, open_actions
 from holdem_env.agents.turns import ask
 from holdem_env.agents.whole_ranges import RangeAsker
+from holdem_env.encoding import Actions, get_encoder
+from holdem_env.evaluation import endgame_best_response, exact_exploitability
 from holdem_env.ranges.holdings import HOLDINGS
 
 HOLDINGS_ON_A_RIVER = 1081
@@ -55,5 +59,31 @@ def whole_ranges() -> Row:
     return Row("heads-up's range on a fresh river", "the released way", "holdings/s", *figures, at_least=4)
 
 
+def _within(what: str, limit: float, work: Callable[[], object]) -> Row:
+    start = time.process_time()
+    work()
+    return Row(what, "the limit", "s", time.process_time() - start, limit, at_most=1)
+
+
+def _untrained(observation: str) -> agents.Network:
+    """A network of the shipped agents' shape for a limit game. About half of its units are on."""
+    rng, widths = np.random.default_rng(0), [get_encoder(observation).space.low.size, 256, 128, 128, 3]
+    layers = [
+        (rng.normal(size=(outputs, inputs)) / inputs**0.5, np.zeros(outputs))
+        for inputs, outputs in itertools.pairwise(widths)
+    ]
+    return agents.Network(layers, observation=observation, actions=Actions("menu", ()))
+
+
 def measure() -> list[Row]:
-    return [whole_ranges()]
+    leduc = functools.partial(exact_exploitability, _untrained("compact"), variant="leduc")
+    flop = functools.partial(exact_exploitability, _untrained("strength"), variant="flop")
+    endgame = functools.partial(endgame_best_response, "heads-up", seed=0)
+    leduc(), endgame(spots=5)  # These load the kernels.
+    return [
+        whole_ranges(),
+        _within("exact on a network: Leduc", 0.1, leduc),
+        _within("exact on a network: flop, blind to suits", 300, flop),
+        _within("endgame on heads-up: 800 rivers", 60, lambda: endgame(spots=800)),
+        _within("endgame on heads-up: 100 turns", 480, lambda: endgame(spots=100, from_street="turn")),
+    ]

@@ -88,6 +88,8 @@ def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
         held = (lanes + (lanes >> 16) + (lanes >> 32) + (lanes >> 48)) & 7
         unseen |= (4 - held - (live_suited >> rank & 1)) << 4 * rank
 
+    # A kind has a bit for each card that is of the suit. Those from this one on make a flush.
+    first_flush = 4 if suited < 3 else 3 if suited == 3 else 1 if suited == 4 else 0
     ahead = level = total = 0
     for first in range(13):
         a, b, c, d = _with_rank(once, twice, thrice, quads, 1 << first)
@@ -96,16 +98,20 @@ def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
             e, f, g, h = _with_rank(a, b, c, d, 1 << second)
             unsuited = unsuited_value(e, f, g, h)
             plain_2, suited_2 = unseen >> 4 * second & 15, live_suited >> second & 1
-            for kind in range(4 if suited >= 3 else 1):
+            live_1, live_2 = plain_1 + suited_1, plain_2 + suited_2
+            rest = live_1 * (live_1 - 1) // 2 if first == second else live_1 * live_2
+            total += rest
+            for kind in range(first_flush, 4):
                 if first == second:
                     count = plain_1 * (plain_1 - 1) // 2 if kind == 0 else plain_1 * suited_1 * (kind == 1)
                 else:
                     count = (suited_1 if kind & 1 else plain_1) * (suited_2 if kind & 2 else plain_2)
-                ranks = flush_ranks | (kind & 1) << first | (kind >> 1) << second
-                value = max(unsuited, flush_value(ranks)) if RANK_COUNT[ranks] >= 5 else unsuited
-                total += count
+                value = max(unsuited, flush_value(flush_ranks | (kind & 1) << first | (kind >> 1) << second))
+                rest -= count
                 ahead += count * (value > own)
                 level += count * (value == own)
+            ahead += rest * (unsuited > own)
+            level += rest * (unsuited == own)
     return ahead / total, level / total
 
 
