@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import Agent, describe_move
-from holdem_env.agents.loading import load
+from holdem_env.agents.loading import load_opponent
 from holdem_env.agents.turns import ask, check_answer, sample_column
 from holdem_env.core.deck import RANDOM_PLAY, draw, table_stream
 from holdem_env.core.moves import NO_MOVE
@@ -44,11 +44,12 @@ class Opponents(Seating):
             )
         labels = [source if isinstance(source, str) else id(source) for source in sources]
         loaded = {
-            label: load(source, actions=self._simulator.game.actions)
+            label: load_opponent(source, self._simulator.game)
             for label, source in dict(zip(labels, sources, strict=True)).items()
         }
         numbers = {label: self._number(agent) for label, agent in loaded.items()}
-        earlier_seats = np.array([labels[:index].count(label) for index, label in enumerate(labels)])
+        minds = [id(_innermost(loaded[label])) for label in labels]
+        earlier_seats = np.array([minds[:index].count(mind) for index, mind in enumerate(minds)])
         self._next_agents[rows, self._seats] = [numbers[label] for label in labels]
         self._next_ids[rows, self._seats] = rows + size * earlier_seats
         # Self-play brings in agents without end, so those that sit nowhere are let go.
@@ -78,14 +79,14 @@ class Opponents(Seating):
             self._has_newcomers = not np.array_equal(self.agents, self._next_agents)
 
     def move(self, number: int, rows: np.ndarray) -> None:
-        simulator = self._simulator
-        if (bound := self._bound.get(number)) is not None:
+        simulator, agent = self._simulator, self._loaded[number]
+        if (bound := self._bound.get(number)) is not None and "policy" not in vars(agent):
             look, answer, choose = bound
             look(), answer()
             if (move := choose()) != NO_MOVE:
                 simulator.step_first(PLAY_MOVE, move)
                 return
-        agent, columns = self._loaded[number], np.empty(len(rows), np.int64)
+        columns = np.empty(len(rows), np.int64)
         given, moves, probabilities = ask(agent, self.views(rows))
         _sample_columns(simulator.records, rows, probabilities, columns)
         moves = moves[simulator.rows[: len(rows)], columns]
@@ -105,12 +106,18 @@ class Opponents(Seating):
         bound: dict[int, tuple[Callable[[], Any], ...]] = {}
         for number, agent in self._loaded.items() if len(tables) == 1 else ():
             # A subclass with a policy of its own must be asked.
-            owner = next(owner for owner in (agent, *type(agent).__mro__) if "policy" in vars(owner))
+            owner = next(owner for owner in type(agent).__mro__ if "policy" in vars(owner))
             seen, hole, look = actors_view(tables)
             if "_bind" in vars(owner) and (policy := vars(owner)["_bind"](agent, seen, hole)):
                 answer, given, shares = policy
                 bound[number] = look, answer, bind(_choose, tables, seen.rows, given, shares, given.copy())
         return bound
+
+
+def _innermost(agent: Any) -> Any:
+    """Whoever holds the memory, inside any wrappers such as `TimedAgent`."""
+    inner = getattr(agent, "agent", None) or getattr(agent, "player", None)
+    return _innermost(inner) if hasattr(inner, "policy") and inner is not agent else agent
 
 
 @inline_kernel
