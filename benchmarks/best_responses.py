@@ -12,7 +12,7 @@ from holdem_env import Hand, Views, agents
 from holdem_env.agents.menus import masked_softmax, open_actions
 from holdem_env.agents.turns import ask
 from holdem_env.agents.whole_ranges import RangeAsker
-from holdem_env.encoding import Actions, get_encoder
+from holdem_env.encoding import get_encoder
 from holdem_env.evaluation import endgame_best_response, exact_exploitability
 from holdem_env.ranges.holdings import HOLDINGS
 
@@ -65,19 +65,19 @@ def _within(what: str, limit: float, work: Callable[[], object]) -> Row:
     return Row(what, "the limit", "s", time.process_time() - start, limit, at_most=1)
 
 
-def _untrained(observation: str) -> agents.Network:
+def _untrained(observation: str, variant: str) -> agents.Network:
     """A network of the shipped agents' shape for a limit game. About half of its units are on."""
     rng, widths = np.random.default_rng(0), [get_encoder(observation).space.low.size, 256, 128, 128, 3]
     layers = [
         (rng.normal(size=(outputs, inputs)) / inputs**0.5, np.zeros(outputs))
         for inputs, outputs in itertools.pairwise(widths)
     ]
-    return agents.Network(layers, observation=observation, actions=Actions("menu", ()))
+    return agents.Network(layers, observation=observation, variant=variant)
 
 
 def measure() -> list[Row]:
-    leduc = functools.partial(exact_exploitability, _untrained("compact"), variant="leduc")
-    flop = functools.partial(exact_exploitability, _untrained("strength"), variant="flop")
+    leduc = functools.partial(exact_exploitability, _untrained("compact", "leduc"), variant="leduc")
+    flop = functools.partial(exact_exploitability, _untrained("strength", "flop"), variant="flop")
     endgame = functools.partial(endgame_best_response, "heads-up", seed=0)
     leduc(), endgame(spots=5)  # These load the kernels.
     return [
