@@ -8,7 +8,6 @@ import numpy as np
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import (
     ALL_RANKS,
-    RANK_COUNT,
     TOP_RANK,
     card_bit,
     flush_value,

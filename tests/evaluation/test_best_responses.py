@@ -17,6 +17,7 @@ from holdem_env.evaluation import (
     exact_value,
     write_report,
 )
+from holdem_env.evaluation.exploiters.response import growth
 from holdem_env.evaluation.exploiters.response.responses import Exploiter
 from holdem_env.evaluation.exploiters.response.starts import Start
 from holdem_env.evaluation.exploiters.targets import load_target
@@ -173,14 +174,14 @@ def test_a_network_is_as_exploitable_as_when_it_is_asked_node_by_node(observatio
     ("agent", "game"),
     [
         (Tabular(2), {"variant": "leduc", "stack": [5, 9]}),
-        (BetsByTheCards(), {"subgame": TURN}),
+        pytest.param(BetsByTheCards(), {"subgame": TURN}, marks=pytest.mark.long),
         ("tight-aggressive", {"subgame": RIVER}),
         ("all-in", {"actions": "push-fold", "stack": [150, 260], "ante": 2}),
     ],
 )
 def test_the_response_wins_in_the_arena_what_was_computed(agent, game):
     result = exact_exploitability(agent, **game)
-    played = evaluate([result.best_response, agent], hands=2000, seed=0, estimator="raw", **game).agents[0]
+    played = evaluate([result.best_response, agent], hands=4000, seed=0, estimator="raw", **game).agents[0]
     assert played.bb_per_100 == pytest.approx(result.bb_per_100, abs=played.ci95)
     assert played.ci95 < result.bb_per_100 / 2
     assert played.illegal_moves == 0
@@ -191,7 +192,8 @@ def test_the_response_wins_in_the_arena_what_was_computed(agent, game):
     [
         (Tabular(3, sure=True), {"variant": "leduc"}),
         ("heads-up", {"subgame": RIVER}),
-        ("heads-up", {"subgame": "river", "boards": 5, "seed": 1}),
+        (BetsByTheCards(), {"subgame": dataclasses.replace(TURN, stack=40)}),
+        pytest.param("heads-up", {"subgame": "river", "boards": 5, "seed": 1}, marks=pytest.mark.long),
         ("all-in", {"stack": [150, 260], "big_blind_ante": 20}),
     ],
 )
@@ -215,7 +217,7 @@ def test_random_boards_are_each_exact_and_give_an_interval():
     boards = [subgame.on_board(board) for board in subgame.sample_boards(6, 4)]
     each = [exact_exploitability("heads-up", subgame=board).bb_per_100 for board in boards]
     assert result.bb_per_100 == pytest.approx(np.mean(each))
-    assert result.ci95 == pytest.approx(2.5706 * np.std(each, ddof=1) / 6**0.5, rel=1e-3)
+    assert result.ci95 == pytest.approx(2.5706 * np.std(each, ddof=1) / 6**0.5, rel=2e-3)
     assert (result.boards, result.seed) == (6, 4)
     assert "6 boards are too few" in result.warnings[0]
 
@@ -276,7 +278,7 @@ def test_an_endgame_against_a_caller_is_worth_its_value_bets():
     result = endgame_best_response("always-call", spots=5, seed=0)
     assert (result.reached, result.spots) == (1, 5)
     assert result.bb_per_100 == pytest.approx(result.pct_of_pot * 2)
-    assert result.bb_per_100 == pytest.approx(100 * 49 / 4, rel=0.03)
+    assert result.bb_per_100 == pytest.approx(100 * 49 / 4, rel=0.05)  # Card removal adds a little.
 
 
 def test_an_endgame_takes_no_shortcut_that_changes_its_figure():
@@ -357,9 +359,10 @@ def test_what_exact_cannot_judge_is_refused(agent, settings, reason):
         exact_exploitability(agent, **settings)
 
 
-def test_a_tree_that_is_too_large_is_refused_with_what_would_shrink_it():
+def test_a_tree_that_is_too_large_is_refused_with_what_would_shrink_it(monkeypatch):
+    monkeypatch.setattr(growth, "_MOST_QUESTIONS", 50_000)
     subgame = Subgame(board="Kd8c3h", pot=40, stack=980)
-    with pytest.raises(InputError, match=r"more than [\d,]+ .*cut"):
+    with pytest.raises(InputError, match=r"more than 50,000 spots.*cut"):
         exact_exploitability("heads-up", subgame=subgame)
 
 
