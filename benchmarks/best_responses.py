@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.harness import Row, rates
 from holdem_env import Hand, Views, agents
+from holdem_env.agents.loading import SHIPPED
 from holdem_env.agents.menus import masked_softmax, open_actions
 from holdem_env.agents.turns import ask
 from holdem_env.agents.whole_ranges import RangeAsker
@@ -47,7 +48,11 @@ class _Released(agents.Network):
 
 
 def whole_ranges() -> Row:
-    network, rivers, everything = agents.load("heads-up"), _rivers(), np.ones((1, len(HOLDINGS)), bool)
+    network, rivers, everything = (
+        agents.Network.load(SHIPPED / "heads-up.safetensors"),
+        _rivers(),
+        np.ones((1, len(HOLDINGS)), bool),
+    )
     asker, released = RangeAsker(network), _Released(network.layers, observation=network.encoder)
 
     def ours() -> int:
@@ -55,8 +60,10 @@ def whole_ranges() -> Row:
         questions.by_holding(answer.moves, answer.probabilities)
         return HOLDINGS_ON_A_RIVER
 
-    figures = rates(ours, lambda: released.ask_about(next(rivers)))
-    return Row("heads-up's range on a fresh river", "the released way", "holdings/s", *figures, at_least=4)
+    quick, plain = rates(ours, lambda: released.ask_about(next(rivers)))
+    return Row(
+        "heads-up's range on a fresh river", "the released way", "holdings/s", quick, plain, at_least=4
+    )
 
 
 def _within(what: str, limit: float, work: Callable[[], object]) -> Row:

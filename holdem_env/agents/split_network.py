@@ -119,9 +119,9 @@ def _apply(
         for first in range(0, count, _BLOCK):
             bits = _positive_bits(inputs, first)
             while bits:
-                at = np.uint64(first + lowest_bit(bits))
+                place = first + lowest_bit(bits)
                 bits &= bits - 1
-                weights = _load_block(layers, start + (1 + np.int64(at)) * width + column)
+                weights, at = _load_block(layers, start + (1 + place) * width + column), np.uint64(place)
                 a, b = _add_input(a, weights, inputs[0, at]), _add_input(b, weights, inputs[1, at])
                 c, d = _add_input(c, weights, inputs[2, at]), _add_input(d, weights, inputs[3, at])
         _store_block(out[0], column, a)
