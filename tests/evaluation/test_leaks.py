@@ -97,10 +97,8 @@ def test_an_endgame_has_intervals_and_the_same_rate_with_leaks_as_without():
     assert result.bb_per_100 == endgame_best_response("always-call", **game).bb_per_100
     assert_adds_up(result.leaks, result.bb_per_100)
     first = result.leaks.by_line[0]
-    assert (
-        first.words.startswith(("Folds 0% to an all-in", "Calls 100%"))
+    assert first.words.startswith(("Folds 0% to an all-in", "Calls 100%"))
     assert 0 < first.ci95 < first.bb_per_100
-    )
 
 
 @pytest.mark.long

@@ -102,7 +102,8 @@ class Choice(NamedTuple):
             for cell in np.flatnonzero(totals > 1e-3 * totals.max())
         }
         shares = self.strategies @ self.reach / self.reach.sum()
-        made = np.flatnonzero(shares.max(axis=0) >= 0.005)
+        made = np.flatnonzero(shares.max(axis=0) >= 0.005).tolist()
+        agent, solver = shares[:, made].round(4).tolist()
         return CostlySpot(
             self.situation.compare(*self.shares()),
             self.board,
@@ -111,8 +112,9 @@ class Choice(NamedTuple):
             self.chance,
             round(cost_bb, 6),
             [format_move(self.moves[column]) for column in made],
-            *shares[:, made].round(4).tolist(),
-            chart=chart,
+            agent,
+            solver,
+            chart,
         )
 
 
@@ -226,10 +228,10 @@ class _Comparison:
         strategy = _on_moves(given, line)
         if line.player != self._agent:
             # Against a range that cannot be there, the exploiter has no plan, and keeps the solver's.
-            board = tree.boards.find(solved.cards)[0]
-            held = tree.places.held_on(board, line.player)
+            number = tree.boards.find(solved.cards)[0]
+            held = tree.places.held_on(number, line.player)
             planned = tree.opposing(ranges[self._agent])[held] > 1e-12
-            self._mixed.weights_at(board, line)[:, planned] = strategy[:, held[planned]]
+            self._mixed.weights_at(number, line)[:, planned] = strategy[:, held[planned]]
         nodes = dict(zip(given.line.moves, given.children, strict=True))
         for move, chances, *children in zip(
             line.moves, strategy, solved.children, mixed.children, strict=True

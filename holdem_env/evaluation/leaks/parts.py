@@ -123,7 +123,9 @@ class Tally:
         means = np.array([total, hands]) / groups
         moments = np.array([[own, mixed], [mixed, squares]]) - groups * np.outer(means, means)
         rate = Rate(int(groups), means, moments)
-        return rounded(rate.mean), rounded(rate.ci95) if self._is_sample and groups > 1 else None
+        return rounded(float(rate.mean)), rounded(
+            float(rate.ci95)
+        ) if self._is_sample and groups > 1 else None
 
     def part(self, key: Hashable, name: str, **fields: Any) -> Part:
         """The rate of `key`, as a part."""
