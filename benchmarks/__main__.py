@@ -26,6 +26,7 @@ TOPICS = (
     "solver",
     "best_responses",
     "learning",
+    "reference_learners",
     "rendering",
 )
 

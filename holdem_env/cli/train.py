@@ -31,7 +31,7 @@ def command(
         int | None, typer.Option(help="Train on this many, which makes a run repeatable.")
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="[default: drawn, and recorded]")] = None,
-    algorithm: Annotated[str | None, typer.Option(help="selfplay or sb3.")] = None,
+    algorithm: Annotated[str | None, typer.Option(help="selfplay, sb3, deep-cfr or nfsp.")] = None,
     start_from: Annotated[str | None, typer.Option(help="A trained agent to go on from.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the run in --out.")] = False,
     changes: Annotated[

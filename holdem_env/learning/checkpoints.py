@@ -1,5 +1,6 @@
 """A checkpoint is a policy file that also holds all that its learner needs to carry on."""
 
+import contextlib
 import dataclasses
 import hashlib
 import json
@@ -10,10 +11,11 @@ import safetensors
 import safetensors.numpy
 
 from holdem_env.agents.network import Network
-from holdem_env.support.files import check_version
+from holdem_env.support.files import check_version, write_atomically
 
 FORMAT_VERSION = 1
 _LEARNER = "learner/"
+BUFFERS = "buffers/"  # How the names begin in the part of a state that only the newest checkpoints keep.
 
 
 class DamagedCheckpointError(Exception):
@@ -33,9 +35,21 @@ class Counters:
 def pack(agent: Network, state: dict[str, np.ndarray], counters: Counters) -> bytes:
     """The bytes of a checkpoint, with a checksum over its tensors and counters."""
     tensors, metadata = agent.file_contents()
-    tensors |= {_LEARNER + name: np.array(array, order="C") for name, array in state.items()}
+    tensors |= {_LEARNER + name: np.asarray(array, order="C") for name, array in state.items()}
     metadata |= {"checkpoint_version": str(FORMAT_VERSION), "counters": json.dumps(vars(counters))}
     return safetensors.numpy.save(tensors, metadata | {"sha256": _digest(tensors, metadata["counters"])})
+
+
+def drop_buffers(path: Path) -> None:
+    """Rewrites a checkpoint that holds buffers as a plain policy file with its counters."""
+    with contextlib.suppress(safetensors.SafetensorError):  # A damaged one is left as it is.
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata, names = file.metadata(), file.keys()
+            if not any(name.startswith(_LEARNER + BUFFERS) for name in names):
+                return
+            policy = {name: file.get_tensor(name) for name in names if not name.startswith(_LEARNER)}
+        metadata.pop("sha256", None)
+        write_atomically(path, safetensors.numpy.save(policy, metadata))
 
 
 def unpack(path: Path) -> tuple[dict[str, np.ndarray], Counters]:
@@ -48,6 +62,8 @@ def unpack(path: Path) -> tuple[dict[str, np.ndarray], Counters]:
     except (safetensors.SafetensorError, KeyError, ValueError) as error:
         raise DamagedCheckpointError(error) from None
     check_version("checkpoint", version, FORMAT_VERSION)
+    if "sha256" not in metadata:
+        raise DamagedCheckpointError("it holds only a policy")
     if metadata.get("sha256") != _digest(tensors, metadata.get("counters", "")):
         raise DamagedCheckpointError("its checksum is wrong")
     state = {

@@ -12,7 +12,13 @@ from msgspec import Meta
 from holdem_env import agents
 from holdem_env.core.rules import SETTINGS, Rules
 from holdem_env.learning.mix import checked_mix, merge_games
-from holdem_env.learning.settings import SB3Settings, SelfPlaySettings, checked_settings
+from holdem_env.learning.settings import (
+    DeepCFRSettings,
+    NFSPSettings,
+    SB3Settings,
+    SelfPlaySettings,
+    checked_settings,
+)
 from holdem_env.sim.game import KEYWORDS, Game
 from holdem_env.support.errors import InputError, quote, unknown, whole_number
 from holdem_env.support.files import check_version, read_text
@@ -25,7 +31,13 @@ BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish",
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the recipes inside the package. In a checkout they lie beside it.
 _FOLDER = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "training"
-_LEARNERS = {"selfplay": SelfPlaySettings, "sb3": SB3Settings}
+_LEARNERS = {
+    "selfplay": SelfPlaySettings,
+    "sb3": SB3Settings,
+    "deep_cfr": DeepCFRSettings,
+    "nfsp": NFSPSettings,
+}
+_FIXED = ("hidden", "buffer")  # How the settings end that give a checkpoint its shape.
 _MAX_BYTES = 1 << 20
 
 
@@ -33,7 +45,7 @@ _MAX_BYTES = 1 << 20
 class Recipe:
     """A run's settings. Make one with `load_recipe`, which checks them."""
 
-    algorithm: Literal["selfplay", "sb3"] = setting("selfplay", "The learner.")
+    algorithm: Literal["selfplay", "sb3", "deep-cfr", "nfsp"] = setting("selfplay", "The learner.")
     minutes: Annotated[float, Meta(ge=0, le=10**7)] = setting(
         1.0, "The training time, without compiling and evaluating; 0 is no limit."
     )
@@ -64,11 +76,17 @@ class Recipe:
     eval_boards: Annotated[int, Meta(ge=5, le=10**4)] = setting(
         30, "The boards that it is measured on, in a subgame with a random board."
     )
+    deep_cfr: DeepCFRSettings = setting(DeepCFRSettings, "Deep CFR's settings.", checked=False)
+    nfsp: NFSPSettings = setting(NFSPSettings, "NFSP's settings.", checked=False)
+
+    @property
+    def _section(self) -> str:
+        return self.algorithm.replace("-", "_")
 
     @property
     def learner_settings(self) -> Any:
         """The section of the learner that `algorithm` names."""
-        return getattr(self, self.algorithm)
+        return getattr(self, self._section)
 
     def changed(self, **changes: Any) -> "Recipe":
         """The recipe with other values.
@@ -113,6 +131,25 @@ class Recipe:
         if not isinstance(self.eval_opponents, list | tuple):
             raise InputError(f"eval_opponents must be a list of agents, not {quote(self.eval_opponents)}.")
         checked_mix(self.game, self.selfplay.mix)
+        if self.algorithm in ("deep-cfr", "nfsp"):
+            self._check_averaging(game)
+
+    def _check_averaging(self, game: Game) -> None:
+        if game.episode == "match":
+            raise InputError(
+                f"{self.algorithm} solves single hands, and in episode='match' a hand's worth depends on the "
+                "later ones. Train on single hands with stack_range, or use --algorithm selfplay."
+            )
+        if self.start_from:
+            raise InputError(
+                f"{self.algorithm} learns from its buffers, which start_from={quote(self.start_from)} does "
+                "not bring. Carry a run on with --resume, or use --algorithm selfplay."
+            )
+        if self.algorithm == "deep-cfr" and game.actions.kind == "exact" and not game.rules.shape.is_limit:
+            raise InputError(
+                f"deep-cfr tries every action at every turn, and actions='exact' has {game.actions.count:,}. "
+                "Use 'menu', with the bet_sizes that you need."
+            )
 
     def with_seed(self) -> "Recipe":
         """Settles the seed.
@@ -193,7 +230,7 @@ class Recipe:
         return {key: value for key, value in settings.items() if key not in ("episode", "on_illegal")}
 
     def _identity(self) -> dict[str, Any]:
-        layers = {key: value for key, value in vars(self.learner_settings).items() if key.endswith("hidden")}
+        layers = {key: value for key, value in vars(self.learner_settings).items() if key.endswith(_FIXED)}
         games = [Game(**game) for _, game, _ in checked_mix(self.game, self.selfplay.mix)]
         seats = {"the largest table": max(game.num_players for game in games)}
         return {"algorithm": self.algorithm, "seed": self.seed} | games[-1].settings() | layers | seats
@@ -207,7 +244,7 @@ class Recipe:
         values = {"format_version": FORMAT_VERSION} | {
             k: v for k, v in vars(self).items() if k not in _LEARNERS
         }
-        values |= {"game": Game(**self.game).settings(), self.algorithm: vars(self.learner_settings)}
+        values |= {"game": Game(**self.game).settings(), self._section: vars(self.learner_settings)}
         return format_toml(_plain(values))
 
 

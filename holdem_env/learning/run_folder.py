@@ -125,3 +125,5 @@ class RunFolder:
         for file in self._saved()[:-_KEPT_CHECKPOINTS]:
             if int(file.stem) not in evaluated:
                 file.unlink()
+            else:
+                checkpoints.drop_buffers(file)

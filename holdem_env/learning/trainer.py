@@ -1,4 +1,4 @@
-"""The loop around either learner: its schedule, evaluations, checkpoints and Ctrl-C."""
+"""The loop around any learner: its schedule, evaluations, checkpoints and Ctrl-C."""
 
 import contextlib
 import math
@@ -14,9 +14,11 @@ from holdem_env import agents
 from holdem_env.agents.loading import load_opponent
 from holdem_env.evaluation import evaluate
 from holdem_env.learning import checkpoints
+from holdem_env.learning.deep_cfr import DeepCFRLearner
 from holdem_env.learning.learner import Learner
 from holdem_env.learning.metrics import Metrics
 from holdem_env.learning.networks import Arrays
+from holdem_env.learning.nfsp import NFSPLearner
 from holdem_env.learning.ranks import Ranks
 from holdem_env.learning.recipes import Recipe, parse_recipe
 from holdem_env.learning.run_folder import RunFolder, check_unused, stored_recipe
@@ -29,11 +31,17 @@ from holdem_env.support.progress import progress_bar
 _EVALUATION_SEED = 2**63  # Added to the run's seed, so that evaluations use deals of their own.
 
 
-def _new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
+def new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
     if recipe.algorithm == "selfplay":
         return SelfPlayLearner(recipe.game, recipe.selfplay, recipe.seed, start, ranks)
     if ranks.size > 1:
-        raise InputError("Only --algorithm selfplay runs on several ranks. Run sb3 without torchrun.")
+        raise InputError(
+            f"Only --algorithm selfplay runs on several ranks. Run {recipe.algorithm} without torchrun."
+        )
+    if recipe.algorithm == "deep-cfr":
+        return DeepCFRLearner(recipe.table(), recipe.deep_cfr, recipe.seed)
+    if recipe.algorithm == "nfsp":
+        return NFSPLearner(recipe.table(), recipe.nfsp, recipe.seed)
     from holdem_env.learning.sb3 import SB3Learner
 
     return SB3Learner(recipe.game, recipe.sb3, recipe.seed, start)
@@ -64,7 +72,7 @@ class Trainer:
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(recipe.threads)
         self.yardstick = Yardstick(self.recipe)
-        self.learner = _new_learner(self.recipe, start, ranks)
+        self.learner = new_learner(self.recipe, start, ranks)
         game = Game(**self.recipe.game)
         self.opponents = [load_opponent(name, game) for name in self.recipe.eval_opponents]
         if state:
