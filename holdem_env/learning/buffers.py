@@ -30,14 +30,17 @@ class Buffer(ABC):
         """Takes all the memory that the buffer will ever have."""
         self._columns = {name: np.zeros(self.capacity, kind) for name, kind in self._types.items()}
 
-    def add(self, rng: np.random.Generator, *parts: np.ndarray) -> None:
-        """Offers samples, with an array for each field."""
-        slots = self._slots(self.offered + np.arange(len(parts[0])), rng)
-        self.offered += len(slots)
-        kept = np.flatnonzero(slots < self.capacity)
+    def add(self, rng: np.random.Generator, wanted: np.ndarray, *parts: np.ndarray) -> None:
+        """Offers the rows where `wanted` is true, of an array for each field."""
+        rows = np.flatnonzero(wanted)
+        slots = self._slots(self.offered + np.arange(len(rows)), rng)
+        self.offered += len(rows)
+        rows, slots = rows[slots < self.capacity], slots[slots < self.capacity]
         for column, part in zip(self._columns.values(), parts, strict=True):
-            values = torch.from_numpy(part[kept])  # PyTorch makes float16 many times as fast as NumPy.
-            column[slots[kept]] = (values.half() if column.dtype == np.float16 else values).numpy()
+            values = torch.from_numpy(
+                part.take(rows, axis=0)
+            )  # PyTorch makes float16 many times as fast as NumPy.
+            column[slots] = (values.half() if column.dtype == np.float16 else values).numpy()
 
     @abstractmethod
     def _slots(self, numbers: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -64,25 +64,24 @@ class DeepCFRLearner(AveragingLearner):
         if len(states) > _WIDEST:
             parts = (slice(start, start + _WIDEST) for start in range(0, len(states), _WIDEST))
             return np.concatenate([self._traverse(states[p], traversers[p], iteration, rng) for p in parts])
-        values = states.rewards[np.arange(len(states)), traversers] / self.unit
-        rows = np.flatnonzero(~states.hand_over)
-        if not len(rows):
-            return values
-        states, traversers = states[rows], traversers[rows]
+        rewards = states.rewards[np.arange(len(states)), traversers] / self.unit
+        if states.hand_over.all():
+            return rewards
         observations, legal = flattened(states.observation), states.action_mask != 0
-        strategy = self._strategy(observations, legal, iteration)
+        playing, strategy = ~states.hand_over, np.zeros(legal.shape)
+        strategy[playing] = self._strategy(observations[playing], legal[playing], iteration)
 
         # The traverser tries every action. Any other seat takes one, drawn from its strategy.
-        own = states.seat == traversers
+        own, others = playing & (states.seat == traversers), playing & (states.seat != traversers)
         drawn = np.arange(legal.shape[1]) == draw_actions(strategy, rng)[:, None]
         following, parent, action = states.expand(own[:, None] | drawn)
         action_values = np.zeros(legal.shape)
         action_values[parent, action] = self._traverse(following, traversers[parent], iteration, rng)
-        values[rows] = (np.where(own[:, None], strategy, drawn) * action_values).sum(axis=1)
+        values = rewards + (np.where(own[:, None], strategy, drawn) * action_values).sum(axis=1)
 
-        regrets, weights = action_values - values[rows, None], np.full(len(rows), iteration)
-        self.regrets.add(rng, observations[own], legal[own], regrets[own], weights[own])
-        self.strategies.add(rng, observations[~own], legal[~own], strategy[~own], weights[~own])
+        regrets, weights = action_values - values[:, None], np.full(len(states), iteration)
+        self.regrets.add(rng, own, observations, legal, regrets, weights)
+        self.strategies.add(rng, others, observations, legal, strategy, weights)
         return values
 
     def _strategy(self, observations: np.ndarray, legal: np.ndarray, iteration: int) -> np.ndarray:

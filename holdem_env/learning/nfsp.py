@@ -88,7 +88,8 @@ class NFSPLearner(AveragingLearner):
         observations, legal = observations[responding], legal[responding]
         best = best_actions(outputs_of(self.q, observations), legal)
         response = np.arange(legal.shape[1]) == best[:, None]
-        self.strategies.add(rng, observations, legal, response, np.ones(len(best)))
+        every = np.ones(len(best))
+        self.strategies.add(rng, every, observations, legal, response, every)
         explores = rng.random((len(best), 1)) < exploration
         strategy[responding] = np.where(explores, legal, response)
         return draw_actions(strategy, rng)
@@ -97,8 +98,7 @@ class NFSPLearner(AveragingLearner):
         """Keeps the transitions of the tables whose hand `counts`."""
         decision = flattened(done.observation), done.action, done.reward / self.unit
         outcome = flattened(done.next_observation), done.next_action_mask, ~done.terminated
-        kept = np.flatnonzero(counts[done.table])
-        self.transitions.add(rng, *(part[kept] for part in decision + outcome))
+        self.transitions.add(rng, counts[done.table], *decision, *outcome)
 
     def _response_loss(
         self,

@@ -74,13 +74,13 @@ class DeepCFRSettings:
     """`holdem train --algorithm deep-cfr`. A pair of numbers runs from the start of a run to its end."""
 
     hidden: Layers = setting((64, 64), "The ReLU layers of the advantage network, and of the average's.")
-    traversals: Count = setting(2048, "The deals that an iteration walks, each for one of the seats.")
+    traversals: Count = setting(512, "The deals that an iteration walks, each for one of the seats.")
     advantage_buffer: Capacity = setting(500_000, "The most regrets that are kept.")
     strategy_buffer: Capacity = setting(500_000, "The most strategies that are kept for the average.")
     minibatch: Count = setting(1024, "The samples in one gradient step.")
-    advantage_steps: Count = setting(32, "The advantage network's gradient steps in an iteration.")
-    average_steps: Count = setting(16, "The average's gradient steps in an iteration.")
-    learning_rate: FractionSchedule = setting((3e-3, 1e-3), "The advantage network's learning rate.")
+    advantage_steps: Count = setting(8, "The advantage network's gradient steps in an iteration.")
+    average_steps: Count = setting(4, "The average's gradient steps in an iteration.")
+    learning_rate: FractionSchedule = setting((5e-3, 5e-4), "The advantage network's learning rate.")
     average_learning_rate: FractionSchedule = setting((1e-2, 3e-4), "The average's learning rate.")
     from_scratch: bool = setting(
         False, "Whether each iteration fits a new advantage network, as in the paper."

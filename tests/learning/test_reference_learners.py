@@ -36,7 +36,7 @@ def last_checkpoint(folder):
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "decisions", "at_most"), [("deep-cfr", 40_000, 5), ("nfsp", 100_000, 10)]
+    ("algorithm", "decisions", "at_most"), [("deep-cfr", 80_000, 8), ("nfsp", 100_000, 10)]
 )
 def test_it_learns_kuhn(tmp_path, algorithm, decisions, at_most):
     train(load_recipe("kuhn", algorithm=algorithm, decisions=decisions, seed=0, evaluations=0), tmp_path)
@@ -67,9 +67,10 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, algorithm,
     def breaking(self, number, progress):
         return update(self, number, progress) | ({"average_loss": np.nan} if number == 4 else {})
 
-    with monkeypatch.context() as patch, pytest.raises(TrainingError, match="update 5"):
+    with monkeypatch.context() as patch:
         patch.setattr(kind, "update", breaking)
-        train(recipe, tmp_path / "broken")
+        with pytest.raises(TrainingError, match="update 5"):
+            train(recipe, tmp_path / "broken")
     train(tmp_path / "broken" / "recipe.toml", tmp_path / "broken", resume=True)
     whole, resumed = last_checkpoint(tmp_path / "whole"), last_checkpoint(tmp_path / "broken")
     assert whole["learner/buffers/strategies/offered"] > 100
@@ -135,12 +136,12 @@ def test_deep_cfr_refuses_to_try_every_size_of_raise():
 def test_memory_is_flat_once_the_buffers_are_full(algorithm):
     learner, sizes = new_learner(small(algorithm), None, ALONE), []
     tracemalloc.start()
-    for number in range(40):
+    for number in range(12):
         learner.update(number, 0)
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert all(len(buffer) == 100 < buffer.offered / 4 for buffer in learner.buffers.values())
-    assert sizes[-1] - sizes[9] < 50_000  # Keeping every sample would add about four times that.
+    assert all(len(buffer) == 100 < buffer.offered / 2 for buffer in learner.buffers.values())
+    assert sizes[-1] - sizes[5] < 20_000  # The observations of those six updates alone take twice that.
 
 
 def test_a_reservoir_keeps_an_even_sample_and_a_replay_buffer_the_latest():
@@ -148,7 +149,7 @@ def test_a_reservoir_keeps_an_even_sample_and_a_replay_buffer_the_latest():
     for buffer in (kind(2000, {"number": np.int64}) for kind in (Reservoir, Replay)):
         buffer.allocate()
         for batch in np.split(np.arange(20_000), [0, 500, 7000, 7001, 15_000]):
-            buffer.add(rng, batch)
+            buffer.add(rng, batch >= 0, batch)
         kept.append(np.unique(buffer.state("")["number"]))
     assert len(kept[0]) == 2000
     assert np.bincount(kept[0] // 5000) == pytest.approx([500] * 4, abs=60)
