@@ -52,7 +52,7 @@ def gaps_of_class(kind):
         yield "a docstring"
     constructor = next((vars(base)["__init__"] for base in own_bases(kind) if "__init__" in vars(base)), None)
     if constructor and not dataclasses.is_dataclass(kind) and not getattr(kind, "_is_protocol", False):
-        yield from gaps(constructor, f"{text}\n\n{inspect.cleandoc(constructor.__doc__ or '')}")
+        yield from gaps(constructor, f"{inspect.cleandoc(constructor.__doc__ or '')}\n\n{text}".strip())
     for name in public_members(kind):
         member = getattr(kind, name, None)
         # The reference shows an override with the docstring of its base.

@@ -119,7 +119,8 @@ class Collector:
         self._rewards += turn.rewards
         has_ended = turn.terminated | turn.truncated
         is_due = (turn.seat[:, None] == np.arange(self._shape[1])) & ~turn.forced[:, None]
-        return self._complete(*np.nonzero(self._is_waiting & (has_ended[:, None] | is_due)), has_ended)
+        rows, seats = np.nonzero(self._is_waiting & (has_ended[:, None] | is_due))
+        return self._complete(rows, seats, has_ended)
 
     def _with_room(self, given: dict[str, Any]) -> dict[str, np.ndarray]:
         parts = {name: np.asarray(part) for name, part in given.items()}

@@ -130,7 +130,11 @@ class Subgame:
         return cls(**fields)
 
     def to_dict(self) -> dict[str, Any]:
-        """The subgame as plain values for JSON or TOML, which `load` reads back."""
+        """Turns the subgame into plain data.
+
+        Returns:
+            Values for JSON or TOML, which `load` reads back.
+        """
         return {
             **({"name": self.name} if self.name else {}),
             **({"board": self.board} if self.board else {"street": self.street}),

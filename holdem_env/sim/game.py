@@ -57,7 +57,7 @@ class Game:
         rules = rules or Rules(**settings)
         self.keywords = given = Keywords(**keywords)
         self.subgame = None if given.subgame is None else Subgame.load(given.subgame)
-        sizes = given.bet_sizes
+        sizes: Any = given.bet_sizes
         if self.subgame:
             check_fits_subgame(self.subgame, settings | keywords)
             rules = subgame_rules(self.subgame, rules)

@@ -13,7 +13,7 @@ from holdem_env.support.errors import InputError, quote
 
 def check_fits_subgame(subgame: Subgame, settings: dict[str, Any]) -> None:
     """Refuses a keyword that the subgame has already decided otherwise."""
-    decided = {"stack": subgame.stack + subgame.pot // 2, "stack_range": None}
+    decided: dict[str, Any] = {"stack": subgame.stack + subgame.pot // 2, "stack_range": None}
     for name, value in decided.items():
         if settings.get(name) is not None and not np.array_equal(settings[name], value):
             raise InputError(

@@ -282,7 +282,8 @@ class Node:
             The node.
 
         Raises:
-            InputError: No cards are due, or these cannot come.
+            InputError: These cards cannot come.
+            OutOfOrderError: No cards are due.
         """
         if self.kind != DEAL:
             raise OutOfOrderError(f"No cards are due at {self!r}, which is a {self.kind}.")
@@ -299,7 +300,11 @@ class Node:
         return Node(self.profile, self.line.children[0], board, self)
 
     def hand(self) -> Hand:
-        """This node as a hand on the engine. Its hidden cards are arbitrary."""
+        """Plays this line on the engine.
+
+        Returns:
+            The hand at this node. Its hidden cards are arbitrary.
+        """
         hand = self.profile.tree.betting.start.copy()
         place_cards(hand.record[0], *chosen_cards(2, None, self.board, hand.rules.variant))
         for move in self.line.history:
@@ -380,7 +385,7 @@ class Node:
             An array (moves, holdings).
 
         Raises:
-            InputError: Nobody is due.
+            OutOfOrderError: Nobody is due.
         """
         if (player := self.player) is None:
             raise OutOfOrderError(f"Nobody has a move at {self!r}, which is a {self.kind}.")

@@ -38,6 +38,7 @@ class RandomBoardsSolution(Solved):
     max_iterations: int | None
 
     def __init__(self, game: SolverGame, figures: dict[str, Any]) -> None:
+        """Internal. `solve` and `load` make solutions."""
         super().__init__(game, figures)
         self._solved: dict[str, Solution] = {}
 

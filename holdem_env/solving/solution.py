@@ -63,7 +63,11 @@ class Solved(abc.ABC):
         return SolutionAgent(self._profile_on, self.save, self._game.rules.variant)
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures and the game, as `holdem solve --json` prints them."""
+        """Turns the figures into plain data.
+
+        Returns:
+            What `holdem solve --json` prints.
+        """
         return self._figures | self._game.to_dict()
 
     def save(self, path: str | Path) -> None:
@@ -98,6 +102,7 @@ class Solution(Solved):
     profile: Profile
 
     def __init__(self, game: SolverGame, figures: dict[str, Any], profile: Profile) -> None:
+        """Internal. `solve` and `load` make solutions."""
         super().__init__(game, figures)
         self.profile = profile
 
