@@ -11,7 +11,7 @@ import holdem_env
 from holdem_env.cli.output import say
 from holdem_env.support.errors import HoldemError
 
-COMMANDS: tuple[str, ...] = ("train", "play", "equity", "eval", "exploit", "solve", "replay")
+COMMANDS: tuple[str, ...] = ("train", "play", "equity", "eval", "exploit", "compare", "solve", "replay")
 
 app = typer.Typer(
     help="Train, evaluate and play no-limit Texas Hold'em agents.",

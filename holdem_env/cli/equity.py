@@ -40,7 +40,7 @@ def command(
     result = {"hands": hands, "equity": list(shares), **vars(shares), "pot_odds": odds}
     result |= _describe([next(iter(one)) if len(one) == 1 else "" for one in ranges], board, dead)
     if as_json:
-        print_json(result)
+        print_json(result, "no-limit")
     else:
         _print(result)
 

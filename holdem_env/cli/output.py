@@ -2,7 +2,6 @@
 
 import json
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,24 +9,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from holdem_env.core.versions import versions
+from holdem_env.support.text import plain as plain
+
 INTERRUPTED = 130  # the exit status after Ctrl-C
-
-_BIDI_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
-
-
-def plain(text: object) -> str:
-    r"""Text on one line, with anything that a terminal would obey spelled out.
-
-    >>> print(plain("Zoë\x1b[2J"))
-    Zoë\x1b[2J
-    """
-    return "".join(
-        ascii(char)[1:-1]
-        if unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp")
-        or unicodedata.bidirectional(char) in _BIDI_CONTROLS
-        else char
-        for char in str(text)
-    )
 
 
 def counted(count: int, noun: str) -> str:
@@ -71,13 +56,17 @@ def warn_of_illegal_moves(name: str, illegal_moves: int, decisions: int) -> None
         )
 
 
-def print_json(result: dict[str, Any]) -> None:
-    """One line of JSON. A seed that JavaScript or jq would round is written as text.
+def print_json(result: dict[str, Any], variant: str | None = None) -> None:
+    """One line of JSON. A result that names no versions gets those of the package and of `variant`.
 
-    >>> print_json({"seed": 7}); print_json({"seed": 2**63 + 1})
-    {"seed": 7}
-    {"seed": "9223372036854775809"}
+    A seed that JavaScript or jq would round is written as text.
+
+    >>> print_json({"seed": 7, "versions": {}}); print_json({"seed": 2**63 + 1, "versions": {}})
+    {"seed": 7, "versions": {}}
+    {"seed": "9223372036854775809", "versions": {}}
     """
+    if "versions" not in result:
+        result = result | {"versions": versions(variant)}
     if (result.get("seed") or 0) >= 2**53:
         result = result | {"seed": str(result["seed"])}
     print(json.dumps(result, allow_nan=False))

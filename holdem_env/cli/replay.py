@@ -47,7 +47,7 @@ def command(
             continue
         try:
             if as_json:
-                print_json(_as_json(result))
+                print_json(_as_json(result), result.variant)
             else:
                 print(_as_text(result))
         except BrokenPipeError:

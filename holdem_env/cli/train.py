@@ -2,6 +2,8 @@
 
 import datetime
 import os
+import re
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +16,8 @@ from holdem_env.support.toml import parse_toml
 
 if TYPE_CHECKING:
     from holdem_env.learning import Outcome, Recipe
+
+_MOST_SEEDS = 10_000
 
 
 @game_flags
@@ -31,6 +35,12 @@ def command(
         int | None, typer.Option(help="Train on this many, which makes a run repeatable.")
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="[default: drawn, and recorded]")] = None,
+    seeds: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N,N-N,...", help="Train each of these seeds in turn, into OUT/seed-N: 1-3 or 4,7."
+        ),
+    ] = None,
     algorithm: Annotated[str | None, typer.Option(help="selfplay or sb3.")] = None,
     start_from: Annotated[str | None, typer.Option(help="A trained agent to go on from.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the run in --out.")] = False,
@@ -46,7 +56,7 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Train an agent by self-play. Flags override the recipe."""
-    from holdem_env.learning import load_recipe, train
+    from holdem_env.learning import load_recipe, train, train_seeds
     from holdem_env.learning.training import check_train_extra
 
     check_train_extra()
@@ -59,18 +69,63 @@ def command(
         raise InputError(f"--hands must be 0 or at least 1,000, not {hands}.")
     flags = dict(minutes=minutes, decisions=decisions, seed=seed, algorithm=algorithm, start_from=start_from)
     given = {key: value for key, value in flags.items() if value is not None}
-    chosen = stored_recipe(out) if out and resume and leads and not recipe else load_recipe(recipe or "quick")
+    if seeds is not None and seed is not None:
+        raise InputError("--seed and --seeds contradict each other. Give only one of the two.")
+    several = [] if seeds is None else _parse_seeds(seeds)
+    resumed = _resumed_folder(out, several) if out and resume and leads else None
+    chosen = stored_recipe(resumed) if resumed and not recipe else load_recipe(recipe or "quick")
     chosen = chosen.changed(game=settings, **given)
     for change in changes or ():
         chosen = chosen.changed(**_parse_change(change))
 
     out = out or Path("runs", f"{Path(recipe or 'quick').stem}-{datetime.datetime.now():%Y%m%d-%H%M%S}")
-    outcome = train(chosen, out, resume=resume, progress=True)
-    if leads:
-        _report(outcome, _against_baselines(stored_recipe(outcome.folder), outcome, hands), as_json)
-        if not outcome.finished:
-            say(f"Stopped early, and saved. To carry on: holdem train --out {outcome.folder} --resume")
-            raise typer.Exit(INTERRUPTED)
+    if several:
+        outcomes = train_seeds(chosen, out, several, resume=resume, progress=True)
+    else:
+        outcomes = [train(chosen, out, resume=resume, progress=True)]
+    if not leads:
+        return
+    for outcome in outcomes:
+        trained = stored_recipe(outcome.folder)
+        results = _against_baselines(trained, outcome, hands if outcomes[-1].finished else 0)
+        _report(outcome, results, as_json, trained.table()["variant"])
+    if not outcomes[-1].finished:
+        again = ["holdem", "train", "--out", str(out), *(["--seeds", seeds] if seeds else []), "--resume"]
+        say(f"Stopped early, and saved. To carry on: {shlex.join(again)}")
+        raise typer.Exit(INTERRUPTED)
+
+
+def _parse_seeds(text: str) -> list[int]:
+    """Seeds and ranges of them.
+
+    >>> _parse_seeds("1-3, 7")
+    [1, 2, 3, 7]
+    """
+    seeds: list[int] = []
+    for word in text.replace(",", " ").split() or [""]:
+        ends = re.fullmatch(r"(\d{1,19})(?:-(\d{1,19}))?", word)
+        if not ends or not 0 <= int(ends[2] or ends[1]) - int(ends[1]) < _MOST_SEEDS:
+            raise InputError(
+                f"--seeds takes seeds, and rising ranges of at most {_MOST_SEEDS:,}, such as 1-3 or 4,7, "
+                f"not {quote(text)}."
+            )
+        seeds += range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+    if text.isdecimal() and seeds[0] > 1:
+        say(f"This trains the one seed {text}. For that many seeds, give --seeds 1-{text}.")
+    return seeds
+
+
+def _resumed_folder(out: Path, seeds: list[int]) -> Path:
+    """The run whose recipe a resume takes. Of several seeds it is the first, which was trained first."""
+    from holdem_env.learning.seeds import seed_folders
+
+    begun = seed_folders(out)
+    if begun and not seeds:
+        raise InputError(
+            f"{str(out)!r} is a folder of seeds. Add all that it is to hold, such as "
+            f"--seeds {','.join(map(str, begun))}."
+        )
+    return next((begun[seed] for seed in (*seeds, *begun) if seed in begun), out)
 
 
 def _parse_change(change: str) -> dict[str, Any]:
@@ -103,10 +158,12 @@ def _against_baselines(recipe: "Recipe", outcome: "Outcome", hands: int) -> list
     return results
 
 
-def _report(outcome: "Outcome", results: list[dict[str, Any]], as_json: bool) -> None:
+def _report(outcome: "Outcome", results: list[dict[str, Any]], as_json: bool, variant: str) -> None:
     if as_json:
         paths = {"folder": str(outcome.folder), "policy": str(outcome.policy)}
-        print_json(outcome._asdict() | paths | {"seconds": round(outcome.seconds, 2), "baselines": results})
+        print_json(
+            outcome._asdict() | paths | {"seconds": round(outcome.seconds, 2), "baselines": results}, variant
+        )
         return
     work = f"{outcome.decisions:,} decisions in {outcome.seconds:,.0f} s"
     print(f"Trained on {work}, with seed {outcome.seed}.")

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from holdem_env.core.hand import Hand
+from holdem_env.core.versions import game_id
 from holdem_env.encoding.encoders import get_encoder
 from holdem_env.encoding.views import TrustedSeen
 from holdem_env.envs.base import RENDER_METADATA, Environment, Rendering, Timer, one_action
@@ -71,7 +72,7 @@ class HoldemAECEnv(Environment, AECEnv):
     player_2 -1.0 done
     """
 
-    metadata = RENDER_METADATA | {"name": "holdem_no_limit_v0", "is_parallelizable": False}
+    metadata = RENDER_METADATA | {"name": game_id("no-limit"), "is_parallelizable": False}
 
     def __init__(
         self,
@@ -89,7 +90,7 @@ class HoldemAECEnv(Environment, AECEnv):
                     cycles, whole_number("max_hands", cycles if hands is None else hands, 1)
                 )
         self.game = game = Game(("render_mode", "render_seat", "max_cycles"), **settings)
-        self.metadata = self.metadata | {"name": f"holdem_{game.rules.variant.replace('-', '_')}_v0"}
+        self.metadata = self.metadata | {"name": game_id(game.rules.variant)}
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(game.num_players)]
         self.agents: list[str] = []

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.core.versions import version_columns
 from holdem_env.evaluation.arena.players import Player, listed, load_players
 from holdem_env.evaluation.plan import make_plan, open_record, plain_settings
-from holdem_env.evaluation.results import AgentResult, Evaluation, Example, as_csv
+from holdem_env.evaluation.results import AgentResult, Evaluation, Example, as_csv, versions_entry
 from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.example_hands import EXAMPLES, ArenaExamples
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
@@ -89,7 +90,7 @@ class RoundRobin:
         Returns:
             What `holdem eval --round-robin --json` prints.
         """
-        return dataclasses.asdict(self)
+        return dataclasses.asdict(self) | versions_entry(self.settings)
 
     def to_csv(self) -> str:
         """Writes the cross table as CSV.
@@ -97,10 +98,11 @@ class RoundRobin:
         Returns:
             The text, with a line for each agent and opponent.
         """
-        lines: list[Any] = [("name", "rank", "opponent", *self.cross_table)]
+        named = version_columns(versions_entry(self.settings)["versions"])
+        lines: list[Any] = [("name", "rank", "opponent", *self.cross_table, *named)]
         for (i, agent), (j, opponent) in itertools.permutations(enumerate(self.agents), 2):
             figures = [table[i][j] for table in self.cross_table.values()]
-            lines.append((agent.name, agent.rank, opponent.name, *figures))
+            lines.append((agent.name, agent.rank, opponent.name, *figures, *named.values()))
         return as_csv(lines)
 
 

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from holdem_env.core.versions import version_columns, versions
 from holdem_env.evaluation.stats.example_hands import Example
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.support.files import csv_text
@@ -98,7 +99,7 @@ class Evaluation:
         Returns:
             What `holdem eval --json` prints.
         """
-        return dataclasses.asdict(self)
+        return dataclasses.asdict(self) | versions_entry(self.settings)
 
     def to_csv(self) -> str:
         """Writes the result as CSV.
@@ -114,7 +115,13 @@ class Evaluation:
             for name, figure in (line.pop("statistics") or {}).items():
                 if not isinstance(figure, dict):
                     line.setdefault(name, figure)
+            line |= version_columns(versions_entry(self.settings)["versions"])
         return as_csv([lines[0], *(line.values() for line in lines)])
+
+
+def versions_entry(settings: dict[str, Any]) -> dict[str, dict[str, str]]:
+    """What a result in the game of `settings` adds to its plain data."""
+    return {"versions": versions(settings.get("variant", "no-limit"))}
 
 
 def unit_of(settings: dict[str, Any]) -> str:

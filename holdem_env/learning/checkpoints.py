@@ -10,9 +10,11 @@ import safetensors
 import safetensors.numpy
 
 from holdem_env.agents.network import Network
+from holdem_env.support.errors import InputError
 from holdem_env.support.files import check_version
 
 FORMAT_VERSION = 1
+FOLDER = "checkpoints"
 _LEARNER = "learner/"
 
 
@@ -54,6 +56,21 @@ def unpack(path: Path) -> tuple[dict[str, np.ndarray], Counters]:
         name.removeprefix(_LEARNER): array for name, array in tensors.items() if name.startswith(_LEARNER)
     }
     return state, Counters(**json.loads(metadata["counters"]))
+
+
+def saved_in(run: Path) -> list[Path]:
+    """The checkpoints of a run folder, the oldest first."""
+    files = (run / FOLDER).glob("*.safetensors")
+    return sorted((file for file in files if file.stem.isdecimal()), key=lambda file: int(file.stem))
+
+
+def counters_in(path: Path) -> Counters:
+    """How far the run had come at a checkpoint, without reading its tensors."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return Counters(**json.loads(file.metadata()["counters"]))
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"The checkpoint {str(path)!r} is damaged ({error}). Move it away.") from None
 
 
 def _digest(tensors: dict[str, np.ndarray], counters: str) -> str:

@@ -64,6 +64,9 @@ class Recipe:
     eval_boards: Annotated[int, Meta(ge=5, le=10**4)] = setting(
         30, "The boards that it is measured on, in a subgame with a random board."
     )
+    timer: Literal["wall", "cpu"] = setting(
+        "wall", "What `minutes` counts. `cpu` sums the process's threads, and suits a shared machine."
+    )
 
     @property
     def learner_settings(self) -> Any:
@@ -196,7 +199,8 @@ class Recipe:
         layers = {key: value for key, value in vars(self.learner_settings).items() if key.endswith("hidden")}
         games = [Game(**game) for _, game, _ in checked_mix(self.game, self.selfplay.mix)]
         seats = {"the largest table": max(game.num_players for game in games)}
-        return {"algorithm": self.algorithm, "seed": self.seed} | games[-1].settings() | layers | seats
+        run = {"algorithm": self.algorithm, "seed": self.seed, "timer": self.timer}
+        return run | games[-1].settings() | layers | seats
 
     def to_toml(self) -> str:
         """Writes the recipe out, defaults included, so that a later release repeats the run.

@@ -1,19 +1,17 @@
 """The folder of a run: its settings, its checkpoints and its policy. One process writes it at a time."""
 
 import datetime
-import importlib.metadata
 import json
 import platform
 import sys
 import warnings
 from pathlib import Path
 
-import filelock
 import numpy as np
 
-import holdem_env
 from holdem_env.agents.loading import POLICY_FILE
 from holdem_env.agents.network import Network
+from holdem_env.core.versions import versions
 from holdem_env.learning import checkpoints
 from holdem_env.learning.recipes import Recipe, load_recipe
 from holdem_env.support.errors import InputError
@@ -30,8 +28,15 @@ def stored_recipe(folder: Path) -> Recipe:
     """The settings of the run in a folder."""
     if not (folder / RECIPE_FILE).is_file():
         raise InputError(f"There is no run to resume in {str(folder)!r}. Check --out, or leave out --resume.")
-    check_version("run folder", _read_info(folder).get("format_version"), FORMAT_VERSION)
+    checked_starts(folder)
     return load_recipe(folder / RECIPE_FILE)
+
+
+def checked_starts(folder: Path) -> list[dict]:
+    """What each start of a run recorded. A folder of a newer format is refused."""
+    info = _read_info(folder)
+    check_version("run folder", info["format_version"], FORMAT_VERSION)
+    return info["starts"]
 
 
 def _read_info(folder: Path) -> dict:
@@ -61,8 +66,10 @@ class RunFolder:
 
     def __init__(self, path: Path) -> None:
         self.path, self.policy_path = path, path / POLICY_FILE
-        self._checkpoints = path / "checkpoints"
+        self._checkpoints = path / checkpoints.FOLDER
         path.mkdir(parents=True, exist_ok=True)
+        import filelock  # Reading a run needs no extra.
+
         self._lock = filelock.FileLock(path / _LOCK_FILE, timeout=0)
         try:
             self._lock.acquire()
@@ -79,22 +86,20 @@ class RunFolder:
         for leftover in self.path.rglob(".*.tmp"):
             leftover.unlink()
         info = _read_info(self.path)
-        versions = {"holdem-env": holdem_env.__version__, "python": platform.python_version()}
         info["starts"].append(
             {
                 "time": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
                 "arguments": sys.argv[1:],
                 "ranks": ranks,
                 "platform": platform.platform(),
-                "versions": versions | {name: importlib.metadata.version(name) for name in _LIBRARIES},
+                "versions": versions(recipe.table()["variant"], *_LIBRARIES),
             }
         )
         write_atomically(self.path / RECIPE_FILE, recipe.to_toml())
         write_atomically(self.path / _INFO_FILE, json.dumps(info, indent=2) + "\n")
 
     def _saved(self) -> list[Path]:
-        files = self._checkpoints.glob("*.safetensors")
-        return sorted((file for file in files if file.stem.isdecimal()), key=lambda file: int(file.stem))
+        return checkpoints.saved_in(self.path)
 
     def newest_checkpoint(self) -> tuple[dict[str, np.ndarray], checkpoints.Counters]:
         """What the newest whole checkpoint holds. Before a run's first one, the state is empty."""

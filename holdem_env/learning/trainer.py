@@ -88,6 +88,7 @@ class Trainer:
     def carry_on(self, show_progress: bool) -> bool:
         """Trains until the run's end, and says whether it got there."""
         counters, saved_at, clock, stopping = self.counters, self.counters.seconds, None, False
+        now = time.process_time if self.recipe.timer == "cpu" else time.perf_counter
         with (
             _stop_requests(alone=self.ranks.size == 1) as asked_to_stop,
             progress_bar("Training", show_progress and self.leads) as report,
@@ -95,8 +96,8 @@ class Trainer:
             while self.progress < 1 and not stopping:
                 measured = self.learner.update(counters.updates, self.progress)
                 # The first update compiles kernels, which is not training time.
-                elapsed = 0.0 if clock is None else time.perf_counter() - clock
-                clock = time.perf_counter()
+                elapsed = 0.0 if clock is None else now() - clock
+                clock = now()
                 check, elapsed, stops = self.ranks.total(
                     sum(measured.values()), elapsed * self.leads, asked_to_stop.is_set()
                 )
@@ -124,7 +125,7 @@ class Trainer:
                 if due or counters.seconds - saved_at >= self.recipe.checkpoint_seconds:
                     saved_at = counters.seconds
                     self._save()
-                clock = time.perf_counter() if due else clock
+                clock = now() if due else clock
             if self.leads:
                 self._save()
                 self.metrics.draw_curves()

@@ -11,6 +11,7 @@ import numpy as np
 import safetensors.numpy
 
 from holdem_env.core.table import STREETS
+from holdem_env.core.versions import versions
 from holdem_env.solving.cfr import Solver
 from holdem_env.solving.games import SolverGame
 from holdem_env.solving.profile import Node, Profile
@@ -45,7 +46,8 @@ class Solved(abc.ABC):
     memory_mb: float
 
     def __init__(self, game: SolverGame, figures: dict[str, Any]) -> None:
-        self._game, self._figures = game, figures
+        self._game = game
+        self._figures = {"versions": versions(game.rules.variant)} | figures  # A loaded one keeps its own.
         vars(self).update(figures)
 
     @abc.abstractmethod

@@ -1,14 +1,12 @@
 """Puts the page together: its frame, style, scripts and data in one file."""
 
-import importlib.metadata
 import json
 import os
-import platform
 import string
 from pathlib import Path
 from typing import Any
 
-import holdem_env
+from holdem_env.core.versions import versions
 from holdem_env.evaluation.report.contents import Data, describe
 from holdem_env.support.files import write_atomically
 
@@ -41,8 +39,7 @@ def write_page(data: Data, path: str | os.PathLike[str], command: str | None) ->
         command: A command line to show, if any.
     """
     data["command"] = command and command[:_LONGEST_COMMAND]
-    data["versions"] = {"holdem-env": holdem_env.__version__, "Python": platform.python_version()}
-    data["versions"] |= {name: importlib.metadata.version(name) for name in ("numpy", "numba")}
+    data["versions"] = versions((data.get("settings") or {}).get("variant"), "numpy", "numba")
     # With no "<" in it, nothing in the data can end its element or start another.
     text = json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
     script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS)

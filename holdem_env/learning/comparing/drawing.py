@@ -1,0 +1,83 @@
+"""Draws curves with their intervals, in a size and with fonts that suit a paper."""
+
+import io
+import itertools
+import textwrap
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+
+from holdem_env.learning.comparing.curves import Curve
+from holdem_env.support.text import plain
+
+# Okabe and Ito's colours, which colour-blind readers tell apart. The markers and dashes serve grey print.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MARKERS, _DASHES = "os^Dv", ("-", "--", "-.", ":")
+_MOST_MARKERS = 40
+# Labels are not read as formulas, and the fonts are TrueType, since publishers refuse Type 3.
+_STYLE = {"text.usetex": False, "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
+
+
+def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figure:
+    """`texts` holds the "title", the labels "x" and "y", and the "note" above the legend."""
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(4.8, 3.2 + 0.1 * len(curves)), layout="constrained")
+        axes = figure.subplots()
+        lines = []
+        for curve, *style in zip(curves, *map(itertools.cycle, (_COLOURS, _MARKERS, _DASHES)), strict=False):
+            lines.append(_draw_curve(axes, curve, x, *style))
+        axes.set(xlabel=texts["x"], ylabel=_wrapped(texts["y"], 40))
+        axes.set_title(_wrapped(texts["title"], 55))
+        axes.set_xlim(left=0)
+        if x == "decisions":
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        if log:
+            _use_log_scale(axes, curves)
+        axes.grid(linewidth=0.4, alpha=0.5)
+        axes.spines[["top", "right"]].set_visible(False)
+
+        labels = [_wrapped(curve.label, 60) for curve in curves]
+        columns = max(1, min(4, 66 // (8 + max(map(len, labels)))))
+        legend = figure.legend(
+            lines, ["?"] * len(lines), loc="outside lower center", ncols=columns, frameon=False
+        )
+        legend.set_title(_wrapped(texts["note"], 95), prop={"size": 6.5})
+        for text, label in zip(legend.get_texts(), labels, strict=True):
+            text.set_text(label)  # Given to `legend`, one that starts with "_" could be left out.
+    return figure
+
+
+def picture(figure: Figure, kind: str) -> bytes:
+    """The bytes of a "pdf" or "png" file. The same figure always gives the same."""
+    file = io.BytesIO()
+    with matplotlib.rc_context(_STYLE):
+        figure.savefig(file, format=kind, dpi=200, metadata={"CreationDate": None} if kind == "pdf" else None)
+    return file.getvalue()
+
+
+def _draw_curve(axes: Axes, curve: Curve, x: str, colour: str, marker: str, dashes: str) -> object:
+    along = getattr(curve, x)
+    if curve.ci95 is not None and len(along) == 1:
+        axes.errorbar(along, curve.mean, curve.ci95, color=colour, capsize=3)
+    elif curve.ci95 is not None:
+        band = curve.mean - curve.ci95, curve.mean + curve.ci95
+        axes.fill_between(along, *band, color=colour, alpha=0.18, linewidth=0)
+    marker = marker if len(along) <= _MOST_MARKERS else ""
+    return axes.plot(along, curve.mean, color=colour, linestyle=dashes, marker=marker, markersize=3.5)[0]
+
+
+def _use_log_scale(axes: Axes, curves: list[Curve]) -> None:
+    """An interval may reach below zero, so the lowest run sets the bottom."""
+    axes.set_yscale("log")
+    axes.set_ylim(bottom=min(curve.values.min() for curve in curves) / 1.5)
+    low, high = axes.get_ylim()
+    steps = range(1, 10) if high < 6 * low else (1, 2, 5) if high < 1000 * low else (1,)
+    axes.yaxis.set_major_locator(LogLocator(subs=tuple(steps)))
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(NullFormatter())
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(plain(text), width, max_lines=3, placeholder="…")
