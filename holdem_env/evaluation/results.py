@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from holdem_env.core.versions import version_columns, versions
 from holdem_env.evaluation.leaks.parts import Leaks
 from holdem_env.evaluation.stats.example_hands import Example
 from holdem_env.evaluation.stats.player_stats import Statistics
@@ -101,7 +102,8 @@ class Evaluation:
         Returns:
             What `holdem eval --json` prints.
         """
-        return {name: value for name, value in dataclasses.asdict(self).items() if name != "leaks" or value}
+        fields = {name: value for name, value in dataclasses.asdict(self).items() if name != "leaks" or value}
+        return fields | versions_entry(self.settings)
 
     def to_csv(self) -> str:
         """Writes the result as CSV.
@@ -117,7 +119,13 @@ class Evaluation:
             for name, figure in (line.pop("statistics") or {}).items():
                 if not isinstance(figure, dict):
                     line.setdefault(name, figure)
+            line |= version_columns(versions_entry(self.settings)["versions"])
         return as_csv([lines[0], *(line.values() for line in lines)])
+
+
+def versions_entry(settings: dict[str, Any]) -> dict[str, dict[str, str]]:
+    """What a result in the game of `settings` adds to its plain data."""
+    return {"versions": versions(settings.get("variant", "no-limit"))}
 
 
 def unit_of(settings: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""The loop around either learner: its schedule, evaluations, checkpoints and Ctrl-C."""
+"""The loop around any learner: its schedule, evaluations, checkpoints and Ctrl-C."""
 
 import contextlib
 import math
@@ -14,9 +14,11 @@ from holdem_env import agents
 from holdem_env.agents.loading import load_opponent
 from holdem_env.evaluation import evaluate
 from holdem_env.learning import checkpoints
+from holdem_env.learning.deep_cfr import DeepCFRLearner
 from holdem_env.learning.learner import Learner
 from holdem_env.learning.metrics import Metrics
 from holdem_env.learning.networks import Arrays
+from holdem_env.learning.nfsp import NFSPLearner
 from holdem_env.learning.ranks import Ranks
 from holdem_env.learning.recipes import Recipe, parse_recipe
 from holdem_env.learning.run_folder import RunFolder, check_unused, stored_recipe
@@ -29,11 +31,17 @@ from holdem_env.support.progress import progress_bar
 _EVALUATION_SEED = 2**63  # Added to the run's seed, so that evaluations use deals of their own.
 
 
-def _new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
+def new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
     if recipe.algorithm == "selfplay":
         return SelfPlayLearner(recipe.game, recipe.selfplay, recipe.seed, start, ranks)
     if ranks.size > 1:
-        raise InputError("Only --algorithm selfplay runs on several ranks. Run sb3 without torchrun.")
+        raise InputError(
+            f"Only --algorithm selfplay runs on several ranks. Run {recipe.algorithm} without torchrun."
+        )
+    if recipe.algorithm == "deep-cfr":
+        return DeepCFRLearner(recipe.table(), recipe.deep_cfr, recipe.seed)
+    if recipe.algorithm == "nfsp":
+        return NFSPLearner(recipe.table(), recipe.nfsp, recipe.seed)
     from holdem_env.learning.sb3 import SB3Learner
 
     return SB3Learner(recipe.game, recipe.sb3, recipe.seed, start)
@@ -64,7 +72,7 @@ class Trainer:
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(recipe.threads)
         self.yardstick = Yardstick(self.recipe)
-        self.learner = _new_learner(self.recipe, start, ranks)
+        self.learner = new_learner(self.recipe, start, ranks)
         game = Game(**self.recipe.game)
         self.opponents = [load_opponent(name, game) for name in self.recipe.eval_opponents]
         if state:
@@ -88,6 +96,7 @@ class Trainer:
     def carry_on(self, show_progress: bool) -> bool:
         """Trains until the run's end, and says whether it got there."""
         counters, saved_at, clock, stopping = self.counters, self.counters.seconds, None, False
+        now = time.process_time if self.recipe.timer == "cpu" else time.perf_counter
         with (
             _stop_requests(alone=self.ranks.size == 1) as asked_to_stop,
             progress_bar("Training", show_progress and self.leads) as report,
@@ -95,8 +104,8 @@ class Trainer:
             while self.progress < 1 and not stopping:
                 measured = self.learner.update(counters.updates, self.progress)
                 # The first update compiles kernels, which is not training time.
-                elapsed = 0.0 if clock is None else time.perf_counter() - clock
-                clock = time.perf_counter()
+                elapsed = 0.0 if clock is None else now() - clock
+                clock = now()
                 check, elapsed, stops = self.ranks.total(
                     sum(measured.values()), elapsed * self.leads, asked_to_stop.is_set()
                 )
@@ -124,7 +133,7 @@ class Trainer:
                 if due or counters.seconds - saved_at >= self.recipe.checkpoint_seconds:
                     saved_at = counters.seconds
                     self._save()
-                clock = time.perf_counter() if due else clock
+                clock = now() if due else clock
             if self.leads:
                 self._save()
                 self.metrics.draw_curves()

@@ -11,6 +11,7 @@ import numpy as np
 import safetensors.numpy
 
 from holdem_env.core.table import STREETS
+from holdem_env.core.versions import versions
 from holdem_env.solving.cfr import Solver
 from holdem_env.solving.games import SolverGame
 from holdem_env.solving.profile import Node, Profile
@@ -45,7 +46,8 @@ class Solved(abc.ABC):
     memory_mb: float
 
     def __init__(self, game: SolverGame, figures: dict[str, Any]) -> None:
-        self._game, self._figures = game, figures
+        self._game = game
+        self._figures = {"versions": versions(game.rules.variant)} | figures  # A loaded one keeps its own.
         vars(self).update(figures)
 
     @abc.abstractmethod
@@ -63,7 +65,11 @@ class Solved(abc.ABC):
         return SolutionAgent(self._profile_on, self.save, self._game.rules.variant)
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures and the game, as `holdem solve --json` prints them."""
+        """Turns the figures into plain data.
+
+        Returns:
+            What `holdem solve --json` prints.
+        """
         return self._figures | self._game.to_dict()
 
     def save(self, path: str | Path) -> None:
@@ -98,6 +104,7 @@ class Solution(Solved):
     profile: Profile
 
     def __init__(self, game: SolverGame, figures: dict[str, Any], profile: Profile) -> None:
+        """Internal. `solve` and `load` make solutions."""
         super().__init__(game, figures)
         self.profile = profile
 
