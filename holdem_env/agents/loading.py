@@ -38,7 +38,11 @@ _MODULE_AND_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
 def load(
-    source: Any, *, actions: Actions | str | None = None, observation: str | Encoder | None = None
+    source: Any,
+    *,
+    actions: Actions | str | None = None,
+    observation: str | Encoder | None = None,
+    module: Any = None,
 ) -> Agent:
     """Finds or makes an agent.
 
@@ -51,6 +55,7 @@ def load(
         actions: The actions that `random` picks from.
         observation: The encoding of a bare function that "module:name" names, or the encoder for a policy
             file that was trained on one of your own.
+        module: For a run of your own `torch.nn.Module`, one like it. A copy gets the saved weights.
 
     Returns:
         The agent. One that is found by a text is named by that text, unless its module gave it a name.
@@ -58,6 +63,12 @@ def load(
     Raises:
         InputError: `source` names nothing that can be loaded as an agent.
     """
+    is_saved = isinstance(source, str | os.PathLike) and os.path.exists(os.path.expanduser(source))
+    if module is not None and (not is_saved or source in BUILT_IN):
+        raise InputError(
+            f"There is no run folder or policy file at {quote(source)}. Check the path. Leave out module "
+            "for any other agent."
+        )
     if not isinstance(source, str | os.PathLike):
         return _as_agent(source)
     name = os.fspath(source)
@@ -68,9 +79,9 @@ def load(
             raise InputError(
                 f"The folder {name!r} holds no {POLICY_FILE}. Give a run folder or a policy file."
             )
-        agent = Network.load(file, observation)
+        agent = _from_policy_file(file, observation, module)
     elif os.path.exists(path):
-        agent = _from_file(path, observation)
+        agent = _from_file(path, observation, module)
     elif _MODULE_AND_NAME.fullmatch(name):
         return _from_module(name, None, observation)
     elif re.search(r"[/\\.]", name):
@@ -111,10 +122,22 @@ def _load_described(source: Any, game: Any) -> Agent:
         return load(source, observation=game.encoder)  # A policy file cannot hold a user's encoder.
 
 
-def _from_file(path: str, observation: str | Encoder | None) -> Agent:
+def _from_file(path: str, observation: str | Encoder | None, module: Any) -> Agent:
     from holdem_env.solving import files  # Importing the solver would slow every start.
 
-    return files.load(path).agent if files.is_solution(path) else Network.load(path, observation)
+    return (
+        files.load(path).agent
+        if module is None and files.is_solution(path)
+        else _from_policy_file(path, observation, module)
+    )
+
+
+def _from_policy_file(path: str, observation: str | Encoder | None, module: Any) -> Network:
+    if module is None:
+        return Network.load(path, observation)
+    from holdem_env.agents.own_module import load_module  # It needs PyTorch.
+
+    return load_module(path, observation, module)
 
 
 def _built_in(name: str, actions: Actions | str | None) -> Agent:

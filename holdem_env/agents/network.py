@@ -1,8 +1,10 @@
 """A trained policy that runs on NumPy alone, and the file that holds it."""
 
+import functools
 import itertools
 import json
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,7 @@ from holdem_env.support.jit import bind, kernel
 
 FORMAT = "holdem-policy"
 FORMAT_VERSION = 1
+MODULE = "module"  # The architecture of a user's own `torch.nn.Module`.
 ACTIVATIONS = ("relu", "tanh")
 # Of the ranges in `trained_for`.
 _UNITS = {"players": "players", "stack_bb": "big blinds", "board_cards": "board cards"}
@@ -87,6 +90,15 @@ class Network(Agent):
     def _check(self) -> None:
         if not self.actions.is_discrete:
             raise InputError("A Network needs discrete actions. Use from_function for 'continuous'.")
+        self._check_layers()
+        for key in _UNITS:
+            span = np.asarray(self.trained_for.get(key, (0, 0)))
+            if span.shape != (2,) or span.dtype.kind not in "iuf":
+                raise InputError(
+                    f"trained_for[{key!r}] must be (low, high), not {quote(self.trained_for[key])}."
+                )
+
+    def _check_layers(self) -> None:
         widths = [int(np.prod(self.encoder.space.shape)), *(bias.size for _, bias in self.layers)]
         due = [((outputs, inputs), (outputs,)) for inputs, outputs in itertools.pairwise(widths)]
         shapes = [(weight.shape, bias.shape) for weight, bias in self.layers]
@@ -97,12 +109,6 @@ class Network(Agent):
             )
         if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
             raise InputError("The network holds NaN or infinite weights. Use an earlier checkpoint.")
-        for key in _UNITS:
-            span = np.asarray(self.trained_for.get(key, (0, 0)))
-            if span.shape != (2,) or span.dtype.kind not in "iuf":
-                raise InputError(
-                    f"trained_for[{key!r}] must be (low, high), not {quote(self.trained_for[key])}."
-                )
 
     def check_rules(self, rules: Rules) -> None:
         """Refuses any variant but its own.
@@ -276,38 +282,56 @@ class Network(Agent):
         Raises:
             InputError: The file is damaged, is of a newer format, or needs another encoder.
         """
-        file_path(path, "policy.safetensors")
-        try:
-            with safetensors.safe_open(str(path), "numpy") as file:
-                text = file.metadata() or {}
-                if text.get("format") != FORMAT:
-                    raise InputError("It holds tensors, but no policy of this package.")
-                check_version("policy file", json.loads(text["format_version"]), FORMAT_VERSION)
-                architecture, encoding, menu, trained_for = (
-                    json.loads(text[key]) for key in ("architecture", "encoding", "menu", "trained_for")
+
+        def read_layers(file: Any, architecture: dict[str, Any]) -> Callable[..., Network]:
+            if architecture["kind"] == MODULE:
+                raise InputError(
+                    f"It holds the weights of your own module {quote(architecture['class'])}, but no code. "
+                    "Load it with agents.load(path, module=MyPolicy()). A command takes the name of a "
+                    "function that does so, such as my_file:make_agent."
                 )
-                one_of("architecture", architecture["kind"], ["mlp"])
-                layers: Any = [
-                    [_tensor(file, path, f"layers.{index}.{part}") for part in ("weight", "bias")]
-                    for index in range(architecture["layers"])
-                ]
-            return cls(
-                layers,
-                activation=architecture["activation"],
-                observation=matching_encoder(encoding["name"], encoding["version"], observation),
-                actions=menu_from_fields(menu),
-                variant=json.loads(text.get("variant", '"no-limit"')),
-                trained_for=trained_for,
-                name=str(path),
+            layers: Any = [
+                [_tensor(file, path, f"layers.{index}.{part}") for part in ("weight", "bias")]
+                for index in range(architecture["layers"])
+            ]
+            return functools.partial(cls, layers, activation=architecture["activation"])
+
+        return read_policy(path, observation, read_layers)
+
+
+def read_policy(
+    path: str | Path,
+    observation: str | Encoder | None,
+    read_weights: Callable[[Any, dict[str, Any]], Callable[..., Network]],
+) -> Network:
+    """The agent of a policy file. `read_weights(file, architecture)` gives what makes it from keywords."""
+    file_path(path, "policy.safetensors")
+    try:
+        with safetensors.safe_open(str(path), "numpy") as file:
+            text = file.metadata() or {}
+            if text.get("format") != FORMAT:
+                raise InputError("It holds tensors, but no policy of this package.")
+            check_version("policy file", json.loads(text["format_version"]), FORMAT_VERSION)
+            architecture, encoding, menu, trained_for = (
+                json.loads(text[key]) for key in ("architecture", "encoding", "menu", "trained_for")
             )
-        except InputError as error:
-            raise InputError(f"Cannot use the policy file {str(path)!r}. {error}") from None
-        except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
-            raise InputError(
-                f"{str(path)!r} is cut off, damaged or not a policy file ({type(error).__name__}: "
-                f"{error}). Copy it again, or use the policy.safetensors of a run folder. "
-                "Pickled models are never opened."
-            ) from None
+            one_of("architecture", architecture["kind"], ["mlp", MODULE])
+            make = read_weights(file, architecture)
+        return make(
+            observation=matching_encoder(encoding["name"], encoding["version"], observation),
+            actions=menu_from_fields(menu),
+            variant=json.loads(text.get("variant", '"no-limit"')),
+            trained_for=trained_for,
+            name=str(path),
+        )
+    except InputError as error:
+        raise InputError(f"Cannot use the policy file {str(path)!r}. {error}") from None
+    except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{str(path)!r} is cut off, damaged or not a policy file ({type(error).__name__}: "
+            f"{error}). Copy it again, or use the policy.safetensors of a run folder. "
+            "Pickled models are never opened."
+        ) from None
 
 
 @kernel

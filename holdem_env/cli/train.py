@@ -26,7 +26,7 @@ def command(
         str | None,
         typer.Argument(
             help="A TOML file, or a built-in recipe: quick (the default), kuhn, leduc, push-fold, "
-            "river, flop, heads-up, six-max, heads-up-finish or six-max-finish."
+            "push-fold-v2, river, flop, heads-up, six-max, heads-up-finish or six-max-finish."
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder.  [default: a new one in runs/]")] = None,

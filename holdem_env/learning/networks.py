@@ -56,6 +56,11 @@ def weight_norm(*networks: nn.Module) -> float:
 
 def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
     """The NumPy agent of a policy that was trained on `games`."""
+    return Network(layers, **agent_keywords(games))
+
+
+def agent_keywords(games: Sequence[Game]) -> dict[str, Any]:
+    """What a `Network` records of the games that it was trained on."""
     players = [game.num_players for game in games]
     stacks = [chips / g.rules.unit for g in games for chips in g.stack_range or g.rules.stacks]
     trained_for = {
@@ -69,12 +74,8 @@ def as_agent(layers: Layers, games: Sequence[Game]) -> Network:
         trained_for["board_cards"] = [
             shape.board_sizes[i] for i in (shape.streets.index(game.subgame.street), -1)
         ]
-    return Network(
-        layers,
-        observation=game.encoder,
-        actions=game.actions,
-        variant=game.rules.variant,
-        trained_for=trained_for,
+    return dict(
+        observation=game.encoder, actions=game.actions, variant=game.rules.variant, trained_for=trained_for
     )
 
 

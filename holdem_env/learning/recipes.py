@@ -26,7 +26,7 @@ from holdem_env.support.settings import declared, setting
 from holdem_env.support.toml import format_toml, parse_toml
 
 FORMAT_VERSION = 1
-_LADDER = ("kuhn", "leduc", "river", "flop")
+_LADDER = ("kuhn", "leduc", "push-fold-v2", "river", "flop")
 BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish", "push-fold", *_LADDER)
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the recipes inside the package. In a checkout they lie beside it.
@@ -127,6 +127,13 @@ class Recipe:
                 f"selfplay.off_menu={self.selfplay.off_menu:g} has no meaning in {game.rules.variant}, where "
                 "every bet has a fixed size. Set it to 0."
             )
+        if self.algorithm == "selfplay" and self.selfplay.method == "ranges":
+            for name in ("mix", "off_menu"):
+                if getattr(self.selfplay, name):
+                    raise InputError(
+                        f'selfplay.{name} has no meaning with the method "ranges", which plays one game '
+                        'on its menu. Leave it out, or set selfplay.method to "hands".'
+                    )
         if not game.actions.is_discrete:
             raise InputError(
                 "holdem train needs discrete actions, not 'continuous'. Use 'menu', or a script of your own."
@@ -237,6 +244,7 @@ class Recipe:
         games = [Game(**game) for _, game, _ in checked_mix(self.game, self.selfplay.mix)]
         seats = {"the largest table": max(game.num_players for game in games)}
         run = {"algorithm": self.algorithm, "seed": self.seed, "timer": self.timer}
+        run |= {"selfplay.method": self.selfplay.method} if self.algorithm == "selfplay" else {}
         return run | games[-1].settings() | layers | seats
 
     def to_toml(self) -> str:

@@ -5,8 +5,6 @@ to the average of the policy's recent weights, and handing out that average. Wha
 critic that sees all hole cards and values every action for every seat.
 """
 
-import copy
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -27,13 +25,14 @@ from holdem_env.learning.networks import (
     to_numpy,
     weight_norm,
 )
+from holdem_env.learning.policies import Policies, masked_log_policy, policy_widths
 from holdem_env.learning.pool import Pool
 from holdem_env.learning.ranks import ALONE, Ranks
 from holdem_env.learning.returns import trace_returns
 from holdem_env.learning.settings import SelfPlaySettings, scheduled
 from holdem_env.sim.game import Game
+from holdem_env.support.errors import InputError
 
-_MASKED = -1e9  # The logit of an action that is not legal.
 _CRITIC_WARM_UP = 10  # Updates in which a trained policy waits for its new critic.
 _BLOCK = 128
 _POOL_SIZE, _POOL_INTERVAL = 16, 10
@@ -57,7 +56,7 @@ class Rollout(NamedTuple):
 
 
 class SelfPlayLearner(Learner):
-    """The `Learner` of `--algorithm selfplay`. With `start`, the policy begins as that network."""
+    """The `Learner` of `--algorithm selfplay`. The policy is `module`, or begins as `start`."""
 
     def __init__(
         self,
@@ -66,23 +65,24 @@ class SelfPlayLearner(Learner):
         seed: int,
         start: Network | None = None,
         ranks: Ranks = ALONE,
+        module: Any = None,
     ) -> None:
         self.settings, self.seed = settings, seed
         self.ranks, self.device = ranks.on_device(settings.device)
-        self.precision = pick_precision(settings.precision, self.device)
+        self.precision = pick_precision(settings.precision if module is None else "float32", self.device)
         shares = checked_mix(game, settings.mix)
         self._check_memory([Game(**game) for share, game, _ in shares if share])
         self.tables = MixedTables(shares, settings.tables, ranks.rank * settings.tables, settings.off_menu)
-        policy_widths, critic_widths = self._widths(self.tables.games)
+        if module is not None and self.tables.plays_past:
+            raise InputError(
+                'The opponent "past" cannot keep a module of your own. Take it out of selfplay.mix.'
+            )
 
         generator = torch.Generator().manual_seed(seed)
-        self.policy = Perceptron(policy_widths, generator).to(self.device)
-        self.critic = Perceptron(critic_widths, generator).to(self.device)
-        self.policy.biases[-1].data.copy_(_prior(torch.ones(1, policy_widths[-1]))[0].log())
-        if start is not None:
-            self.policy.load_layers(start.layers)
+        self.policies = Policies(self.tables.games, settings, generator, self.device, start, module)
+        self.policy, self.average = self.policies.latest, self.policies.average
+        self.critic = Perceptron(self._widths(self.tables.games)[1], generator).to(self.device)
         self.warm_up = 0 if start is None else _CRITIC_WARM_UP
-        self.average = copy.deepcopy(self.policy).requires_grad_(False)
         groups = [{"params": network.parameters()} for network in (self.policy, self.critic)]
         fused = self.device.type in ("cpu", "cuda")
         self.optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=fused)
@@ -91,10 +91,8 @@ class SelfPlayLearner(Learner):
 
     def _widths(self, games: Sequence[Game]) -> tuple[list[int], list[int]]:
         """Of the policy's layers, and of the critic's."""
-        inputs, actions = math.prod(games[0].encoder.space.shape), games[0].actions.count
-        seats = max(game.num_players for game in games)
-        critic = [inputs + seats * SEAT_WIDTH, *self.settings.critic_hidden, actions * seats]
-        return [inputs, *self.settings.hidden, actions], critic
+        policy, seats = policy_widths(games[0], self.settings), max(game.num_players for game in games)
+        return policy, [policy[0] + seats * SEAT_WIDTH, *self.settings.critic_hidden, policy[-1] * seats]
 
     def _check_memory(self, games: Sequence[Game]) -> None:
         policy, critic = self._widths(games)
@@ -126,8 +124,7 @@ class SelfPlayLearner(Learner):
                 self.optimizer.step()
                 losses.append(torch.stack([policy_loss, critic_loss, entropy, drift]).detach())
 
-        for average, latest in zip(self.average.parameters(), self.policy.parameters(), strict=True):
-            average.lerp_(latest.detach(), 1 / (1 + settings.averaging * number))
+        self.policies.add_to_average(number)
         names = "policy_loss", "critic_loss", "entropy", "kl_to_average"
         measured |= zip(names, torch.stack(losses).mean(0).tolist(), strict=True)
         return measured | {"weight_norm": weight_norm(self.policy, self.critic)}
@@ -136,7 +133,7 @@ class SelfPlayLearner(Learner):
         if not self.tables.plays_past:
             return None
         if number % _POOL_INTERVAL == 0 or not self.pool.members:
-            self.pool.offer(self.average.layers(), rng)
+            self.pool.offer(self.agent().layers, rng)
         return as_agent(self.pool.draw(rng), self.tables.games)
 
     @torch.no_grad()
@@ -148,7 +145,8 @@ class SelfPlayLearner(Learner):
             observations, privileged = (
                 self._tensor(part, self.precision) for part in (observed.observations, observed.privileged)
             )
-            policy = to_numpy(_log_policy(self.policy, observations, self._tensor(observed.moves != 0)).exp())
+            legal = self._tensor(observed.moves != 0)
+            policy = to_numpy(masked_log_policy(self.policy, observations, legal).exp())
             if np.isnan(policy.sum()):
                 raise FloatingPointError
             played_steps.append(self.tables.play(observed, policy, exploration, rng))
@@ -199,7 +197,7 @@ class SelfPlayLearner(Learner):
         if count < len(batch.own):
             own_first = (~batch.own).byte().argsort(stable=True)  # Older CUDA builds cannot sort bools.
             batch = batch.pick(own_first[: (count // _BLOCK + 1) * _BLOCK])
-        log_policy = _log_policy(self.policy, batch.observations, batch.legal)
+        log_policy = masked_log_policy(self.policy, batch.observations, batch.legal)
         policy = log_policy.exp()
 
         # The critic speaks for every action. The one that was taken adds what it missed, clipped as in PPO.
@@ -208,13 +206,9 @@ class SelfPlayLearner(Learner):
         missed = torch.minimum(ratio * batch.td_errors, clipped * batch.td_errors)
         gain = (policy * batch.advantages).sum(1) + missed
 
-        # Entropy alone lets an action die, since the gradient of a softmax vanishes with its probability.
-        prior, entropy = _prior(batch.legal), -(policy * log_policy).sum(1)
-        mixing = entropy + (policy * prior.clamp(min=1e-9).log() + settings.floor * prior * log_policy).sum(1)
-        drift = torch.zeros_like(entropy)
-        if settings.anchor:
-            log_average = _log_policy(self.average, batch.observations, batch.legal)
-            drift = (policy * (log_policy - log_average)).sum(1)
+        mixing, entropy, drift = self.policies.regularisers(
+            batch.observations, batch.legal, log_policy, policy
+        )
         loss = settings.anchor * drift - entropy_weight * mixing - gain
         return tuple((each * batch.own).sum() / max(count, 1) for each in (loss, entropy, drift))
 
@@ -234,26 +228,15 @@ class SelfPlayLearner(Learner):
         ]
 
     def agent(self) -> Network:
-        return as_agent(self.average.layers(), self.tables.games)
+        return self.policies.agent()
 
     def state(self) -> Arrays:
         return super().state() | {"warm_up": np.array([self.warm_up])}
 
     def load_state(self, arrays: Arrays) -> None:
+        self.policies.check_state(arrays)
         super().load_state(arrays)
         self.warm_up = arrays["warm_up"].item()
-
-
-def _log_policy(network: Perceptron, observations: torch.Tensor, legal: torch.Tensor) -> torch.Tensor:
-    # On the CPU a softmax is some twenty times as fast down columns as along rows this short.
-    return network(observations).masked_fill(~legal, _MASKED).T.contiguous().log_softmax(0).T
-
-
-def _prior(legal: torch.Tensor) -> torch.Tensor:
-    """Folding, calling and raising alike. An even spread over the actions would mostly raise."""
-    weights = legal.to(torch.float32, copy=True)
-    weights[:, 2:] /= weights[:, 2:].sum(1, keepdim=True).clamp(min=1)
-    return weights / weights.sum(1, keepdim=True)
 
 
 def _at(values: torch.Tensor, actions: torch.Tensor) -> torch.Tensor:

@@ -31,7 +31,7 @@ class SelfPlaySettings:
     hidden: Layers = setting((128, 128), "The policy's ReLU layers, over the flattened observation.")
     critic_hidden: Layers = setting((128, 128), "The critic's layers.")
     tables: TableCount = setting(512, "The tables on each rank.")
-    steps: Steps = setting(32, "The decisions at each table between updates, played from fresh hands.")
+    steps: Steps = setting(32, "An update's decisions at each table, or with `ranges` its gradient steps.")
     minibatch: Annotated[int, Meta(ge=1, le=10**7)] = setting(1024, "The decisions in one gradient step.")
     epochs: Epochs = setting(1, "The passes over an update's decisions.")
     learning_rate: FractionSchedule = setting((3e-3, 3e-4), "The policy's learning rate.")
@@ -50,6 +50,10 @@ class SelfPlaySettings:
     precision: Literal["auto", "float32", "bfloat16"] = setting(
         "auto", "`auto` takes bfloat16 where the hardware has it. Saved weights are always float32."
     )
+    method: Literal["hands", "ranges"] = setting(
+        "hands", "Whether it learns from hands that it plays, or from the exact values of whole ranges."
+    )
+    boards: Annotated[int, Meta(ge=1, le=10**4)] = setting(2, "With `ranges`, the boards of a gradient step.")
 
 
 @dataclasses.dataclass(frozen=True)

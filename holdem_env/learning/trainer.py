@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -19,6 +20,7 @@ from holdem_env.learning.learner import Learner
 from holdem_env.learning.metrics import Metrics
 from holdem_env.learning.networks import Arrays
 from holdem_env.learning.nfsp import NFSPLearner
+from holdem_env.learning.range_play import RangeLearner
 from holdem_env.learning.ranks import Ranks
 from holdem_env.learning.recipes import Recipe, parse_recipe
 from holdem_env.learning.run_folder import RunFolder, check_unused, stored_recipe
@@ -31,9 +33,14 @@ from holdem_env.support.progress import progress_bar
 _EVALUATION_SEED = 2**63  # Added to the run's seed, so that evaluations use deals of their own.
 
 
-def new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks) -> Learner:
+def new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks, module: Any = None) -> Learner:
     if recipe.algorithm == "selfplay":
-        return SelfPlayLearner(recipe.game, recipe.selfplay, recipe.seed, start, ranks)
+        kind = RangeLearner if recipe.selfplay.method == "ranges" else SelfPlayLearner
+        return kind(recipe.game, recipe.selfplay, recipe.seed, start, ranks, module)
+    if module is not None:
+        raise InputError(
+            f"Only the algorithm 'selfplay' takes a module of your own, not {recipe.algorithm!r}."
+        )
     if ranks.size > 1:
         raise InputError(
             f"Only --algorithm selfplay runs on several ranks. Run {recipe.algorithm} without torchrun."
@@ -51,7 +58,13 @@ class Trainer:
     """Rank 0 alone reads and writes the folder, so the machines need share no disk."""
 
     def __init__(
-        self, recipe: Recipe, path: Path, resume: bool, ranks: Ranks, cleanup: contextlib.ExitStack
+        self,
+        recipe: Recipe,
+        path: Path,
+        resume: bool,
+        ranks: Ranks,
+        cleanup: contextlib.ExitStack,
+        module: Any = None,
     ) -> None:
         self.ranks, self.leads = ranks, ranks.rank == 0
         state: Arrays = {}
@@ -72,7 +85,7 @@ class Trainer:
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(recipe.threads)
         self.yardstick = Yardstick(self.recipe)
-        self.learner = new_learner(self.recipe, start, ranks)
+        self.learner = new_learner(self.recipe, start, ranks, module)
         game = Game(**self.recipe.game)
         self.opponents = [load_opponent(name, game) for name in self.recipe.eval_opponents]
         if state:

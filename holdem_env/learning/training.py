@@ -4,7 +4,7 @@ import contextlib
 import importlib.util
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from holdem_env.agents.loading import POLICY_FILE
 from holdem_env.learning.recipes import Recipe, load_recipe
@@ -53,6 +53,7 @@ def train(
     *,
     resume: bool = False,
     progress: bool = False,
+    module: Any = None,
 ) -> Outcome:
     """Trains an agent into the run folder `out`. Ctrl-C or SIGTERM saves the run and returns.
 
@@ -61,13 +62,16 @@ def train(
         out: The run folder. Unless `resume` is set, it must be new or empty.
         resume: Whether to carry on from the newest whole checkpoint in `out`.
         progress: Whether to show progress on standard error.
+        module: For the self-play learner, a `torch.nn.Module` of your own in place of the `hidden` layers.
+            It turns a batch of observations into a logit for each action. A copy is trained, and
+            `agents.load(out, module=module)` gives the agent.
 
     Returns:
         Where the policy is, and how far the run came.
 
     Raises:
         InputError: The recipe is wrong or will not fit in memory, the folder is in use or holds another
-            run, or the `train` extra is missing.
+            run, the module does not fit the game, or the `train` extra is missing.
         TrainingError: The loss became NaN, or the folder could not be written.
     """
     recipe = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
@@ -77,7 +81,7 @@ def train(
 
     folder = Path(out).expanduser()
     with joined_ranks() as ranks, contextlib.ExitStack() as cleanup:
-        trainer = Trainer(recipe, folder, resume, ranks, cleanup)
+        trainer = Trainer(recipe, folder, resume, ranks, cleanup, module)
         try:
             finished = trainer.carry_on(progress)
         except FloatingPointError:

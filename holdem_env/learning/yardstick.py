@@ -10,6 +10,7 @@ from holdem_env.sim.game import Game
 from holdem_env.support.errors import InputError
 
 BOARDS_SEED = 0  # The same for all runs, so that their curves can be compared.
+HELD_OUT = 200  # the first rivers of that seed
 
 
 class Yardstick:
@@ -38,6 +39,13 @@ class Yardstick:
             return {}
         result = exact_exploitability(agent, **self._table)
         return {"exploitability": result.bb_per_100, "exploitability_ci95": result.ci95}
+
+
+def held_out_rivers(game: Game) -> list[str]:
+    """In a river subgame on random boards, those that a learner which draws its own boards leaves out."""
+    subgame = game.subgame
+    is_random_river = subgame and subgame.street == "river" and subgame.board is None
+    return subgame.sample_boards(HELD_OUT, BOARDS_SEED) if subgame and is_random_river else []
 
 
 def _has_measure(game: Game) -> bool:
