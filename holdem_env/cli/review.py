@@ -90,7 +90,7 @@ def _summary(result: "Review") -> Iterator[str]:
         yield f"{counted(sum(result.skipped.values()), 'decision')} skipped:"
         yield from (f"  {count:,}: {reason}" for reason, count in result.skipped.items())
     if result.unread:
-        yield f"{counted(len(result.unread), 'hand')} could not be read. holdem replay lists them all."
+        yield f"Hands or files that could not be read: {len(result.unread):,}. holdem replay lists them."
         yield from (f"  {problem}" for problem in result.unread[:_UNREAD])
     yield "The prices assume this:"
     yield from (f"  {sentence}" for sentence in result.assumes)

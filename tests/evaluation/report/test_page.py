@@ -271,3 +271,15 @@ def test_a_report_of_tournaments_shows_the_prizes(page):
     write_report(result, page.path)
     agent = result.agents[1]
     assert f"{agent.prize:.2f} ± {agent.prize_ci95:.2f}" in page()("#prizes").text
+
+
+def test_leaks_are_shown_beside_the_solvers_answer(holdem, page):
+    run = "exploit", "always-call", "--method", "exact", "--variant", "kuhn"
+    _, out, _ = holdem(*run, "--json", "--report", page.path)
+    leaks, find = json.loads(out)["leaks"], page()
+    for part in leaks["by_line"]:
+        assert (part["words"] or part["name"]).lower() in find("#by-line").text.lower()
+    choose(find("#leak-spot"), "2.")
+    spot = leaks["spots"][1]
+    assert spot["words"] in find("#spot").text
+    assert f"The solver {spot['solver'][0]:.1%}" in find("#spot").text
