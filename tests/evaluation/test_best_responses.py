@@ -402,7 +402,7 @@ def test_the_command_for_exact(holdem, tmp_path):
 def test_the_command_for_endgame(holdem, tmp_path):
     flags = "--method", "endgame", "--spots", 5, "--seed", 2, "--sizes", "0.33,all-in", "--raise-sizes", "2"
     figures = json.loads(holdem("exploit", "always-call", *flags, "--json")[1])
-    result = endgame_best_response("always-call", spots=5, seed=2, sizes=[0.33], raise_sizes=[2])
+    result = endgame_best_response("always-call", leaks=True, spots=5, seed=2, sizes=[0.33], raise_sizes=[2])
     assert figures == {"method": "endgame", "lower_bound": True} | result.to_dict()
     write_report(result, tmp_path / "page.html")
     assert "Endgame best response vs always-call" in (tmp_path / "page.html").read_text("utf-8")
