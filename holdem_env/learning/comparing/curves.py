@@ -83,7 +83,7 @@ def last_point(curve: Curve) -> dict[str, Any]:
         "label": curve.label,
         "algorithm": curve.algorithm,
         "seeds": curve.seeds,
-        "seconds": float(curve.seconds[-1]),
+        "seconds": round(float(curve.seconds[-1]), 2),
         "decisions": round(curve.decisions[-1]),
         "share_done": float(curve.share_done[-1]),
         "mean": float(curve.mean[-1]),

@@ -7,7 +7,7 @@ import textwrap
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from holdem_env.learning.comparing.curves import Curve
 from holdem_env.support.text import plain
@@ -73,8 +73,8 @@ def _use_log_scale(axes: Axes, curves: list[Curve]) -> None:
     axes.set_yscale("log")
     axes.set_ylim(bottom=min(curve.values.min() for curve in curves) / 1.5)
     low, high = axes.get_ylim()
-    steps = range(1, 10) if high < 6 * low else (1, 2, 5) if high < 1000 * low else (1,)
-    axes.yaxis.set_major_locator(LogLocator(subs=tuple(steps)))
+    steps = (1, 2, 5) if high < 1000 * low else (1,)
+    axes.yaxis.set_major_locator(MaxNLocator(6) if high < 6 * low else LogLocator(subs=steps))
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(NullFormatter())
 
