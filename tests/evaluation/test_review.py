@@ -112,6 +112,7 @@ def test_the_command_with_its_default_flags(tmp_path):
     lines = CliRunner().invoke(app, ["review", str(path), "--json"]).stdout.splitlines()
     fold = json.loads(lines[1])
     assert (fold["source"], fold["move"], fold["cost_bb"]) == (str(path), "fold", pytest.approx(6))
+    assert fold["versions"]["game"] == "holdem_no_limit_v0"
     text = CliRunner().invoke(app, ["review", str(path), "--player", "Ann"]).stdout
     assert "6.00 bb" in text
     assert "fold (best: call)" in text

@@ -14,6 +14,7 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.moves import CALL, NAMES
 from holdem_env.core.rules import MAX_CHIPS, Rules
 from holdem_env.core.table import STREETS
+from holdem_env.core.versions import versions
 from holdem_env.evaluation.exploiters.response.starts import Start
 from holdem_env.evaluation.leaks.words import in_order
 from holdem_env.evaluation.reviewing.reference import Reference, Turn, turns_of
@@ -50,6 +51,7 @@ class PricedDecision:
         best: That best move.
         values_bb: What each move in the tree was worth, where a fold is worth 0.
         strategy: How often the solver makes each of them with these cards.
+        variant: The hand's game.
     """
 
     source: str
@@ -64,6 +66,7 @@ class PricedDecision:
     best: str
     values_bb: dict[str, float]
     strategy: dict[str, float]
+    variant: str = "no-limit"
 
     def to_dict(self) -> dict[str, Any]:
         """Turns the decision into plain data.
@@ -71,7 +74,7 @@ class PricedDecision:
         Returns:
             A line of `holdem review --json`.
         """
-        return dataclasses.asdict(self)
+        return dataclasses.asdict(self) | {"versions": versions(self.variant)}
 
 
 class PricedHand(NamedTuple):
@@ -241,6 +244,7 @@ class _Street:
             best=names[made if values.max() - values[made] < 5e-5 else values.argmax()],
             values_bb=dict(zip(names, (values.round(4) + 0).tolist(), strict=True)),
             strategy=dict(zip(names, node.strategy[:, holding].round(4).tolist(), strict=True)),
+            variant=hand.rules.variant,
         )
 
     def _named(self, move: int) -> str:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from holdem_env.core.versions import versions
 from holdem_env.evaluation.leaks.parts import Tally
 from holdem_env.evaluation.reviewing.pricing import PricedDecision, PricedHand, Pricer
 from holdem_env.evaluation.reviewing.reference import STRAYS, Reference
@@ -73,7 +74,7 @@ class Review:
         Returns:
             Every field, by name.
         """
-        return dataclasses.asdict(self)
+        return dataclasses.asdict(self) | {"versions": versions(None)}
 
 
 def review(

@@ -3,10 +3,12 @@
 import io
 import itertools
 import textwrap
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from holdem_env.learning.comparing.curves import Curve
@@ -17,7 +19,7 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _MARKERS, _DASHES = "os^Dv", ("-", "--", "-.", ":")
 _MOST_MARKERS = 40
 # Labels are not read as formulas, and the fonts are TrueType, since publishers refuse Type 3.
-_STYLE = {"text.usetex": False, "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
+_STYLE: Any = {"text.usetex": False, "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
 
 
 def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figure:
@@ -57,7 +59,7 @@ def picture(figure: Figure, kind: str) -> bytes:
     return file.getvalue()
 
 
-def _draw_curve(axes: Axes, curve: Curve, x: str, colour: str, marker: str, dashes: str) -> object:
+def _draw_curve(axes: Axes, curve: Curve, x: str, colour: str, marker: str, dashes: str) -> Line2D:
     along = getattr(curve, x)
     if curve.ci95 is not None and len(along) == 1:
         axes.errorbar(along, curve.mean, curve.ci95, color=colour, capsize=3)
