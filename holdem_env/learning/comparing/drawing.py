@@ -3,11 +3,13 @@
 import io
 import itertools
 import textwrap
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from holdem_env.learning.comparing.curves import Curve
 from holdem_env.support.text import plain
@@ -17,7 +19,7 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _MARKERS, _DASHES = "os^Dv", ("-", "--", "-.", ":")
 _MOST_MARKERS = 40
 # Labels are not read as formulas, and the fonts are TrueType, since publishers refuse Type 3.
-_STYLE = {"text.usetex": False, "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
+_STYLE: Any = {"text.usetex": False, "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
 
 
 def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figure:
@@ -57,7 +59,7 @@ def picture(figure: Figure, kind: str) -> bytes:
     return file.getvalue()
 
 
-def _draw_curve(axes: Axes, curve: Curve, x: str, colour: str, marker: str, dashes: str) -> object:
+def _draw_curve(axes: Axes, curve: Curve, x: str, colour: str, marker: str, dashes: str) -> Line2D:
     along = getattr(curve, x)
     if curve.ci95 is not None and len(along) == 1:
         axes.errorbar(along, curve.mean, curve.ci95, color=colour, capsize=3)
@@ -73,8 +75,8 @@ def _use_log_scale(axes: Axes, curves: list[Curve]) -> None:
     axes.set_yscale("log")
     axes.set_ylim(bottom=min(curve.values.min() for curve in curves) / 1.5)
     low, high = axes.get_ylim()
-    steps = range(1, 10) if high < 6 * low else (1, 2, 5) if high < 1000 * low else (1,)
-    axes.yaxis.set_major_locator(LogLocator(subs=tuple(steps)))
+    steps = (1, 2, 5) if high < 1000 * low else (1,)
+    axes.yaxis.set_major_locator(MaxNLocator(6) if high < 6 * low else LogLocator(subs=steps))
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(NullFormatter())
 
