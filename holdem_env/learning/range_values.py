@@ -114,7 +114,7 @@ class RangeValues:
             lines.append((parent, action, line.player, -1, line.sure / self._unit, line.stake / self._unit))
             if line.kind == DECISION:
                 hands.setdefault(line.street, []).append((number, hand))
-                actions = np.flatnonzero(game.actions.moves(Views.of(hand))[0] != NO_MOVE)
+                actions = np.flatnonzero(game.actions.moves(Views.of(hand))[0] != NO_MOVE).tolist()
                 for child, move, its_action in zip(line.children, line.moves, actions, strict=True):
                     after = hand.copy()
                     after.play(move)

@@ -243,7 +243,7 @@ class Recipe:
         layers = {key: value for key, value in vars(self.learner_settings).items() if key.endswith(_FIXED)}
         games = [Game(**game) for _, game, _ in checked_mix(self.game, self.selfplay.mix)]
         seats = {"the largest table": max(game.num_players for game in games)}
-        run = {"algorithm": self.algorithm, "seed": self.seed, "timer": self.timer}
+        run: dict[str, Any] = {"algorithm": self.algorithm, "seed": self.seed, "timer": self.timer}
         run |= {"selfplay.method": self.selfplay.method} if self.algorithm == "selfplay" else {}
         return run | games[-1].settings() | layers | seats
 
