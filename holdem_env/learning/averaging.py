@@ -77,9 +77,13 @@ class AveragingLearner(Learner):
         rate: float,
         rng: np.random.Generator,
     ) -> float:
-        """Takes gradient steps on minibatches from a buffer, and returns their mean loss."""
-        optimizer.param_groups[0]["lr"], total = rate, 0.0
-        for _ in range(steps if len(buffer) else 0):
+        """Takes gradient steps on minibatches from a buffer, and returns their mean loss.
+
+        The rate falls towards 0 over the steps, so that the network that plays next holds little noise.
+        """
+        total = 0.0
+        for step in range(steps if len(buffer) else 0):
+            optimizer.param_groups[0]["lr"] = rate * (1 - step / steps)
             loss = loss_of(*buffer.sample(self._settings.minibatch, rng))
             optimizer.zero_grad()
             loss.backward()
