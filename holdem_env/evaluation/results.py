@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from holdem_env.core.versions import version_columns, versions
+from holdem_env.evaluation.leaks.parts import Leaks
 from holdem_env.evaluation.stats.example_hands import Example
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.support.files import csv_text
@@ -75,6 +76,7 @@ class Evaluation:
         examples: The largest pots and some typical hands.
         warnings: Reasons to distrust the figures, such as too few hands.
         options: The chosen spot from which every episode started, if any.
+        leaks: Where the first agent's winnings come from, with `leaks=True`.
     """
 
     hands: int
@@ -92,6 +94,7 @@ class Evaluation:
     examples: list[Example] = dataclasses.field(default_factory=list, repr=False)
     warnings: list[str] = dataclasses.field(default_factory=list)
     options: dict[str, Any] | None = None
+    leaks: Leaks | None = dataclasses.field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Turns the result into plain data.
@@ -99,7 +102,8 @@ class Evaluation:
         Returns:
             What `holdem eval --json` prints.
         """
-        return dataclasses.asdict(self) | versions_entry(self.settings)
+        fields = {name: value for name, value in dataclasses.asdict(self).items() if name != "leaks" or value}
+        return fields | versions_entry(self.settings)
 
     def to_csv(self) -> str:
         """Writes the result as CSV.

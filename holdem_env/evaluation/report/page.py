@@ -16,6 +16,7 @@ _SCRIPTS = (
     "dom",
     "hand_chart",
     "win_rates",
+    "leaks",
     "statistics",
     "starting_hands",
     "replayer",
