@@ -121,7 +121,7 @@ def compare(algorithm: str, theirs: float, seconds: float) -> list[Row]:
     what, against = f"`--algorithm {algorithm}`, Leduc", "OpenSpiel's, in PyTorch"
     in_same_time, _ = ours(algorithm, seconds)
     needed = float("inf")
-    for share in (80, 40, 20, 12, 8, 4, 2, 1):
+    for share in (80, 40, 20, 11, 8, 4, 2, 1):
         runs = [ours(algorithm, seconds / share, seed) for seed in range(3)]
         if statistics.median(result for result, _ in runs) <= theirs:
             needed = max(taken for _, taken in runs)

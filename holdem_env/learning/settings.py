@@ -74,14 +74,14 @@ class DeepCFRSettings:
     """`holdem train --algorithm deep-cfr`. A pair of numbers runs from the start of a run to its end."""
 
     hidden: Layers = setting((64, 64), "The ReLU layers of the advantage network, and of the average's.")
-    traversals: Count = setting(512, "The deals that an iteration walks, each for one of the seats.")
+    traversals: Count = setting(1024, "The deals that an iteration walks, each for one of the seats.")
     advantage_buffer: Capacity = setting(500_000, "The most regrets that are kept.")
     strategy_buffer: Capacity = setting(500_000, "The most strategies that are kept for the average.")
-    minibatch: Count = setting(1024, "The samples in one gradient step.")
-    advantage_steps: Count = setting(8, "The advantage network's gradient steps in an iteration.")
-    average_steps: Count = setting(4, "The average's gradient steps in an iteration.")
-    learning_rate: FractionSchedule = setting((5e-3, 5e-4), "The advantage network's learning rate.")
-    average_learning_rate: FractionSchedule = setting((1e-2, 3e-4), "The average's learning rate.")
+    minibatch: Count = setting(512, "The samples in one gradient step.")
+    advantage_steps: Count = setting(32, "The advantage network's gradient steps in an iteration.")
+    average_steps: Count = setting(12, "The average's gradient steps in an iteration.")
+    learning_rate: FractionSchedule = setting((1e-2, 3e-3), "The advantage network's learning rate.")
+    average_learning_rate: FractionSchedule = setting((2e-2, 2e-3), "The average's learning rate.")
     from_scratch: bool = setting(
         False, "Whether each iteration fits a new advantage network, as in the paper."
     )
@@ -93,16 +93,16 @@ class NFSPSettings:
 
     hidden: Layers = setting((64, 64), "The ReLU layers of the response's network, and of the average's.")
     tables: TableCount = setting(1024, "The tables that play at once.")
-    hands: Count = setting(4, "The hands at each table between updates.")
-    replay_buffer: Capacity = setting(200_000, "The most transitions that are kept for the response.")
+    hands: Count = setting(1, "The hands at each table between updates.")
+    replay_buffer: Capacity = setting(20_000, "The most transitions that are kept for the response.")
     strategy_buffer: Capacity = setting(500_000, "The most responses that are kept for the average.")
-    minibatch: Count = setting(512, "The samples in one gradient step.")
-    response_steps: Count = setting(16, "DQN's gradient steps in an update, towards one target network.")
+    minibatch: Count = setting(256, "The samples in one gradient step.")
+    response_steps: Count = setting(24, "DQN's gradient steps in an update, towards one target network.")
     average_steps: Count = setting(16, "The average's gradient steps in an update.")
-    learning_rate: FractionSchedule = setting((3e-3, 1e-3), "The response's learning rate.")
-    average_learning_rate: FractionSchedule = setting((5e-3, 3e-4), "The average's learning rate.")
+    learning_rate: FractionSchedule = setting((1e-2, 3e-3), "The response's learning rate.")
+    average_learning_rate: FractionSchedule = setting((2e-2, 2e-3), "The average's learning rate.")
     anticipation: Annotated[float, Meta(gt=0, le=1)] = setting(
-        0.1, "Eta: the share of its hands in which a seat plays the response."
+        0.25, "Eta: the share of its hands in which a seat plays the response."
     )
     exploration: FractionSchedule = setting((0.1, 0.05), "The share of the response's moves made at random.")
 
