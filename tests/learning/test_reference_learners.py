@@ -56,7 +56,7 @@ def test_deep_cfr_keeps_the_true_regrets_of_uniform_play():
 
 @pytest.mark.parametrize(
     ("algorithm", "changes"),
-    [("deep-cfr", {}), ("deep-cfr", {"deep_cfr": {"from_scratch": True}}), ("nfsp", {})],
+    [("deep-cfr", {}), ("deep-cfr", {"deep_cfr": {"from_scratch": False}}), ("nfsp", {})],
 )
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, algorithm, changes):
     recipe = small(algorithm, checkpoint_seconds=0, **changes)
