@@ -19,6 +19,7 @@ from holdem_env.core.hand_names import mask_of
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.ranking import hand_value
 from holdem_env.core.table import record_type
+from holdem_env.encoding.made_hands import MOST_CONNECTED
 from holdem_env.encoding.views import Views
 from holdem_env.evaluation.exploiters.response.growth import views_on
 from holdem_env.evaluation.exploiters.response.starts import Start, first_ranges
@@ -32,6 +33,7 @@ from holdem_env.support.errors import InputError
 from holdem_env.support.jit import kernel, vector_kernel
 
 MOST_DECISIONS = 2000  # of the betting tree. Each is asked about for up to 1,326 holdings on every board.
+_CANDIDATES, _EVENNESS = 128, 0.6  # An evenness of 1 would draw all textures among the candidates alike.
 _REMEDY = 'Set selfplay.method to "hands", which fits any game.'
 _CARD_SLOTS = 64  # A holding of one card gets a second from beyond the deck, which no other shares.
 
@@ -141,10 +143,20 @@ class RangeValues:
             return [(*self._given, *cards) for cards in itertools.permutations(self._deck, self._to_come)]
         boards: list[Board] = []
         while len(boards) < count:
-            board = (*self._given, *rng.permutation(self._deck)[: self._to_come].tolist())
+            board = self._draw_board(rng)
             if _without_suits(board) not in self._held_out:
                 boards.append(board)
         return boards
+
+    def _draw_board(self, rng: np.random.Generator) -> Board:
+        if self._streets[0].board_size < self._shape.board_sizes[-1]:
+            return (*self._given, *rng.permutation(self._deck)[: self._to_come].tolist())
+        # Here each board is a game of its own, so rare textures may come more often than in play. If they do
+        # not, the policy drifts on them between visits, and they become most of its exploitability.
+        boards = rng.permuted(np.tile(self._deck, (_CANDIDATES, 1)), axis=1)[:, : self._to_come]
+        textures = _textures(boards)
+        weights = np.bincount(textures)[textures] ** -_EVENNESS
+        return tuple(boards[rng.choice(_CANDIDATES, p=weights / weights.sum())].tolist())
 
     def of(self, agent: Agent, boards: Sequence[Board]) -> list[Valued]:
         """The values when `agent` plays both seats, summed over `boards`."""
@@ -202,6 +214,15 @@ class RangeValues:
             its = weights[player, order], weights[1 - player, order], opposing[player]
             _sweep(*holdings, *its, passed, *sums[:, player])
         return sums
+
+
+def _textures(boards: np.ndarray) -> np.ndarray:
+    """A number for each board's pairs and trips, and for how near it is to a flush and to a straight."""
+    ranks, suits = boards // 4, boards % 4
+    pairings = (ranks[:, :, None] == ranks[:, None]).sum(axis=(1, 2))
+    suited = (suits[:, :, None] == np.arange(4)).sum(axis=1).max(axis=1)
+    connected = MOST_CONNECTED[np.bitwise_or.reduce(1 << ranks, axis=1)]
+    return (pairings * 6 + suited.clip(2)) * 6 + connected.clip(3)
 
 
 def _without_suits(cards: Sequence[int]) -> tuple[int, ...]:

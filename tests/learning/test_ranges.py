@@ -74,16 +74,22 @@ def test_a_sampled_minibatch_has_the_gradient_of_all_rows_in_the_mean():
     assert np.abs(pull(200, 100) - whole).max() < 0.02 * np.abs(whole).max()
 
 
-def test_a_river_that_a_run_is_measured_on_is_never_drawn_under_any_suits():
-    class Stacked:
-        def permutation(self, deck):
-            return np.array(waiting.pop(0))
-
+def test_a_river_that_a_run_is_measured_on_is_never_drawn_under_any_suits(monkeypatch):
     game = Game(subgame="river")
     held_out = parse_cards(held_out_rivers(game)[0])
     assert held_out_rivers(game)[:30] == game.subgame.sample_boards(30, 0)
     waiting = [held_out, [card ^ 1 for card in held_out[::-1]], parse_cards("AsAhAdAc2c")]
-    assert [format_cards(board) for board in RangeValues(game).draw_boards(1, Stacked())] == ["AsAhAdAc2c"]
+    monkeypatch.setattr(RangeValues, "_draw_board", lambda *_: waiting.pop(0))
+    assert [format_cards(board) for board in RangeValues(game).draw_boards(1, None)] == ["AsAhAdAc2c"]
+
+
+def test_a_rare_texture_is_drawn_more_often_only_where_that_biases_no_earlier_street():
+    def share_with(most_of_a_suit, **settings):
+        boards = np.array(RangeValues(Game(**settings)).draw_boards(600, np.random.default_rng(0)))
+        return np.mean([np.bincount(board % 4).max() >= most_of_a_suit for board in boards])
+
+    assert share_with(4, subgame="river") > 0.1  # In play it is 0.045.
+    assert share_with(3, variant="flop") == pytest.approx(0.052, abs=0.025)
 
 
 def test_soap_solves_a_badly_conditioned_problem_that_adam_does_not():
