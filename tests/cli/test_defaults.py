@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from holdem_env.agents.loading import BASELINES
-from holdem_env.learning.recipes import BUILT_IN
+from holdem_env.learning.recipes import BUILT_IN, load_recipe
 
 README = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
 COMMANDS = [shlex.split(line, comments=True) for line in re.findall(r"^holdem (.*)", README, re.MULTILINE)]
@@ -28,10 +28,12 @@ def check_training(holdem, *arguments):
     status, out, err = holdem("train", *arguments, "--json")
     assert status == 0, err
     result = json.loads(out)
-    expected = PUSH_FOLD_BASELINES if "push-fold" in arguments else list(BASELINES)
+    recipe = load_recipe(Path(result["folder"], "recipe.toml"))
+    expected = PUSH_FOLD_BASELINES if recipe.game.get("actions") == "push-fold" else list(BASELINES)
     assert [baseline["name"] for baseline in result["baselines"]] == expected
-    with Path(result["folder"], "evaluations.csv").open() as file:
-        assert len({row["opponent"] for row in csv.DictReader(file)}) == 2
+    if recipe.eval_opponents:
+        with Path(result["folder"], "evaluations.csv").open() as file:
+            assert len({row["opponent"] for row in csv.DictReader(file)}) == 2
     return {baseline["name"]: baseline for baseline in result["baselines"]}
 
 
@@ -43,7 +45,8 @@ def test_a_push_fold_run_ends_with_its_win_rates(holdem, arguments):
 @pytest.mark.parametrize("recipe", BUILT_IN)
 def test_a_recipe_runs_to_its_end_on_few_tables(holdem, recipe):
     few = ["--set=selfplay.tables=100", "--set=selfplay.steps=4", "--set=eval_hands=1000", "--hands=1000"]
-    check_training(holdem, recipe, *ONE_UPDATE, *few)
+    unmeasured = ["--set=exploitability=never"] if recipe == "flop" else []  # It takes 20 seconds.
+    check_training(holdem, recipe, *ONE_UPDATE, *few, *unmeasured)
 
 
 @pytest.mark.long

@@ -30,7 +30,9 @@ def test_a_run_trains_resumes_and_is_evaluated(tiny, tmp_path, game, algorithm):
     mix = {"mix": [{"share": 0.25, "opponent": name} for name in ("past", "tight-aggressive")]}
     recipe = tiny(algorithm, mix if algorithm == "selfplay" else {}, game=game, decisions=100)
     train(recipe, tmp_path)
-    again = load_recipe(tmp_path / "recipe.toml", decisions=300, evaluations=1, eval_hands=1000)
+    again = load_recipe(
+        tmp_path / "recipe.toml", decisions=300, evaluations=1, eval_hands=1000, exploitability="never"
+    )
     assert train(again, tmp_path, resume=True).finished
     agent = agents.load(tmp_path)
     assert (agent.variant, agent.actions) == (game.get("variant", "no-limit"), Game(**game).actions)
