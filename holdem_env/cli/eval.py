@@ -14,7 +14,7 @@ from holdem_env.cli.output import (
     warn_of_illegal_moves,
     win_rate,
 )
-from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_distinct, save_report
+from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_different_files, save_report
 from holdem_env.cli.stopping import result_so_far
 from holdem_env.support.files import write_atomically
 
@@ -81,7 +81,7 @@ def command(
 
     check_destination("--csv", csv, (".csv",))
     check_destination("--report", report, HTML)
-    check_distinct(record=record, csv=csv, report=report)
+    check_different_files(record=record, csv=csv, report=report)
     settings |= dict(hands=hands, until=until, seed=seed, estimator=estimator, duplicate=duplicate)
     settings |= dict(details=stats or report is not None, record=record, progress=True)
     if matches is not None:

@@ -55,7 +55,7 @@ def command(
 
     Here --showdown is choose by default, so that you may show or muck.
     """
-    from holdem_env.cli.card_room.seating import PERSON, seat_players
+    from holdem_env.cli.card_room.seating import PERSON, name_players
     from holdem_env.cli.card_room.series import Series
     from holdem_env.cli.card_room.sitting import Sitting
     from holdem_env.cli.card_room.summary import print_summary
@@ -65,7 +65,7 @@ def command(
     seconds, pause = _seconds("--clock", clock), _seconds("--pace", pace)
     game = _game(opponents or [], series, settings)
     seed = secrets.randbelow(10**9) if seed is None else seed
-    names, agents = seat_players(name, opponents or [], game)
+    names, agents = name_players(name, opponents or [], game)
     if sys.stderr.isatty():
         say("Setting the table. The first run compiles the engine, which can take a minute.")
     tournament = {name: getattr(game.keywords, name) for name in declared(Tournament)}

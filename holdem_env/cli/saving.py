@@ -31,7 +31,7 @@ def check_destination(flag: str, path: Path | None, suffixes: tuple[str, ...]) -
         )
 
 
-def check_distinct(**paths: str | Path | None) -> None:
+def check_different_files(**paths: str | Path | None) -> None:
     """Refuses two flags that name one file, since the later would replace what the earlier wrote."""
     flags: dict[str, str] = {}
     for flag, path in paths.items():

@@ -7,7 +7,7 @@ import typer
 
 from holdem_env.cli.flags import AsJson, number_list, rules_flags
 from holdem_env.cli.output import counted, plain, print_json, print_table, say
-from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_distinct, save_report
+from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_different_files, save_report
 from holdem_env.cli.stopping import result_so_far
 from holdem_env.support.errors import InputError, quote
 
@@ -70,7 +70,7 @@ def command(
         raise InputError(f"--out would replace {str(out)!r}, which is no solution. Choose another name.")
     check_destination("--out", out, (".safetensors", out.suffix.lower() if out else ""))
     check_destination("--report", report, HTML)
-    check_distinct(out=out, report=report)
+    check_different_files(out=out, report=report)
     if report_line is not None and not report:
         raise InputError("--report-line says where a report starts. Add --report FILE.")
     chosen = Subgame.load(subgame).on_board(board) if board else subgame

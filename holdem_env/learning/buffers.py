@@ -73,7 +73,7 @@ class Reservoir(Buffer):
         return np.where(numbers < self.capacity, numbers, rng.integers(numbers + 1))
 
 
-class Replay(Buffer):
+class ReplayBuffer(Buffer):
     """Keeps the latest samples."""
 
     def _slots(self, numbers: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -15,7 +15,7 @@ from holdem_env.agents.menus import masked_softmax
 from holdem_env.envs.tables import Tables
 from holdem_env.envs.transitions import Collector, Transitions
 from holdem_env.learning.averaging import AveragingLearner, best_actions, draw_actions, flattened, outputs_of
-from holdem_env.learning.buffers import Replay
+from holdem_env.learning.buffers import ReplayBuffer
 from holdem_env.learning.settings import NFSPSettings, scheduled
 
 
@@ -25,7 +25,7 @@ class NFSPLearner(AveragingLearner):
     def __init__(self, game: Mapping[str, Any], settings: NFSPSettings, seed: int) -> None:
         super().__init__(game, settings, seed)
         self.settings, self.collector = settings, Collector(Tables(settings.tables, **game))
-        self.transitions = Replay(
+        self.transitions = ReplayBuffer(
             settings.replay_buffer,
             {
                 "observation": self.observation_type,

@@ -15,7 +15,7 @@ Fraction = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=0, le=100)]
 FractionSchedule = Annotated[tuple[Fraction, Fraction], Meta(title="(start, end)")]
 WeightSchedule = Annotated[tuple[Weight, Weight], Meta(title="(start, end)")]
-Layers = tuple[Annotated[int, Meta(ge=1, le=8192)], ...]
+Widths = tuple[Annotated[int, Meta(ge=1, le=8192)], ...]
 TableCount = Annotated[int, Meta(ge=1, le=10**6)]
 Steps = Annotated[int, Meta(ge=2, le=4096)]
 Epochs = Annotated[int, Meta(ge=1, le=100)]
@@ -28,8 +28,8 @@ Capacity = Annotated[int, Meta(ge=1, le=10**10)]
 class SelfPlaySettings:
     """`holdem train --algorithm selfplay`. A pair of numbers runs from the start of a run to its end."""
 
-    hidden: Layers = setting((128, 128), "The policy's ReLU layers, over the flattened observation.")
-    critic_hidden: Layers = setting((128, 128), "The critic's layers.")
+    hidden: Widths = setting((128, 128), "The policy's ReLU layers, over the flattened observation.")
+    critic_hidden: Widths = setting((128, 128), "The critic's layers.")
     tables: TableCount = setting(512, "The tables on each rank.")
     steps: Steps = setting(32, "An update's decisions at each table, or with `ranges` its gradient steps.")
     minibatch: Annotated[int, Meta(ge=1, le=10**7)] = setting(1024, "The decisions in one gradient step.")
@@ -60,7 +60,7 @@ class SelfPlaySettings:
 class SB3Settings:
     """`holdem train --algorithm sb3`. A pair of numbers runs from the start of a run to its end."""
 
-    hidden: Layers = setting((128, 128), "The ReLU layers of the policy, and of the critic.")
+    hidden: Widths = setting((128, 128), "The ReLU layers of the policy, and of the critic.")
     tables: TableCount = setting(512, "The tables that play at once.")
     steps: Steps = setting(32, "The decisions at each table between updates.")
     minibatch: Annotated[int, Meta(ge=2, le=10**7)] = setting(2048, "The decisions in one gradient step.")
@@ -77,7 +77,7 @@ class SB3Settings:
 class DeepCFRSettings:
     """`holdem train --algorithm deep-cfr`. A pair of numbers runs from the start of a run to its end."""
 
-    hidden: Layers = setting((64, 64), "The ReLU layers of the advantage network, and of the average's.")
+    hidden: Widths = setting((64, 64), "The ReLU layers of the advantage network, and of the average's.")
     traversals: Count = setting(1024, "The deals that an iteration walks, each for one of the seats.")
     advantage_buffer: Capacity = setting(500_000, "The most regrets that are kept.")
     strategy_buffer: Capacity = setting(500_000, "The most strategies that are kept for the average.")
@@ -95,7 +95,7 @@ class DeepCFRSettings:
 class NFSPSettings:
     """`holdem train --algorithm nfsp`. A pair of numbers runs from the start of a run to its end."""
 
-    hidden: Layers = setting((64, 64), "The ReLU layers of the response's network, and of the average's.")
+    hidden: Widths = setting((64, 64), "The ReLU layers of the response's network, and of the average's.")
     tables: TableCount = setting(1024, "The tables that play at once.")
     hands: Count = setting(1, "The hands at each table between updates.")
     replay_buffer: Capacity = setting(20_000, "The most transitions that are kept for the response.")

@@ -3,8 +3,8 @@
 `solve` and `load` are all that most users need. The parts beneath them also serve exploiters and search:
 
 - `PublicTree(hand, menu, ranges)` holds every line from a `Hand` on, on every board. `menu(hand)` gives the
-  moves of whoever is due, so the players may have different ones. `BetSizes` is the usual menu. Player 0 is
-  left of the button, and player 1 has it.
+  moves of whoever is due, so the players may have different ones. `StreetSizes` is the usual menu.
+  Player 0 is left of the button, and player 1 has it.
 - A `Profile` is a strategy for each player of a tree. `Profile.of(tree, strategy)` fills one in float64 by
   calling `strategy(node)` for an array (moves, holdings) at each decision that its player can reach. Its
   `values()` are the chips that each wins as they play and with a best response, and `best_response(player)`
@@ -16,7 +16,7 @@
 
 >>> import numpy as np
 >>> from holdem_env import Hand, Rules
->>> tree = PublicTree(Hand(Rules(variant="kuhn")), BetSizes())
+>>> tree = PublicTree(Hand(Rules(variant="kuhn")), StreetSizes())
 >>> even = Profile.of(tree, lambda node: np.full((len(node.moves), 3), 1 / len(node.moves)))
 >>> [round(chips, 4) for chips in even.values().best_responses]
 [0.5, 0.4167]
@@ -24,7 +24,7 @@
 {'fold': 1.0, 'call': 0.0}
 """
 
-from holdem_env.solving.bet_sizes import BetSizes as BetSizes
+from holdem_env.solving.bet_sizes import StreetSizes as StreetSizes
 from holdem_env.solving.cfr import Solver as Solver
 from holdem_env.solving.files import load
 from holdem_env.solving.profile import Node

@@ -16,7 +16,7 @@ Sizes = Sequence[float | str]
 SizesByStreet = Sizes | Mapping[str, Sizes]
 
 
-class BetSizes:
+class StreetSizes:
     """A menu for a tree: fold, check or call, some fractions of the pot, and all-in.
 
     Its moves are those of an environment with the same `bet_sizes`.
@@ -29,7 +29,7 @@ class BetSizes:
     Raises:
         InputError: A size or a street cannot be used.
 
-    >>> BetSizes([0.5], raises={"preflop": [1, 2]})(Hand())
+    >>> StreetSizes([0.5], raises={"preflop": [1, 2]})(Hand())
     [-1, -2, 60, 100, 1000]
     """
 

@@ -6,7 +6,7 @@ from typing import Any
 from holdem_env.core.hand import Hand
 from holdem_env.core.rules import Rules
 from holdem_env.ranges.subgame import Subgame
-from holdem_env.solving.bet_sizes import BetSizes
+from holdem_env.solving.bet_sizes import StreetSizes
 from holdem_env.solving.tree import PublicTree
 
 
@@ -16,7 +16,7 @@ class SolverGame:
 
     rules: Rules
     subgame: Subgame | None
-    sizes: BetSizes
+    sizes: StreetSizes
 
     def tree(self) -> PublicTree:
         """The public tree. A subgame must have its board."""
@@ -41,4 +41,4 @@ class SolverGame:
     def from_dict(cls, fields: dict[str, Any]) -> "SolverGame":
         """Reads what `to_dict` gave."""
         subgame = Subgame.load(fields["subgame"]) if fields["subgame"] else None
-        return cls(Rules(**fields["rules"]), subgame, BetSizes(**fields["sizes"]))
+        return cls(Rules(**fields["rules"]), subgame, StreetSizes(**fields["sizes"]))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdem_env.core.table import Record, record_type
-from holdem_env.solving.schedule import COLLECT, ENTER, JOIN, LEAVE, OFFER, SETTLE, SPLIT
+from holdem_env.solving.schedule import COLLECT, ENTER, HAND_DOWN, JOIN, LEAVE, SETTLE, SPLIT
 from holdem_env.support.counters import count_up, wait_for
 from holdem_env.support.jit import inline_kernel, kernel
 from holdem_env.support.lanes import (
@@ -318,7 +318,7 @@ def _collect(work: Work, board: Record, step: Record, player: int, base: int, th
 
 
 @kernel
-def take_steps(work: Work, task: Record, number: int, thread: int, after_deal: int) -> None:
+def walk_board(work: Work, task: Record, number: int, thread: int, after_deal: int) -> None:
     """Takes a board's steps before the next deal (0), or after the boards that follow it are done (1)."""
     board, player = work.boards[number], task.player
     base = thread * work.thread_rows if board.depth > 0 else 0
@@ -342,7 +342,7 @@ def take_steps(work: Work, task: Record, number: int, thread: int, after_deal: i
             _enter(work, board, step, player, base)
         elif step.kind == LEAVE:
             _leave(work, board, step, player, base, thread)
-        elif step.kind == OFFER:
+        elif step.kind == HAND_DOWN:
             _offer(work, board, step, player, base)
         elif step.kind == COLLECT:
             _collect(work, board, step, player, base, thread)
@@ -352,10 +352,10 @@ def take_steps(work: Work, task: Record, number: int, thread: int, after_deal: i
 def walk(work: Work, task: Record, top: int, thread: int) -> None:
     """Takes all steps of a board and of those that follow it."""
     for number in range(top, work.boards[top].end):
-        take_steps(work, task, number, thread, 0)
+        walk_board(work, task, number, thread, 0)
         ended = number
         while work.boards[ended].end == number + 1:
-            take_steps(work, task, ended, thread, 1)
+            walk_board(work, task, ended, thread, 1)
             if ended == top:
                 break
             ended = work.boards[ended].parent
@@ -376,13 +376,13 @@ def run_passes(work: Work, tasks: np.ndarray, tops: np.ndarray, counters: np.nda
         task = tasks[number]
         if part == 0:
             wait_for(counters, _CLOSED, number)
-            take_steps(work, task, 0, thread, 0)
+            walk_board(work, task, 0, thread, 0)
             count_up(counters, _OPENED, 1)
         wait_for(counters, _OPENED, number + 1)
         if len(tops):
             walk(work, task, tops[part], thread)
         if count_up(counters, _DONE, 1) + 1 == (number + 1) * parts:
-            take_steps(work, task, 0, thread, 1)
+            walk_board(work, task, 0, thread, 1)
             add_up_range(work, task)
             count_up(counters, _CLOSED, 1)
 

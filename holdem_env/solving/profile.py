@@ -14,14 +14,14 @@ from holdem_env.core.moves import ALL_IN, CALL, CHECK, format_move, parse_move
 from holdem_env.core.table import STREETS
 from holdem_env.ranges.range import Range
 from holdem_env.solving.betting_tree import DEAL, DECISION, Line
-from holdem_env.solving.passes import BEST, FOLLOW, PASS, RESPOND, add_up_range, new_pass, take_steps, walk
+from holdem_env.solving.passes import BEST, FOLLOW, PASS, RESPOND, add_up_range, new_pass, walk, walk_board
 from holdem_env.solving.places import starts_of
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import IllegalMoveError, InputError, OutOfOrderError, quote, whole_number
 from holdem_env.support.lanes import aligned_zeros
 
 # Gives the probabilities at a decision, as (moves, holdings). Only holdings in the player's range are read.
-Strategy = Callable[["Node"], np.ndarray]
+StrategyAt = Callable[["Node"], np.ndarray]
 
 _KEPT_BYTES = 2**26  # of passes whose values nodes have read
 
@@ -65,7 +65,7 @@ class Profile:
         self._passes: dict[tuple[int, int, int], np.ndarray] = {}
 
     @classmethod
-    def of(cls, tree: PublicTree, strategy: Strategy, players: Collection[int] = (0, 1)) -> "Profile":
+    def of(cls, tree: PublicTree, strategy: StrategyAt, players: Collection[int] = (0, 1)) -> "Profile":
         """Asks for a strategy at each decision that its player can reach.
 
         Args:
@@ -117,7 +117,7 @@ class Profile:
         weights += weights.sum(axis=0) == 0
         return weights / weights.sum(axis=0)
 
-    def _fill(self, strategy: Strategy, players: Collection[int]) -> Iterator[int]:
+    def _fill(self, strategy: StrategyAt, players: Collection[int]) -> Iterator[int]:
         """Writes the strategy a board at a time, and yields each board's number when it is written."""
         deals: list[list[Node]] = []  # by depth, the nodes that the next board follows
         for number, board in enumerate(self.tree.boards.listed):
@@ -133,7 +133,7 @@ class Profile:
                     waiting += node.children
             yield number
 
-    def _asked(self, strategy: Strategy, node: "Node", board: int) -> np.ndarray:
+    def _asked(self, strategy: StrategyAt, node: "Node", board: int) -> np.ndarray:
         given = np.asarray(strategy(node), np.float64)
         if given.shape != (shape := (len(node.line.moves), len(self.tree.holdings))):
             raise InputError(f"The strategy at {node!r} must have the shape {shape}, not {given.shape}.")
@@ -151,7 +151,7 @@ class Profile:
             while path[0]:
                 path.insert(0, self.tree.boards.listed[path[0]].parent)
             for earlier in path[:-1]:
-                take_steps(work, task, earlier, 0, 0)
+                walk_board(work, task, earlier, 0, 0)
             walk(work, task, board, 0)
             if len(self._passes) > max(_KEPT_BYTES // work.rows.nbytes, 1):
                 del self._passes[next(iter(self._passes))]
@@ -159,7 +159,7 @@ class Profile:
         return self._passes[board, player, mode]
 
 
-def measure(tree: PublicTree, strategy: Strategy, players: Collection[int] = (0, 1)) -> Values:
+def measure(tree: PublicTree, strategy: StrategyAt, players: Collection[int] = (0, 1)) -> Values:
     """`Profile.of(tree, strategy, players).values()`, holding only one board of each street at a time."""
     sizes = np.array(tree.betting.move_counts) * tree.boards.width
     tree.check_fits(8 * int(sizes.sum()), threads=len(MEASURING))
@@ -173,10 +173,10 @@ def measure(tree: PublicTree, strategy: Strategy, players: Collection[int] = (0,
         while ended[-1] and boards[ended[-1]].end == number + 1:
             ended.append(boards[ended[-1]].parent)
         for work, task in zip(works, tasks, strict=True):
-            take_steps(work, task, number, 0, 0)
+            walk_board(work, task, number, 0, 0)
             for board in ended:
                 if boards[board].end == number + 1:
-                    take_steps(work, task, board, 0, 1)
+                    walk_board(work, task, board, 0, 1)
         if number + 1 < len(boards):
             window.weights[starts[boards[number + 1].depth, 0] :] = 0
     for work, task in zip(works, tasks, strict=True):

@@ -7,7 +7,7 @@ from typing import Any
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.rules import Rules
 from holdem_env.ranges.subgame import Subgame, subgame_rules
-from holdem_env.solving.bet_sizes import BetSizes, SizesByStreet
+from holdem_env.solving.bet_sizes import SizesByStreet, StreetSizes
 from holdem_env.solving.cfr import Solver, checked_target
 from holdem_env.solving.games import SolverGame
 from holdem_env.solving.random_boards import RandomBoardsSolution, on_board, summary
@@ -82,11 +82,11 @@ def _checked_game(subgame: Any, bets: Any, raises: Any, settings: dict[str, Any]
             f"Every bet in {rules.variant} has a fixed size. Leave out bet_sizes and raise_sizes."
         )
     if subgame is None:
-        return SolverGame(rules, None, BetSizes(bets, raises))
+        return SolverGame(rules, None, StreetSizes(bets, raises))
     if "stack" in settings:
         raise InputError("A subgame has its own stack. Change it there, and leave out the setting.")
     subgame = Subgame.load(subgame)
-    return SolverGame(subgame_rules(subgame, rules), subgame, BetSizes(bets, raises, subgame.bet_sizes))
+    return SolverGame(subgame_rules(subgame, rules), subgame, StreetSizes(bets, raises, subgame.bet_sizes))
 
 
 def _run(game: SolverGame, solver: Solver, limits: dict[str, Any], report: Callable[..., None]) -> Solution:

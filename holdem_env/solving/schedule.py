@@ -17,7 +17,7 @@ from holdem_env.support.lanes import LANES, padded
     ENTER,  # Gives 16 roots of a street the opponent's reach on the parent board.
     SPLIT,  # Divides a reach among the moves of a decision.
     SETTLE,  # Turns the reach of 16 endings into values.
-    OFFER,  # Puts the reach at a deal into a lane of the table that the next boards enter from.
+    HAND_DOWN,  # Puts the reach at a deal into a lane of the table that the next boards enter from.
     COLLECT,  # Takes the values that those boards have added up.
     JOIN,  # Turns the values of a decision's moves into its own.
     LEAVE,  # Adds the values of 16 roots to the parent board's sums.
@@ -127,7 +127,7 @@ class Schedule:
             if self._deals % LANES == 0:
                 self._tables.append(self.rows)
                 self.rows += LANES
-            self._steps.append(_step(OFFER, self._tables[-1], reach, self._deals))
+            self._steps.append(_step(HAND_DOWN, self._tables[-1], reach, self._deals))
             self._finished.append((_step(COLLECT, row, slot=self._deals), []))
             self._deals += 1
         else:

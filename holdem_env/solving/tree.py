@@ -31,7 +31,7 @@ class PublicTree:
 
     Args:
         start: A hand of two players in which somebody is due. Its hidden cards make no difference.
-        menu: Gives the moves of whoever is due in a hand. `BetSizes` is one.
+        menu: Gives the moves of whoever is due in a hand. `StreetSizes` is one.
         ranges: Each player's weight for each holding. By default all are equal.
         symmetric: Whether boards that differ only by suits may be taken as one. That is right for solving,
             and for a given strategy only if it is blind to suits.

@@ -162,7 +162,7 @@ def test_a_network_is_as_exploitable_as_when_it_is_asked_node_by_node(observatio
 
     start = Hand.from_street(subgame.street, subgame.pot, subgame.stack, board=subgame.board)
     ranges = [hands.weights for hands in subgame.ranges]
-    tree = solving.PublicTree(start, solving.BetSizes(subgame.bet_sizes), ranges, symmetric=False)
+    tree = solving.PublicTree(start, solving.StreetSizes(subgame.bet_sizes), ranges, symmetric=False)
     values = solving.measure(tree, strategy)
     result = exact_exploitability(agent, subgame=subgame)
     assert np.subtract(result.values, 100) == pytest.approx(values.best_responses, abs=1e-3)
@@ -234,7 +234,7 @@ def test_a_cut_tree_gives_a_lower_bound_and_says_so():
 def test_a_responses_nodes_hold_its_values_on_every_street():
     target = load_target(network("vector", bet_sizes=[0.5]), Game(subgame=TURN), "exact")
     hand, ranges = Start(1, (400, 400), (45, 25, 6, 2)).replay(target)
-    response = Exploiter(target, solving.BetSizes([0.5]), 0).respond(hand, ranges, 1)
+    response = Exploiter(target, solving.StreetSizes([0.5]), 0).respond(hand, ranges, 1)
     assert response.root.value_of(1) == pytest.approx(response.chips + 100)
     bet = response.root.play("raise 100")
     assert np.nanmax(np.abs(bet.move_values().max(axis=0) - bet.values(1))) < 1e-9

@@ -8,7 +8,7 @@ import safetensors.numpy
 from holdem_env import InputError
 from holdem_env.evaluation import exact_exploitability
 from holdem_env.learning import TrainingError, load_recipe, train
-from holdem_env.learning.buffers import Replay, Reservoir
+from holdem_env.learning.buffers import ReplayBuffer, Reservoir
 from holdem_env.learning.ranks import ALONE
 from holdem_env.learning.trainer import new_learner
 
@@ -146,7 +146,7 @@ def test_memory_is_flat_once_the_buffers_are_full(algorithm):
 
 def test_a_reservoir_keeps_an_even_sample_and_a_replay_buffer_the_latest():
     rng, kept = np.random.default_rng(0), []
-    for buffer in (kind(2000, {"number": np.int64}) for kind in (Reservoir, Replay)):
+    for buffer in (kind(2000, {"number": np.int64}) for kind in (Reservoir, ReplayBuffer)):
         buffer.allocate()
         for batch in np.split(np.arange(20_000), [0, 500, 7000, 7001, 15_000]):
             buffer.add(rng, batch >= 0, batch)

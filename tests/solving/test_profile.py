@@ -10,14 +10,14 @@ import pytest
 from holdem_env import Hand, IllegalMoveError, InputError, Range, Rules, Subgame, equity
 from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.ranges.holdings import HOLDING_OF
-from holdem_env.solving import BetSizes, Profile, PublicTree, measure, solve
+from holdem_env.solving import Profile, PublicTree, StreetSizes, measure, solve
 from tests.solving.subgames import FLOP, RIVER, TURN
 
 
 def tree_of(subgame, menu=None, **options):
     start = Hand.from_street(subgame.street, subgame.pot, subgame.stack, board=subgame.board, seed=0)
     ranges = [hands.weights for hands in subgame.ranges]
-    return PublicTree(start, menu or BetSizes(subgame.bet_sizes), ranges, **options)
+    return PublicTree(start, menu or StreetSizes(subgame.bet_sizes), ranges, **options)
 
 
 def same_node(solution, node):
@@ -101,7 +101,7 @@ def slow_values(tree, menu):
 def test_values_are_those_of_every_deal_played_on_the_engine():
     ranges = ["AsAh,KhQh:0.5,7d6d", "AsKs,KhQh,8c8s:0.3"]  # They share cards, and a holding.
     subgame = Subgame(board="Kd8d3h2h", pot=200, stack=300, ranges=ranges)
-    small, large = BetSizes([0.5], raises=[]), BetSizes({"turn": [], "river": [0.8]}, raises=[])
+    small, large = StreetSizes([0.5], raises=[]), StreetSizes({"turn": [], "river": [0.8]}, raises=[])
 
     def menu(hand):
         return (small if hand.actor == hand.button else large)(hand)
@@ -119,14 +119,14 @@ def test_values_are_those_of_every_deal_played_on_the_engine():
 
 
 def test_values_with_one_hole_card():
-    tree = PublicTree(Hand(Rules(variant="leduc", max_raises=1)), BetSizes(), symmetric=False)
+    tree = PublicTree(Hand(Rules(variant="leduc", max_raises=1)), StreetSizes(), symmetric=False)
     values = Profile.of(tree, random_strategy).values()
-    assert [values.played[0], *values.best_responses] == pytest.approx(slow_values(tree, BetSizes()), 1e-9)
+    assert [values.played[0], *values.best_responses] == pytest.approx(slow_values(tree, StreetSizes()), 1e-9)
 
 
 @pytest.mark.parametrize(("variant", "best"), [("kuhn", (0.5, 0.416667)), ("leduc", (2.0875, 2.659722))])
 def test_best_responses_to_uniform_play_in_the_small_games(variant, best):
-    tree = PublicTree(Hand(Rules(variant=variant)), BetSizes())
+    tree = PublicTree(Hand(Rules(variant=variant)), StreetSizes())
     assert Profile(tree).values().best_responses == pytest.approx(best, abs=1e-6)
 
 
@@ -148,7 +148,7 @@ def test_a_dead_ante_goes_to_the_winner():
     while hand.street != "river":
         hand.play("call")
     ranges = [Range(text).weights for text in ("AsAh,4c4d", "QsQh")]
-    root = Profile(PublicTree(hand, BetSizes([]), ranges)).root
+    root = Profile(PublicTree(hand, StreetSizes([]), ranges)).root
     assert root.play("check", "check").value_of(0, "AsAh") == pytest.approx(60)
     assert root.play("check", "check").value_of(0, "4c4d") == pytest.approx(0)
     assert root.play("all-in").move_values()[:, HOLDING_OF[43, 42]] == pytest.approx([0, 30])

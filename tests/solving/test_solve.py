@@ -116,7 +116,7 @@ def test_the_agent_is_as_exploitable_as_the_solver_said(turn, tmp_path):
 
 def test_the_agent_of_leduc_and_a_best_response_to_it():
     solution = solve(variant="leduc", until=1)
-    tree = PublicTree(Hand(Rules(variant="leduc")), solving.BetSizes(), symmetric=False)
+    tree = PublicTree(Hand(Rules(variant="leduc")), solving.StreetSizes(), symmetric=False)
     values = measure(tree, asked(solution.agent))
     assert values.best_responses == pytest.approx(solution.best_response_values, abs=1e-5)
     responder = SolutionAgent.of(solution.profile.best_response(1))

@@ -16,7 +16,7 @@ def house_agent(variant: str, players: int) -> str:
     return "heads-up" if players == 2 else "six-max"
 
 
-def seat_players(
+def name_players(
     name: str, opponents: Sequence[str], game: Game
 ) -> tuple[list[str], dict[int, agents.Agent]]:
     """A name for every seat, and an agent for each but the person's."""

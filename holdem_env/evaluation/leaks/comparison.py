@@ -28,7 +28,7 @@ from holdem_env.evaluation.leaks.words import (
     street_name,
 )
 from holdem_env.ranges.holdings import CHART_CELL, STARTING_HANDS
-from holdem_env.solving.bet_sizes import BetSizes
+from holdem_env.solving.bet_sizes import StreetSizes
 from holdem_env.solving.betting_tree import DEAL, DECISION, Line
 from holdem_env.solving.cfr import Solver
 from holdem_env.solving.profile import Node, Profile
@@ -39,7 +39,7 @@ KEPT_SPOTS = 5
 _MOST_WALKED = 10  # boards on which every decision is priced, which are enough for Leduc
 _MOST_SOLVED = 50  # boards, which are enough for a turn
 _RARE = 0.002  # A size of the agent's own that it bets with less of its range is not priced.
-_ONE_BET = BetSizes([0.75])
+_ONE_BET = StreetSizes([0.75])
 
 
 @dataclasses.dataclass

@@ -19,7 +19,7 @@ from holdem_env.evaluation.exploiters.targets import load_target
 from holdem_env.evaluation.league import HOW_RANKS_WORK, RoundRobin
 from holdem_env.evaluation.plan import plain_settings
 from holdem_env.evaluation.report.hand_sample import RecordedHands
-from holdem_env.evaluation.report.storyboard import shortened, storyboard
+from holdem_env.evaluation.report.storyboard import cut_short, storyboard
 from holdem_env.evaluation.results import LOWER_BOUND, Evaluation, Example, prize_in_words, unit_of
 from holdem_env.evaluation.stats.hand_counts import MADE_HANDS, SINGLE_CARDS
 from holdem_env.evaluation.stats.intervals import TRUSTED_GROUPS
@@ -66,7 +66,7 @@ def describe(result: Any) -> Data:
 
 @describe.register
 def _evaluation(result: Evaluation) -> Data:
-    names = [shortened(agent.name) for agent in result.agents]
+    names = [cut_short(agent.name) for agent in result.agents]
     facts = [f"{'duplicate' if result.duplicate else 'independent'} deals"]
     payouts = result.settings.get("payouts")
     if result.matches:
@@ -97,7 +97,7 @@ def _arena(result: Evaluation | RoundRobin, facts: list[str]) -> Data:
     return _run(result, facts + ["from a chosen spot"] * bool(result.options)) | {
         "options": result.options,
         "estimator": result.estimator,
-        "agents": [{**vars(a), "name": shortened(a.name), "statistics": None, "beats": None} for a in agents],
+        "agents": [{**vars(a), "name": cut_short(a.name), "statistics": None, "beats": None} for a in agents],
         **_players({agent.name: agent.statistics for agent in agents if agent.statistics}),
     }
 
@@ -123,7 +123,7 @@ def _lbr(result: LbrResult) -> Data:
     facts = [f"from the {result.from_street}"]
     facts += [f"{result.illegal_moves:,} illegal moves replaced"] * (result.illegal_moves > 0)
     return _run(result, facts) | {
-        "title": f"Local best response vs {shortened(result.agent)}",
+        "title": f"Local best response vs {cut_short(result.agent)}",
         "estimator": "luck taken out",
         "remark": LOWER_BOUND,
         "agents": [{"name": "lbr"} | {name: getattr(result, name) for name in figures}],
@@ -147,7 +147,7 @@ def _exact(result: ExactValue) -> Data:
         page["decimals"] = 3
     if isinstance(result, Exploitability):
         page |= {
-            "title": f"Exact best response vs {shortened(result.agent)}",
+            "title": f"Exact best response vs {cut_short(result.agent)}",
             "remark": cut_in_words(vars(result)),
         }
     return page
@@ -159,7 +159,7 @@ def _endgame(result: EndgameResult) -> Data:
         f"That is {result.pct_of_pot:.1f} ± {result.pct_of_pot_ci95:.1f}% of the pots that begin the street."
     )
     return _summed(result, [f"from the {result.from_street}", f"{result.spots:,} spots"]) | {
-        "title": f"Endgame best response vs {shortened(result.agent)}",
+        "title": f"Endgame best response vs {cut_short(result.agent)}",
         "estimator": "raw",
         "method": "Each spot is summed exactly.",
         "remark": f"{of_pot} {cut_in_words(vars(result))} {LOWER_BOUND}",
@@ -198,7 +198,7 @@ def exact_response(result: Exploitability, agent: str, settings: Data) -> Data:
     return _exact(result) | {
         "settings": plain_settings(game),
         "chart": _CHARTS[0],
-        "charts": [{"name": shortened(agent), "preflop": _as_lists(spots.charts(), {}, STARTING_HANDS)}],
+        "charts": [{"name": cut_short(agent), "preflop": _as_lists(spots.charts(), {}, STARTING_HANDS)}],
     }
 
 
@@ -244,7 +244,7 @@ def _recorded(hands: RecordedHands) -> Data:
         "remark": f"An interval from fewer than {TRUSTED_GROUPS:,} hands is often too narrow.",
         "hands_first": True,
         "agents": [
-            {"name": shortened(name), "bb_per_100": own.bb_per_100, "ci95": own.ci95}
+            {"name": cut_short(name), "bb_per_100": own.bb_per_100, "ci95": own.ci95}
             for name, own in statistics.items()
         ],
         **_players(statistics),
@@ -260,9 +260,9 @@ def _players(statistics: dict[str, Statistics]) -> Data:
         figures = dataclasses.asdict(
             dataclasses.replace(own, preflop={}, preflop_counts={}, made_hand_counts={})
         )
-        players.append(figures | {"name": shortened(name)})
+        players.append(figures | {"name": cut_short(name)})
         counts = own.made_hand_counts if kind["hands"] is MADE_HANDS else own.preflop_counts
-        charts.append({"name": shortened(name), "preflop": _as_lists(own.preflop, counts, kind["hands"])})
+        charts.append({"name": cut_short(name), "preflop": _as_lists(own.preflop, counts, kind["hands"])})
     return {"players": players, "chart": kind, "charts": _that_fit(charts)}
 
 

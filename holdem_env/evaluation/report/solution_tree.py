@@ -13,7 +13,7 @@ import numpy as np
 from holdem_env.core.cards import RANKS, format_cards, parse_cards
 from holdem_env.core.variants import VARIANTS
 from holdem_env.evaluation.report.contents import Data, describe
-from holdem_env.evaluation.report.storyboard import shortened
+from holdem_env.evaluation.report.storyboard import cut_short
 from holdem_env.ranges.holdings import CHART_CELL, STARTING_HANDS
 from holdem_env.solving.betting_tree import DEAL, DECISION
 from holdem_env.solving.profile import Node
@@ -69,7 +69,7 @@ def solution_page(solution: Solution | RandomBoardsSolution, line: str = "") -> 
     return _heading(figures) | {
         "seed": str(figures["seed"]) if sample else None,
         "settings": {key: value for key, value in settings.items() if value is not None},
-        "options": subgame and {key: shortened(str(value)) for key, value in subgame.items()},
+        "options": subgame and {key: cut_short(str(value)) for key, value in subgame.items()},
         "solution": {name: figures.get(name) for name in ("values", "best_response_values", "ci95")},
         "tree": _chart(root.profile.tree)
         | {
@@ -100,7 +100,7 @@ def _heading(figures: Data) -> Data:
     board = subgame.get("board") or f"a random {subgame['street']}"
     facts = [game, f"a pot of {subgame['pot']:,} and {subgame['stack']:,} behind", *facts]
     return {
-        "title": f"Solution of {shortened(subgame.get('name', 'the subgame'))} on {board}",
+        "title": f"Solution of {cut_short(subgame.get('name', 'the subgame'))} on {board}",
         "facts": facts,
     }
 

@@ -21,7 +21,7 @@ _WITH_ARTICLE = ("pair", "straight", "flush", "full house", "royal flush")
 _Line = tuple[Sequence[int], str]  # Seats, whose names the page sets apart, and what is said of them.
 
 
-def shortened(text: str) -> str:
+def cut_short(text: str) -> str:
     """A user's text, cut to a length that a page can hold."""
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
@@ -57,7 +57,7 @@ def storyboard(
                     "seat": step.seat,
                     "text": text,
                     "lines": lines,
-                    "comment": shortened(step.comment),
+                    "comment": cut_short(step.comment),
                     "move": move and str(move),
                     "strategy": strategy and sorted(strategy.items(), key=_passive_first),
                     "board": step.board,
@@ -70,9 +70,9 @@ def storyboard(
     frames.append(frames[-1] | _ending(replay, steps[-1], returned))
     return {
         "kind": kind,
-        "source": shortened(replay.source),
+        "source": cut_short(replay.source),
         "pot": amount(last.pot),
-        "players": [*map(shortened, replay.players)],
+        "players": [*map(cut_short, replay.players)],
         "positions": [POSITIONS[position] for position in positions_in(first)],
         "hole": last.hole,
         "winners": sorted({seat for pot in last.pots for seat in pot.winners}),
@@ -110,7 +110,7 @@ def _returned(replay: Replay, before: Hand, after: Hand) -> list[_Line]:
 
 def _ending(replay: Replay, step: Step, returned: list[_Line]) -> dict[str, Any]:
     """What changes in the last frame, where each seat's winnings stand in place of its bet."""
-    frame = dict(seat=None, comment=shortened(replay.message), move=None, strategy=None, lines=returned)
+    frame = dict(seat=None, comment=cut_short(replay.message), move=None, strategy=None, lines=returned)
     if replay.payoffs is None:
         return frame | {"text": "The record does not show who won"}
     stacks = replay.finishing_stacks or []

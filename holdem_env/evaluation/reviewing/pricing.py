@@ -17,17 +17,17 @@ from holdem_env.core.table import STREETS
 from holdem_env.core.versions import versions
 from holdem_env.evaluation.exploiters.response.starts import Start
 from holdem_env.evaluation.leaks.words import in_order
-from holdem_env.evaluation.reviewing.reference import Reference, Turn, turns_of
+from holdem_env.evaluation.reviewing.reference import RecordedTurn, Reference, turns_of
 from holdem_env.history import Replay
 from holdem_env.ranges.holdings import HOLDING_OF
-from holdem_env.solving.bet_sizes import BetSizes
+from holdem_env.solving.bet_sizes import StreetSizes
 from holdem_env.solving.cfr import Solver
 from holdem_env.solving.profile import Node
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import InputError
 
-_MENUS = {"turn": BetSizes([0.75], [1]), "river": BetSizes([0.5, 1], [1])}
-_RIVER_TO_COME = BetSizes([0.75], [])
+_MENUS = {"turn": StreetSizes([0.75], [1]), "river": StreetSizes([0.5, 1], [1])}
+_RIVER_TO_COME = StreetSizes([0.75], [])
 _NEAR = 1.35  # A real bet takes the place of a size within this factor.
 _MOST_RAISES = 2  # that the solver adds to a street of its own accord, before only all-in is left
 _OFF_PATH = 0.01  # of a range. After a rarer move, the solver's ranges say nothing.
@@ -122,7 +122,7 @@ class Pricer:
         name = self.reference.agent_at(turns[0].hand).name if decisions else None
         return PricedHand(replay.players, decisions, skipped, name)
 
-    def _obstacle(self, start: Hand, turn: Turn) -> str | None:
+    def _obstacle(self, start: Hand, turn: RecordedTurn) -> str | None:
         if start.rules.shape.streets != STREETS:
             return "the game has no turn or river"
         if STREETS.index(start.street) < STREETS.index(self.from_street):
@@ -148,7 +148,7 @@ class _Street:
     """One street of a recorded hand, as a game between two equal stacks with the real bets in its tree."""
 
     def __init__(
-        self, pricer: Pricer, replay: Replay, earlier: Sequence[Turn], turns: Sequence[Turn]
+        self, pricer: Pricer, replay: Replay, earlier: Sequence[RecordedTurn], turns: Sequence[RecordedTurn]
     ) -> None:
         self._pricer, self._replay, self._turns, real = pricer, replay, turns, turns[0].hand
         self._seats, self._big_blind = _seats(real), int(real.record["big_blind"].item())
@@ -173,7 +173,7 @@ class _Street:
             hand.play(move)
             self._moves.append(move)
 
-    def _narrow(self, ranges: np.ndarray, turn: Turn) -> None:
+    def _narrow(self, ranges: np.ndarray, turn: RecordedTurn) -> None:
         player = self._seats.index(turn.seat)
         ranges[player] = self._pricer.reference.narrow(ranges[player], turn)
 

@@ -18,7 +18,7 @@ from holdem_env.support.errors import InputError, quote
 STRAYS = 0.02  # of the range after a move: holdings from before it, whatever the reference does with them
 
 
-class Turn(NamedTuple):
+class RecordedTurn(NamedTuple):
     """A recorded fold, check, call or raise."""
 
     hand: Hand  # before it
@@ -26,14 +26,16 @@ class Turn(NamedTuple):
     move: int
 
 
-def turns_of(replay: Replay) -> list[Turn]:
+def turns_of(replay: Replay) -> list[RecordedTurn]:
     """Every one of a hand that replays."""
     turns, before = [], None
     for step in replay.steps():
         if before and step.seat is not None and step.action.split()[1] in ("f", "cc", "cbr"):
             made = step.hand.history[len(before.history) :]
             turns += [
-                Turn(before, step.seat, parse_move(str(move))) for move in made[:1] if not before.at_showdown
+                RecordedTurn(before, step.seat, parse_move(str(move)))
+                for move in made[:1]
+                if not before.at_showdown
             ]
         before = step.hand
     return turns
@@ -68,7 +70,7 @@ class Reference:
             return np.array([hands.weights for hands in self._subgame.ranges], np.float64)
         return np.ones((2, len(HOLDINGS)))
 
-    def narrow(self, weights: np.ndarray, turn: Turn) -> np.ndarray:
+    def narrow(self, weights: np.ndarray, turn: RecordedTurn) -> np.ndarray:
         """A player's range after its move, by Bayes' rule."""
         (moves,), (probabilities,) = range_policy(self.agent_at(turn.hand), Views.of(turn.hand))
         fits = (moves == turn.move) * 1.0

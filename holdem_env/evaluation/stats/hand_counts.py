@@ -52,7 +52,7 @@ CHART_SHAPE = (len(POSITIONS), len(FACED), len(CELLS), len(CHOICES))
     FACED_CBET,
     FOLDED_TO_CBET,
     SAW_FLOP,  # in a game of one round, every hand
-    SHOWDOWNS,
+    SHOWDOWNS_REACHED,
     SETTLED_SHOWDOWNS,  # those whose result is known
     SHOWDOWNS_WON,
 ) = range(COUNTERS := 17)
@@ -219,6 +219,6 @@ def _count_showdown(table: Table, players: np.ndarray, positions: np.ndarray, co
     for seat in range(table.num_players):
         if stayed > 1 and table.status[seat] >= MUCKED:
             own = counts[players[seat], positions[seat]]
-            own[SHOWDOWNS] += 1
+            own[SHOWDOWNS_REACHED] += 1
             own[SETTLED_SHOWDOWNS] += table.phase == OVER
             own[SHOWDOWNS_WON] += table.phase == OVER and payoff(table, seat) + table.paid[seat] > 0

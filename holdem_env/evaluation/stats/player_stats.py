@@ -24,7 +24,7 @@ _RATIOS = {
     "aggression_factor": (hand_counts.LATER_RAISES, hand_counts.LATER_CALLS),
     "continuation_bet": (hand_counts.CBET, hand_counts.COULD_CBET),
     "fold_to_continuation_bet": (hand_counts.FOLDED_TO_CBET, hand_counts.FACED_CBET),
-    "went_to_showdown": (hand_counts.SHOWDOWNS, hand_counts.SAW_FLOP),
+    "went_to_showdown": (hand_counts.SHOWDOWNS_REACHED, hand_counts.SAW_FLOP),
     "won_at_showdown": (hand_counts.SHOWDOWNS_WON, hand_counts.SETTLED_SHOWDOWNS),
 }
 

@@ -45,7 +45,8 @@ def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figur
         legend = figure.legend(
             lines, ["?"] * len(lines), loc="outside lower center", ncols=columns, frameon=False
         )
-        legend.set_title(_wrapped(texts["note"], 95), prop={"size": 6.5})
+        legend.set_title(_wrapped(texts["note"], 95))
+        legend.get_title().set_fontsize(6.5)
         for text, label in zip(legend.get_texts(), labels, strict=True):
             text.set_text(label)  # Given to `legend`, one that starts with "_" could be left out.
     return figure
