@@ -11,20 +11,19 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-# The tests of the command, the manual and the browsers reach no kernel that these do not.
-FOLDERS = (
-    "core",
-    "ranges",
-    "encoding",
-    "history",
-    "agents",
-    "sim",
-    "envs",
-    "wrappers",
-    "evaluation",
-    "learning",
-)
-SLOW_AND_NO_NEW_KERNEL = ("core/test_modes.py", "envs/test_workers.py", "evaluation/test_report.py")
+# Between them these reach every kernel. The other tests would only double the time.
+TESTS = {
+    "core": "deals hand match ranking reference scenarios tournaments variants",
+    "ranges": "allin equity odds subgame",
+    "encoding": "actions encodings every_game views",
+    "history": "arrays replay variants",
+    "solving": "profile solve",
+    "agents": "agents games styles whole_ranges",
+    "sim": "episodes seating states",
+    "envs": "interfaces memory_safety tables",
+    "evaluation": "best_responses estimators every_game exact lbr leaks statistics",
+    "learning": "games ranges",
+}
 
 
 def kernels():
@@ -39,8 +38,8 @@ def kernels():
 def main():
     with tempfile.TemporaryDirectory() as cache:
         command = [sys.executable, "-m", "pytest", "-q", "--numprocesses", "auto", "--maxprocesses", "4"]
-        command += [f"tests/{folder}" for folder in FOLDERS]
-        command += [f"--ignore=tests/{file}" for file in SLOW_AND_NO_NEW_KERNEL]
+        for folder, names in TESTS.items():
+            command += [f"tests/{folder}/test_{name}.py" for name in names.split()]
         settings = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": cache}
         status = subprocess.run(command, cwd=ROOT, env=os.environ | settings).returncode
         missed = kernels() - {file.name.partition("-")[0] for file in Path(cache).rglob("*.nbc")}
