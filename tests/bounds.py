@@ -23,6 +23,7 @@ TESTS = {
     "envs": "interfaces memory_safety tables",
     "evaluation": "best_responses estimators every_game exact lbr leaks statistics",
     "learning": "games ranges",
+    "cli": "play",
 }
 
 
