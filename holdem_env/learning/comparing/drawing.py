@@ -32,7 +32,7 @@ def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figur
             lines.append(_draw_curve(axes, curve, x, *style))
         axes.set(xlabel=texts["x"], ylabel=_wrapped(texts["y"], 40))
         axes.set_title(_wrapped(texts["title"], 55))
-        axes.set_xlim(left=0)
+        axes.set_xlim(0, 1.04 * max(getattr(curve, x)[-1] for curve in curves) or 1)
         if x == "decisions":
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         if log:
