@@ -2,7 +2,7 @@
 
     python -m benchmarks [TOPIC ...]
 
-The exit status is 1 if a target is missed. Evaluator nothing else meanwhile.
+The exit status is 1 if a target is missed. Run nothing else meanwhile.
 """
 
 import multiprocessing
