@@ -1,4 +1,4 @@
-"""Draws docs/images/table.png. Evaluator it with the `render` extra: python docs/make_table_picture.py"""
+"""Draws docs/images/table.png. Run it with the `render` extra: python docs/make_table_picture.py"""
 
 from pathlib import Path
 
