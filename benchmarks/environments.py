@@ -23,7 +23,7 @@ class PeerSeat(gymnasium.Env):
     """The first seat of PettingZoo's game against random play. A hand without a turn for it is redealt."""
 
     def __init__(self, num_players: int) -> None:
-        self.env, self.choice = peers.pettingzoo_env(num_players), random.Random(0).choice
+        self.env, self.choice = peers.pettingzoo_env(num_players=num_players), random.Random(0).choice
         self.observation_space = self.env.observation_space("player_0")["observation"]
         self.action_space = self.env.action_space("player_0")
 

@@ -63,7 +63,7 @@ def measure() -> list[Row]:
         for name, ours in (("compact", compact), ("vector", vector))
     ]
     for variant, name in (("limit", "texas_holdem"), ("leduc", "leduc_holdem")):
-        environments = holdem_env.env(variant=variant), peers.pettingzoo_env(2, name)
+        environments = holdem_env.env(variant=variant), peers.pettingzoo_env(name)
         both = rates(*map(peers.aec_play, environments), seconds=0.3)
         rows.append(Row(f"AEC environment, {variant}", f"PettingZoo {name}", UNIT, *both, at_least=15))
     for variant in ("leduc", "no-limit"):

@@ -63,15 +63,15 @@ def gymnasium_play(env: Any) -> Workload:
     return workload
 
 
-def pettingzoo_env(num_players: int, name: str = "texas_holdem_no_limit") -> Any:
+def pettingzoo_env(name: str = "texas_holdem_no_limit", **settings: Any) -> Any:
     """One of PettingZoo's poker games, as it hands them out."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     with warnings.catch_warnings(action="ignore"):
-        return importlib.import_module(f"pettingzoo.classic.rlcard_envs.{name}").env(num_players=num_players)
+        return importlib.import_module(f"pettingzoo.classic.rlcard_envs.{name}").env(**settings)
 
 
 def pettingzoo(num_players: int) -> Workload:
-    return aec_play(pettingzoo_env(num_players))
+    return aec_play(pettingzoo_env(num_players=num_players))
 
 
 def openspiel_game(num_players: int) -> Any:
