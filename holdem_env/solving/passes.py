@@ -53,7 +53,7 @@ _WHOLES = np.arange(49, dtype=np.float32)
 _HALVES = _WHOLES / 2
 
 # Counters that threads share, a cache line apart.
-_TAKEN, _OPENED, _DONE, _CLOSED, COUNTERS = range(0, 40, 8)
+_TAKEN, _OPENED, _DONE, _CLOSED, _FROM_FRONT, _FROM_BACK, COUNTERS = range(0, 56, 8)
 
 
 class Work(NamedTuple):
@@ -377,10 +377,13 @@ def run_passes(work: Work, tasks: np.ndarray, tops: np.ndarray, counters: np.nda
         if part == 0:
             wait_for(counters, _CLOSED, number)
             walk_board(work, task, 0, thread, 0)
+            counters[_FROM_FRONT] = counters[_FROM_BACK] = 0
             count_up(counters, _OPENED, 1)
         wait_for(counters, _OPENED, number + 1)
         if len(tops):
-            walk(work, task, tops[part], thread)
+            # Taken from opposite ends, a board mostly stays with the core that has it in its cache.
+            taken = count_up(counters, _FROM_BACK if thread % 2 else _FROM_FRONT, 1) % parts
+            walk(work, task, tops[parts - 1 - taken if thread % 2 else taken], thread)
         if count_up(counters, _DONE, 1) + 1 == (number + 1) * parts:
             walk_board(work, task, 0, thread, 1)
             add_up_range(work, task)
