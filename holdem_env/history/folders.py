@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from holdem_env.history.formats.phh.splitting import holds_hands
+from holdem_env.history.formats.readers import holds_hands
 from holdem_env.support.errors import InputError, quote
 from holdem_env.support.files import read_blocks
 

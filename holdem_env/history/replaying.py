@@ -1,9 +1,9 @@
-"""Reads PHH and replays it through the engine."""
+"""Reads hand histories and replays them through the engine."""
 
 import collections
 import dataclasses
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.table import SHOWDOWN
 from holdem_env.history import folders, messages
 from holdem_env.history import playback_state as state
+from holdem_env.history.formats.entries import Entry, Source
 from holdem_env.history.formats.phh import fields as phh
-from holdem_env.history.formats.phh.splitting import Excerpt, cut_into_hands, cut_joined_files
 from holdem_env.history.formats.phh.variants import variant_named
+from holdem_env.history.formats.readers import read_entries
 from holdem_env.history.playback import play_back
 from holdem_env.history.steps import Step, take_steps
 from holdem_env.history.verdict import Amount, Judge, in_units
@@ -167,23 +168,23 @@ class _Replayer:
         self._stacks = self._tables["stack"][0]
         self._judge = Judge(self._tables, self._playbacks)
 
-    def replay_pieces(self, path: str, pieces: Iterable[Excerpt], may_cut: bool = True) -> Iterator[Replay]:
-        for piece in pieces:
-            key, line, text = piece
-            try:
-                fields = phh.parse_hand(text, line)
-            except InputError as error:
-                if may_cut and len(parts := cut_joined_files(piece)) > 1:
-                    yield from self.replay_pieces(path, parts, may_cut=False)
-                else:
-                    yield Replay(path, key, line, {}, message=str(error))
-                continue
-            result = Replay(path, key, line, fields)
-            try:
-                self._replay(result)
-            except InputError as error:
-                result.status, result.message, result._chips = "error", str(error), None
-            yield result
+    def replay_source(self, source: Source) -> Iterator[Replay]:
+        try:
+            for entry in read_entries(source):
+                yield self._replay_entry(source.path, entry)
+        except InputError as error:
+            yield Replay(source.path, "", 1, {}, message=str(error))
+
+    def _replay_entry(self, path: str, entry: Entry) -> Replay:
+        result = Replay(path, entry.key, entry.line, {})
+        try:
+            if isinstance(entry.fields, InputError):
+                raise entry.fields
+            result.fields = entry.fields
+            self._replay(result)
+        except InputError as error:
+            result.status, result.message, result._chips = "error", str(error), None
+        return result
 
     def _replay(self, result: Replay) -> None:
         result.fields = fields = phh.tidy_fields(result.fields)
@@ -224,12 +225,10 @@ def replay(paths: folders.Paths) -> Iterator[Replay]:
     """
     replayer = _Replayer()
     for path, problem in folders.find_files(paths):
-        try:
-            if problem:
-                raise problem
-            yield from replayer.replay_pieces(path, cut_into_hands(read_blocks(path)))
-        except InputError as error:
-            yield Replay(path, "", 1, {}, message=str(error))
+        if problem:
+            yield Replay(path, "", 1, {}, message=str(problem))
+        else:
+            yield from replayer.replay_source(Source(path, read_blocks(path)))
 
 
 def replay_text(text: str) -> Iterator[Replay]:
@@ -258,4 +257,4 @@ def replay_text(text: str) -> Iterator[Replay]:
     if not isinstance(text, str):
         raise InputError(f"text must be a string of PHH, not {quote(text)}. For a file, use replay.")
     text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
-    return _Replayer().replay_pieces("<text>", cut_into_hands([text]))
+    return _Replayer().replay_source(Source("<text>", [text]))

@@ -92,6 +92,8 @@ def cut_joined_files(piece: Excerpt) -> list[Excerpt]:
     return pieces
 
 
-def holds_hands(start: str) -> bool:
-    """Whether a text that begins like this is a history, in PHH or in another known format."""
-    return len(set(_HAND_FIELD.findall(start))) > 1 or other_format(start) is not None
+def is_phh(start: str) -> bool:
+    """Whether a text that begins like this is PHH: it sets two of the fields that every hand has."""
+    names = (match[0] for match in _HAND_FIELD.finditer(start))
+    first = next(names, None)
+    return any(name != first for name in names)

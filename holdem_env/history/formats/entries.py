@@ -1,0 +1,29 @@
+"""What the reader of any format is given, and what it gives for each hand."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from holdem_env.support.errors import InputError
+
+
+class Source(NamedTuple):
+    """A text to read."""
+
+    path: str  # "<text>" for a string
+    blocks: Iterable[str]  # of any size, with plain line ends; a line may span two
+
+
+class Entry(NamedTuple):
+    """One hand of a text, as the fields of PHH, or else as the reason why it has none."""
+
+    key: str  # the text's own name or number for the hand, or ""
+    line: int
+    fields: dict[str, Any] | InputError
+
+
+class NotPlayedError(InputError):
+    """A hand with nothing wrong in it that still cannot be replayed. `kind` is what to count it under."""
+
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
