@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.harness import Row, rates
 from holdem_env import Hand, Views, agents
-from holdem_env.agents.loading import SHIPPED
 from holdem_env.agents.menus import masked_softmax, open_actions
+from holdem_env.agents.shipped import SHIPPED
 from holdem_env.agents.turns import ask
 from holdem_env.agents.whole_ranges import RangeAsker
 from holdem_env.encoding import get_encoder
@@ -49,7 +49,7 @@ class _Released(agents.Network):
 
 def whole_ranges() -> Row:
     network, rivers, everything = (
-        agents.Network.load(SHIPPED / "heads-up.safetensors"),
+        agents.Network.load(SHIPPED / "heads-up-v1.safetensors"),
         _rivers(),
         np.ones((1, len(HOLDINGS)), bool),
     )
@@ -62,7 +62,7 @@ def whole_ranges() -> Row:
 
     quick, plain = rates(ours, lambda: released.ask_about(next(rivers)))
     return Row(
-        "heads-up's range on a fresh river", "the released way", "holdings/s", quick, plain, at_least=4
+        "heads-up-v1's range on a fresh river", "the released way", "holdings/s", quick, plain, at_least=4
     )
 
 
@@ -85,12 +85,12 @@ def _untrained(observation: str, variant: str) -> agents.Network:
 def measure() -> list[Row]:
     leduc = functools.partial(exact_exploitability, _untrained("compact", "leduc"), variant="leduc")
     flop = functools.partial(exact_exploitability, _untrained("strength", "flop"), variant="flop")
-    endgame = functools.partial(endgame_best_response, "heads-up", seed=0)
+    endgame = functools.partial(endgame_best_response, "heads-up-v1", seed=0)
     leduc(), endgame(spots=5)  # These load the kernels.
     return [
         whole_ranges(),
         _within("exact on a network: Leduc", 0.1, leduc),
         _within("exact on a network: flop, blind to suits", 300, flop),
-        _within("endgame on heads-up: 800 rivers", 60, lambda: endgame(spots=800)),
-        _within("endgame on heads-up: 100 turns", 480, lambda: endgame(spots=100, from_street="turn")),
+        _within("endgame on heads-up-v1: 800 rivers", 60, lambda: endgame(spots=800)),
+        _within("endgame on heads-up-v1: 100 turns", 480, lambda: endgame(spots=100, from_street="turn")),
     ]

@@ -43,7 +43,7 @@ def _peak_megabytes(hands: int) -> float:
     return peak / 1e6
 
 
-def measure(source: str = "heads-up") -> list[Row]:
+def measure(source: str = "heads-up-v1") -> list[Row]:
     agent, deals, rows = agents.load(source), Tables(HANDS), []
     local_best_response(agent, hands=60, seed=1, from_street="river")
     deals.reset(seed=0)

@@ -12,9 +12,9 @@ from holdem_env.sim.game import Game
 
 # The agents, the seats, and the blocks of about 4,096 hands.
 GAMES = [
-    (["heads-up", "heads-up"], 2, 6),
-    (["heads-up", "tight-aggressive"], 2, 4),
-    (["six-max", "six-max"], 6, 4),
+    (["heads-up-v1", "heads-up-v1"], 2, 6),
+    (["heads-up-v1", "tight-aggressive"], 2, 4),
+    (["six-max-v1", "six-max-v1"], 6, 4),
     (["tight-aggressive", "loose-passive"], 2, 8),
 ]
 

@@ -5,20 +5,19 @@ import os
 import pkgutil
 import re
 import sys
-from pathlib import Path
 from typing import Any
 
 from holdem_env.agents.base import Agent, Borrowed
 from holdem_env.agents.functions import FunctionAgent
 from holdem_env.agents.menus import checked_menu
 from holdem_env.agents.network import Network
+from holdem_env.agents.shipped import NEWEST, SHIPPED, TRAINED, with_version
 from holdem_env.agents.simple import Random
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import BuiltInEncoder, Encoder
 from holdem_env.support.errors import InputError, quote, unknown
 
 POLICY_FILE = "policy.safetensors"  # in a run folder
-SHIPPED = Path(__file__).parent / "weights"
 
 # Each is imported when it is first asked for.
 _CLASSES = {
@@ -31,8 +30,7 @@ _CLASSES = {
 }
 BASELINES = ("random", "always-call", "always-fold", "all-in", "tight-aggressive", "loose-passive")
 PUSH_FOLD_BASELINES = ("random", "always-fold", "all-in", "push-fold-nash")  # The others limp or bet less.
-TRAINED = ("heads-up", "six-max")
-BUILT_IN = (*BASELINES, "push-fold-nash", *TRAINED)
+BUILT_IN = (*BASELINES, "push-fold-nash", *NEWEST, *TRAINED)
 
 _MODULE_AND_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
@@ -59,6 +57,7 @@ def load(
 
     Returns:
         The agent. One that is found by a text is named by that text, unless its module gave it a name.
+        A trained agent's name without a version gives the newest, which is named with its version.
 
     Raises:
         InputError: `source` names nothing that can be loaded as an agent.
@@ -73,6 +72,7 @@ def load(
         return _as_agent(source)
     name = os.fspath(source)
     if isinstance(source, str) and name in BUILT_IN:
+        name = with_version(name)
         agent = _built_in(name, actions)
     elif os.path.isdir(path := os.path.expanduser(name)) and name:
         if not os.path.isfile(file := os.path.join(path, POLICY_FILE)):

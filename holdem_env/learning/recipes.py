@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from holdem_env import agents
+from holdem_env.agents.shipped import FIRST, NEWEST, with_version
 from holdem_env.core.rules import SETTINGS, Rules
 from holdem_env.learning.mix import checked_mix, merge_games
 from holdem_env.learning.settings import (
@@ -105,6 +106,7 @@ class Recipe:
         """
         if "decisions" in changes or "minutes" in changes:
             changes = {"minutes": 0, "decisions": 0} | changes
+        changes = _with_versions(changes, NEWEST)
         values = vars(self) | changes
         for section in ("game", *_LEARNERS):
             if not isinstance(changes.get(section, {}), Mapping):
@@ -184,7 +186,7 @@ class Recipe:
         if not isinstance(start, agents.Network) or start.activation != "relu":
             raise InputError(
                 f"start_from needs a network of ReLU layers, and {quote(self.start_from)} is none. "
-                "Give heads-up, six-max, a run folder or one of its checkpoints."
+                "Give heads-up-v1, six-max-v1, a run folder or one of its checkpoints."
             )
         start.check_rules(Rules(variant=self.game.get("variant", start.variant)))
         game: dict[str, Any] = {"observation": start.encoder.name, "actions": start.actions.kind}
@@ -260,6 +262,24 @@ class Recipe:
         return format_toml(_plain(values))
 
 
+def _with_versions(settings: Mapping[str, Any], versions: dict[str, str]) -> dict[str, Any]:
+    """`settings` with a version for each trained agent that it names. Opponents get those of `versions`."""
+    named = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            value = _with_versions(value, versions)
+        elif key == "start_from":  # It decides the run's layers and encoding, which must not change.
+            value = with_version(value, FIRST)
+        elif key == "opponent":
+            value = with_version(value, versions)
+        elif key == "eval_opponents" and isinstance(value, list | tuple):
+            value = [with_version(opponent, versions) for opponent in value]
+        elif key == "mix" and isinstance(value, list | tuple):
+            value = [_with_versions(one, versions) if isinstance(one, Mapping) else one for one in value]
+        named[key] = value
+    return named
+
+
 def _plain(value: Any) -> Any:
     """A value as TOML can hold it. An agent or encoder that was given as an object leaves its name."""
     if isinstance(value, Mapping):
@@ -281,7 +301,8 @@ def parse_recipe(text: str) -> Recipe:
     for section, keys in sections.items():
         if misplaced := [key for key in values if key in keys]:
             raise InputError(f"The key {quote(misplaced[0])} belongs under [{section}].")
-    return Recipe().changed(**values)
+    # A recipe file names the same agents for ever, so that it repeats its run.
+    return Recipe().changed(**_with_versions(values, FIRST))
 
 
 def load_recipe(source: str | os.PathLike = "quick", **changes: Any) -> Recipe:

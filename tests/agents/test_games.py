@@ -101,7 +101,7 @@ def test_random_all_in_and_a_function_have_a_limit_games_own_actions(variant):
 def test_a_policy_file_keeps_its_variant(tmp_path):
     network("leduc").save(tmp_path / "leduc")
     agent = pickle.loads(pickle.dumps(agents.load(tmp_path / "leduc")))
-    assert (agent.variant, agents.load("heads-up").variant) == ("leduc", "no-limit")
+    assert (agent.variant, agents.load("heads-up-v1").variant) == ("leduc", "no-limit")
     play(agent, variant="leduc")
     assert agents.Network(agent.layers, actions=Tables(1, variant="flop").game.actions).variant == "flop"
     with pytest.raises(InputError, match="Did you mean 'leduc'"):
@@ -111,10 +111,10 @@ def test_a_policy_file_keeps_its_variant(tmp_path):
 @pytest.mark.parametrize(
     ("agent", "variant", "cause"),
     [
-        ("heads-up", "limit", "'heads-up' was trained for the variant no-limit, and cannot play limit"),
+        ("heads-up-v1", "limit", "'heads-up-v1' was trained for the variant no-limit, and cannot play limit"),
         (network("leduc"), "kuhn", "trained for the variant leduc, and cannot play kuhn"),
         (network("limit"), "no-limit", "trained for the variant limit, and cannot play no-limit"),
-        (TimedAgent("six-max"), "flop", "trained for the variant no-limit, and cannot play flop"),
+        (TimedAgent("six-max-v1"), "flop", "trained for the variant no-limit, and cannot play flop"),
         ("push-fold-nash", "leduc", "no meaning in leduc, where every bet has a fixed size"),
         (agents.from_function(uniform, bet_sizes=[1]), "limit", "cannot play limit. bet_sizes"),
         (agents.from_function(uniform, observation="compact"), "flop", "cannot play flop. The encoding"),
@@ -128,13 +128,13 @@ def test_an_agent_for_another_game_is_refused_before_a_hand(agent, variant, caus
     assert "failed" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("name", ["heads-up", "push-fold-nash"])
+@pytest.mark.parametrize("name", ["heads-up-v1", "push-fold-nash"])
 def test_an_agent_that_is_asked_directly_refuses_another_game(name):
     with pytest.raises(InputError, match="leduc"):
         agents.load(name).policy(Views.of([Hand(), Hand(Rules(variant="leduc"))]))
 
 
-@pytest.mark.parametrize("name", ["heads-up", "six-max"])
+@pytest.mark.parametrize("name", ["heads-up-v1", "six-max-v1"])
 @pytest.mark.parametrize(
     "game",
     [

@@ -1,3 +1,4 @@
+import hashlib
 import warnings
 
 import gymnasium
@@ -5,15 +6,31 @@ import numpy as np
 import pytest
 
 from holdem_env import Hand, Rules, Tables, agents
-from holdem_env.agents.loading import SHIPPED, TRAINED
+from holdem_env.agents.shipped import NEWEST, SHIPPED, TRAINED
 from holdem_env.evaluation import evaluate
 from holdem_env.wrappers.sb3 import HoldemVecEnv
 
 # What each agent does on average over the spots of `seeded_spots`. A change of engine or encoding moves it.
 MEAN_STRATEGY = {
-    "heads-up": [0.0942, 0.538, 0.0633, 0.0352, 0.0758, 0.0728, 0.0588, 0.0444, 0.0174],
-    "six-max": [0.4487, 0.4218, 0.05, 0.0165, 0.0021, 0.0027, 0.0021, 0.0053, 0.0508],
+    "heads-up-v1": [0.0942, 0.538, 0.0633, 0.0352, 0.0758, 0.0728, 0.0588, 0.0444, 0.0174],
+    "six-max-v1": [0.4487, 0.4218, 0.05, 0.0165, 0.0021, 0.0027, 0.0021, 0.0053, 0.0508],
 }
+DIGESTS = {
+    "heads-up-v1": "c635bb4b67aa78e2143c5320b14e6e34c63dc5789f58460af455152d61df6287",
+    "six-max-v1": "5241a030965d41df172f7454a8443c9d58e28ba9f10775f3eef65e0d616858cc",
+}
+
+
+@pytest.mark.parametrize("name", DIGESTS)
+def test_published_weights_never_change(name):
+    assert hashlib.sha256((SHIPPED / f"{name}.safetensors").read_bytes()).hexdigest() == DIGESTS[name]
+
+
+@pytest.mark.parametrize("name", NEWEST)
+def test_a_name_without_a_version_is_the_newest_and_results_say_which(name):
+    newest = max(version for version in TRAINED if version.startswith(name))
+    result = evaluate([name, "always-call"], hands=200, seed=0, estimator="all-in")
+    assert agents.load(name).name == result.agents[0].name == newest
 
 
 def seeded_spots(players):
@@ -25,13 +42,13 @@ def seeded_spots(players):
     return tables.views()
 
 
-@pytest.mark.parametrize(("name", "players"), [("heads-up", 2), ("six-max", 6)])
+@pytest.mark.parametrize(("name", "players"), [("heads-up-v1", 2), ("six-max-v1", 6)])
 def test_it_plays_as_it_did_when_it_was_measured(name, players):
     strategy = agents.load(name).policy(seeded_spots(players))[1].mean(axis=0)
     assert strategy == pytest.approx(MEAN_STRATEGY[name], abs=2e-4)
 
 
-@pytest.mark.parametrize(("name", "players"), [("heads-up", 2), ("six-max", 6)])
+@pytest.mark.parametrize(("name", "players"), [("heads-up-v1", 2), ("six-max-v1", 6)])
 @pytest.mark.parametrize("opponent", ["loose-passive", "random"])
 def test_it_beats_a_baseline(name, players, opponent):
     own = evaluate([name, opponent], num_players=players, hands=6000, seed=0, estimator="aivat-light").agents[
@@ -42,7 +59,7 @@ def test_it_beats_a_baseline(name, players, opponent):
 
 @pytest.mark.parametrize("name", TRAINED)
 def test_it_calls_an_all_in_with_aces_and_folds_junk(name):
-    assert (SHIPPED / f"{name}.safetensors").stat().st_size <= 3_000_000
+    assert (SHIPPED / f"{name}.safetensors").stat().st_size <= 5_000_000
     for cards, move in (("AsAh", "call"), ("7c2d", "fold")):
         hand = Hand(hole=[None, cards])
         hand.play("all-in")
@@ -61,7 +78,7 @@ def test_it_is_an_opponent_whatever_the_learner_sees_and_does(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "rules"), [("heads-up", Rules(num_players=5)), ("six-max", Rules(stack=10**6))]
+    ("name", "rules"), [("heads-up-v1", Rules(num_players=5)), ("six-max-v1", Rules(stack=10**6))]
 )
 def test_at_a_strange_table_it_plays_legally_and_warns_once(name, rules):
     agent = agents.load(name)

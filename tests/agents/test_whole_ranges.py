@@ -59,7 +59,7 @@ class BetsItsCards(Agent):
 @pytest.mark.parametrize(
     ("make", "variant"),
     [
-        (lambda: agents.load("heads-up"), "no-limit"),
+        (lambda: agents.load("heads-up-v1"), "no-limit"),
         (lambda: agents.load("tight-aggressive"), "no-limit"),
         (BetsItsCards, "no-limit"),
         (lambda: random_network([200, 7, 130], "vector"), "no-limit"),
@@ -125,7 +125,7 @@ def test_a_network_with_a_policy_of_its_own_is_not_taken_to_be_blind():
 
 
 def test_many_holdings_at_each_spot_get_the_plain_networks_answers():
-    agent, spots = agents.load("heads-up"), spots_on("2c2d3c3d4c")
+    agent, spots = agents.load("heads-up-v1"), spots_on("2c2d3c3d4c")
     rng = np.random.default_rng(0)
     views = spots[rng.integers(len(spots), size=600)].with_hole(rng.choice(HOLDINGS[HOLDINGS[:, 1] > 8], 600))
     moves, shares = agent.policy(views)

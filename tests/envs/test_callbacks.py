@@ -65,7 +65,7 @@ def test_an_encoder_that_fails_after_unpickling_from_read_only_buffers(kind):
 
 
 def test_a_method_that_is_replaced_on_a_built_in_opponent_is_called():
-    network, styled = copy.copy(agents.load("heads-up")), agents.load("tight-aggressive")
+    network, styled = copy.copy(agents.load("heads-up-v1")), agents.load("tight-aggressive")
     network.logits = lambda observations: np.float32([[0] * 8 + [99]])
     env = make("single", network)
     env.reset(seed=0, options={"button": 1})

@@ -191,9 +191,9 @@ def test_the_response_wins_in_the_arena_what_was_computed(agent, game):
     ("agent", "game"),
     [
         (Tabular(3, sure=True), {"variant": "leduc"}),
-        ("heads-up", {"subgame": RIVER}),
+        ("heads-up-v1", {"subgame": RIVER}),
         (BetsByTheCards(), {"subgame": dataclasses.replace(TURN, stack=40)}),
-        pytest.param("heads-up", {"subgame": "river", "boards": 5, "seed": 1}, marks=pytest.mark.long),
+        pytest.param("heads-up-v1", {"subgame": "river", "boards": 5, "seed": 1}, marks=pytest.mark.long),
         ("all-in", {"stack": [150, 260], "big_blind_ante": 20}),
     ],
 )
@@ -213,9 +213,9 @@ def test_an_agent_that_plays_by_its_seats_number_is_judged_in_both():
 
 def test_random_boards_are_each_exact_and_give_an_interval():
     subgame = Subgame(street="river", pot=200, stack=300, ranges=["22+,AK", "random"], bet_sizes=[1])
-    result = exact_exploitability("heads-up", subgame=subgame, boards=6, seed=4)
+    result = exact_exploitability("heads-up-v1", subgame=subgame, boards=6, seed=4)
     boards = [subgame.on_board(board) for board in subgame.sample_boards(6, 4)]
-    each = [exact_exploitability("heads-up", subgame=board).bb_per_100 for board in boards]
+    each = [exact_exploitability("heads-up-v1", subgame=board).bb_per_100 for board in boards]
     assert result.bb_per_100 == pytest.approx(np.mean(each))
     assert result.ci95 == pytest.approx(2.5706 * np.std(each, ddof=1) / 6**0.5, rel=2e-3)
     assert (result.boards, result.seed) == (6, 4)
@@ -223,11 +223,11 @@ def test_random_boards_are_each_exact_and_give_an_interval():
 
 
 def test_a_cut_tree_gives_a_lower_bound_and_says_so():
-    whole, *cut = (exact_exploitability("heads-up", subgame=RIVER, cut=size) for size in (0, 0.1, 1))
+    whole, *cut = (exact_exploitability("heads-up-v1", subgame=RIVER, cut=size) for size in (0, 0.1, 1))
     assert whole.bb_per_100 > cut[0].bb_per_100 > cut[1].bb_per_100
     assert 0 == whole.cut_share < cut[0].cut_share < cut[1].cut_share <= 1
     assert cut[0].to_dict()["lower_bound"]
-    won = exact_value(cut[1].best_response, "heads-up", subgame=RIVER)
+    won = exact_value(cut[1].best_response, "heads-up-v1", subgame=RIVER)
     assert won.bb_per_100 == pytest.approx(cut[1].bb_per_100)
 
 
@@ -268,7 +268,7 @@ def test_an_endgame_response_wins_in_the_arena_what_was_computed(street, spots, 
 
 @pytest.mark.long
 def test_the_river_figure_of_heads_up():
-    result = endgame_best_response("heads-up", spots=800, seed=0)
+    result = endgame_best_response("heads-up-v1", spots=800, seed=0)
     assert result.bb_per_100 == pytest.approx(29.1, abs=np.hypot(2.5, result.ci95))
     assert result.ci95 < 2.5
 
@@ -282,7 +282,7 @@ def test_an_endgame_against_a_caller_is_worth_its_value_bets():
 
 
 def test_an_endgame_takes_no_shortcut_that_changes_its_figure():
-    agent, game = agents.load("heads-up"), {"spots": 5, "seed": 3, "stack_range": (100, 300)}
+    agent, game = agents.load("heads-up-v1"), {"spots": 5, "seed": 3, "stack_range": (100, 300)}
     quick, plain = (endgame_best_response(source, **game) for source in (agent, Wrapped(agent)))
     assert quick.bb_per_100 == pytest.approx(plain.bb_per_100, abs=1e-3)
     assert quick.bb_per_100 > 0
@@ -290,7 +290,7 @@ def test_an_endgame_takes_no_shortcut_that_changes_its_figure():
 
 @pytest.mark.long
 def test_workers_change_no_figure():
-    one, two = (endgame_best_response("heads-up", spots=6, seed=0, workers=count) for count in (1, 2))
+    one, two = (endgame_best_response("heads-up-v1", spots=6, seed=0, workers=count) for count in (1, 2))
     assert one == two
 
 
@@ -351,7 +351,7 @@ READS_FIRST_OF_FLOP = agent_that(lambda v: (np.where(v.board[:, 0] > v.board[:, 
         ("random", {"subgame": "river", "boards": 1}, "boards must be"),
         ("random", {"subgame": "river", "cut": 2}, "cut must be"),
         ("random", {"variant": "kuhn", "episode": "series"}, "single hands"),
-        ("heads-up", {"variant": "leduc"}, "cannot play leduc"),
+        ("heads-up-v1", {"variant": "leduc"}, "cannot play leduc"),
     ],
 )
 def test_what_exact_cannot_judge_is_refused(agent, settings, reason):
@@ -363,7 +363,7 @@ def test_a_tree_that_is_too_large_is_refused_with_what_would_shrink_it(monkeypat
     monkeypatch.setattr(growth, "_MOST_QUESTIONS", 50_000)
     subgame = Subgame(board="Kd8c3h", pot=40, stack=980)
     with pytest.raises(InputError, match=r"more than 50,000 spots.*cut"):
-        exact_exploitability("heads-up", subgame=subgame)
+        exact_exploitability("heads-up-v1", subgame=subgame)
 
 
 @pytest.mark.parametrize(
@@ -393,7 +393,7 @@ def test_the_command_for_exact(holdem, tmp_path):
     assert (status, figures["ci95"], figures["lower_bound"]) == (0, 0, False)
     assert figures["best_response_values"] == pytest.approx([2.0875, 2.659722], abs=1e-6)
     flags = "--subgame", "river", "--boards", 5, "--cut", 0.5, "--report", tmp_path / "page.html"
-    status, out, _ = holdem("exploit", "heads-up", "--method", "exact", *flags)
+    status, out, _ = holdem("exploit", "heads-up-v1", "--method", "exact", *flags)
     assert status == 0
     assert all(words in out for words in ("5 random boards", "% of the pot", "Rare lines were cut"))
     assert "Rare lines were cut" in (tmp_path / "page.html").read_text("utf-8")

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from holdem_env import Hand, Rules, Subgame
+from holdem_env import Hand, Rules, Subgame, agents
 from holdem_env.cli.app import app
 from holdem_env.evaluation import Interrupted, evaluate, review
 from holdem_env.evaluation.reviewing.pricing import Pricer
@@ -116,7 +116,7 @@ def test_the_command_with_its_default_flags(tmp_path):
     text = CliRunner().invoke(app, ["review", str(path), "--player", "Ann"]).stdout
     assert "6.00 bb" in text
     assert "fold (best: call)" in text
-    assert "'heads-up' would have" in text
+    assert f"{agents.load('heads-up').name!r} would have" in text
 
 
 @pytest.mark.long

@@ -98,9 +98,9 @@ def test_the_command_trains_a_variant_and_goes_on_from_it(holdem, tmp_path):
     [
         (dict(learner={"off_menu": 0.1}), "off_menu=0.1 has no meaning in limit"),
         (dict(learner={"mix": [{"share": 0.5, "variant": "flop"}]}), "cannot add flop to a run of limit"),
-        (dict(learner={"mix": [{"share": 0.5, "opponent": "heads-up"}]}), "cannot play limit"),
-        (dict(eval_opponents=["heads-up"]), "cannot play limit"),
-        (dict(start_from="heads-up"), "cannot play limit"),
+        (dict(learner={"mix": [{"share": 0.5, "opponent": "heads-up-v1"}]}), "cannot play limit"),
+        (dict(eval_opponents=["heads-up-v1"]), "cannot play limit"),
+        (dict(start_from="heads-up-v1"), "cannot play limit"),
     ],
 )
 def test_what_has_no_meaning_in_a_limit_game_is_refused_before_the_run(tiny, tmp_path, changes, cause):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from holdem_env import InputError
+from holdem_env.agents.shipped import NEWEST
 from holdem_env.learning import load_recipe
 from holdem_env.learning.recipes import BUILT_IN, parse_recipe
 from holdem_env.learning.settings import scheduled
@@ -81,3 +82,18 @@ def test_a_recipe_reads_as_editors_save_it(tmp_path, encoding):
 def test_a_schedule_goes_by_ratios_unless_it_touches_zero():
     assert scheduled((0.1, 0.001), 0.5) == pytest.approx(0.01)
     assert scheduled((0.1, 0.0), 0.5) == pytest.approx(0.05)
+
+
+def test_a_recipe_file_keeps_the_first_versions_when_newer_agents_come(tmp_path, monkeypatch):
+    monkeypatch.setitem(NEWEST, "heads-up", "heads-up-v9")
+    (path := tmp_path / "released.toml").write_text(
+        'start_from = "six-max"\neval_opponents = ["heads-up", "random"]\n'
+        '[selfplay]\nmix = [{share = 0.5, opponent = "heads-up"}]'
+    )
+    recipe = load_recipe(path)
+    assert (recipe.start_from, *recipe.eval_opponents) == ("six-max-v1", "heads-up-v1", "random")
+    assert recipe.selfplay.mix[0]["opponent"] == "heads-up-v1"
+
+    path.write_text(recipe.changed(start_from="heads-up", eval_opponents=["heads-up"]).to_toml())
+    stored = load_recipe(path)
+    assert (stored.start_from, *stored.eval_opponents) == ("heads-up-v1", "heads-up-v9")

@@ -117,7 +117,7 @@ def test_it_trains_in_other_games(algorithm, name, game):
     [
         ({"game": {"episode": "match"}}, "solves single hands"),
         ({"game": {"actions": "continuous"}}, "needs discrete actions"),
-        ({"start_from": "heads-up"}, "learns from its buffers"),
+        ({"start_from": "heads-up-v1"}, "learns from its buffers"),
         ({section: {"strategy_buffer": 10**10} for section in SMALL}, r"Buffers of .* GB is free"),
     ],
 )

@@ -162,7 +162,7 @@ def test_a_nan_loss_stops_the_run_with_its_checkpoints_intact(tiny, tmp_path, mo
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize("name", ["heads-up", "six-max"])
+@pytest.mark.parametrize("name", ["heads-up-v1", "six-max-v1"])
 def test_a_run_starts_from_a_shipped_agent(tiny, tmp_path, name, algorithm):
     recipe = tiny(algorithm, {"learning_rate": 1e-6}, start_from=name, decisions=128)
     train(recipe, tmp_path)

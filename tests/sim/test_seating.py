@@ -84,7 +84,9 @@ class Asked(Agent):
         return self.agent.policy(views)
 
 
-@pytest.mark.parametrize(("name", "players"), [("tight-aggressive", 3), ("heads-up", 2), ("six-max", 6)])
+@pytest.mark.parametrize(
+    ("name", "players"), [("tight-aggressive", 3), ("heads-up-v1", 2), ("six-max-v1", 6)]
+)
 def test_a_built_in_opponent_plays_one_table_as_it_does_when_asked(name, players):
     played = []
     for opponent in (name, Asked(name)):

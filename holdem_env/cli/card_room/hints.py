@@ -59,10 +59,10 @@ def _outs(hole: str, hand: Hand, symbols: bool) -> list[Text]:
 
 
 def _advice(hand: Hand) -> list[Text]:
-    name = house_agent(hand.rules.variant, sum(status != "out" for status in hand.status))
-    strategy = sorted(_adviser(name).strategy(hand).items(), key=lambda item: -item[1])
+    adviser = _adviser(house_agent(hand.rules.variant, sum(status != "out" for status in hand.status)))
+    strategy = sorted(adviser.strategy(hand).items(), key=lambda item: -item[1])
     parts = [Text(f"{_spoken(move, hand)} ({chance:.0%})") for move, chance in strategy if chance >= _RARE]
-    return packed([Text(f"{name} would:", "bold"), *parts], "  ", indent="  ")
+    return packed([Text(f"{adviser.name} would:", "bold"), *parts], "  ", indent="  ")
 
 
 def _spoken(move: str, hand: Hand) -> str:
