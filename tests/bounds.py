@@ -18,7 +18,7 @@ TESTS = {
     "encoding": "actions encodings every_game views",
     "history": "arrays replay variants",
     "solving": "profile solve",
-    "agents": "agents games styles whole_ranges",
+    "agents": "agents dominated games styles whole_ranges",
     "sim": "episodes seating states",
     "envs": "interfaces memory_safety tables",
     "evaluation": "best_responses estimators every_game exact lbr leaks statistics",
