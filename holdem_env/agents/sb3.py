@@ -10,8 +10,8 @@ from gymnasium.spaces import Discrete
 
 from holdem_env.agents.base import Agent, check_variant, wrong_variant
 from holdem_env.agents.functions import FunctionAgent
+from holdem_env.agents.learned import matching_encoder
 from holdem_env.agents.menus import checked_menu, masked_softmax
-from holdem_env.agents.network import matching_encoder
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import VARIANT_NAMES
 from holdem_env.encoding.actions import Actions, BetSizes, menu_from_fields
