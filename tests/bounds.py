@@ -15,11 +15,11 @@ ROOT = Path(__file__).parents[1]
 TESTS = {
     "core": "deals hand match ranking reference scenarios tournaments variants",
     "ranges": "allin equity odds subgame",
-    "encoding": "actions encodings every_game views",
+    "encoding": "actions encodings every_game sampled_hands views",
     "history": "arrays replay variants",
     "solving": "profile solve",
     "agents": "agents dominated games styles whole_ranges",
-    "sim": "episodes seating states",
+    "sim": "episodes hand_ends seating states",
     "envs": "interfaces memory_safety tables",
     "evaluation": "best_responses estimators every_game exact lbr leaks statistics",
     "learning": "games ranges",

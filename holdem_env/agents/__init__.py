@@ -5,7 +5,7 @@ from holdem_env.agents.functions import from_function
 from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
 from holdem_env.agents.sb3 import from_sb3
-from holdem_env.agents.turns import choose_move
+from holdem_env.agents.turns import choose_move, tell_end
 from holdem_env.agents.whole_ranges import RangePolicy, range_policy
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, SHOW
 from holdem_env.support.moved import keep_old_names
@@ -26,5 +26,6 @@ __all__ = [
     "from_sb3",
     "load",
     "range_policy",
+    "tell_end",
 ]
 keep_old_names(__name__)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.agents.turns import ask
+from holdem_env.agents.turns import ask, own_view
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NO_MOVE, format_move
 from holdem_env.core.rules import Rules
-from holdem_env.core.table import MAX_SEATS, VARIANT_NAMES
+from holdem_env.core.table import VARIANT_NAMES
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.errors import AgentError, InputError, quote
 
@@ -45,7 +45,8 @@ def wrong_variant(name: str, trained: str, asked: str) -> InputError:
 class Agent:
     """Chooses moves for a batch of views. Subclass it, or give any object a `policy` method.
 
-    An agent with memory sets `stateful = True`, and is then asked about real turns only.
+    An agent with memory sets `stateful = True`, and is then asked about real turns only. One that
+    defines `end_hand` is also told how each of its hands ended.
     """
 
     stateful = False
@@ -73,6 +74,21 @@ class Agent:
             The moves and their probabilities.
         """
         raise NotImplementedError(f"{type(self).__name__} needs a method policy(views).")
+
+    def end_hand(self, views: Views) -> None:
+        """Hears how hands ended: each that it was dealt into, with or without a turn, before the next.
+
+        By default it does nothing, and costs nothing. An evaluation takes an agent that defines it to have
+        memory.
+
+        Args:
+            views: A view of a hand that is over for each seat that the agent filled, under the `table_id`
+                of its turns. They hold the `payoffs` and the cards that were `shown`, and no mucked card.
+        """
+
+    def _hears_ends(self) -> bool:
+        """Whether `end_hand` does anything. An agent that only passes it on asks the one inside."""
+        return getattr(self.end_hand, "__func__", None) is not Agent.end_hand
 
     def check_rules(self, rules: Rules) -> None:
         """Refuses a game that the agent cannot play. It is called before the first hand is dealt.
@@ -103,23 +119,22 @@ class Agent:
         >>> load("all-in").strategy(Hand())
         {'raise 1000': 1.0}
         """
-        views = Views.of(hand)
-        tables, _, seats = seen_of(views)
-        tables["table_id"] = tables["table_id"] * MAX_SEATS + seats  # One agent may play several seats.
-        answer = ask(self, views)
-        strategy: dict[str, float] = {}
-        for given, move, probability in zip(*(part[0].tolist() for part in answer), strict=True):
-            if probability > 0:
-                if move == NO_MOVE:
-                    legal = ", ".join(hand.legal_moves())
-                    raise AgentError(
-                        f"{self.name!r} chose {describe_move(given)}, which is not legal: {legal}."
-                    )
-                strategy[format_move(move)] = strategy.get(format_move(move), 0) + probability
-        return strategy
+        return strategy_at(self, hand, own_view(hand))
 
     def __repr__(self) -> str:
         return f"<Agent {self.name!r}>"
+
+
+def strategy_at(agent: Agent, hand: Hand, view: Views) -> dict[str, float]:
+    """`Agent.strategy`, given the view of the seat that is due."""
+    strategy: dict[str, float] = {}
+    for given, move, probability in zip(*(part[0].tolist() for part in ask(agent, view)), strict=True):
+        if probability > 0:
+            if move == NO_MOVE:
+                legal = ", ".join(hand.legal_moves())
+                raise AgentError(f"{agent.name!r} chose {describe_move(given)}, which is not legal: {legal}.")
+            strategy[format_move(move)] = strategy.get(format_move(move), 0) + probability
+    return strategy
 
 
 class Borrowed(Agent):
@@ -132,3 +147,10 @@ class Borrowed(Agent):
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         return self.player.policy(views)
+
+    def end_hand(self, views: Views) -> None:
+        if self._hears_ends():
+            self.player.end_hand(views)
+
+    def _hears_ends(self) -> bool:
+        return callable(getattr(self.player, "end_hand", None))

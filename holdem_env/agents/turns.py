@@ -7,9 +7,9 @@ import numpy as np
 from holdem_env.core.betting import default_move, legal_move
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import FOLD, MUCK, NO_MOVE, SHOW
-from holdem_env.core.table import SHOWDOWN
-from holdem_env.encoding.views import Views, seen_of
-from holdem_env.support.errors import AgentError, InputError, quote
+from holdem_env.core.table import MAX_SEATS, SHOWDOWN
+from holdem_env.encoding.views import Views, checked_generator, seen_of
+from holdem_env.support.errors import AgentError, InputError, OutOfOrderError, quote
 from holdem_env.support.jit import inline_kernel, kernel
 
 _TOLERANCE = 1e-2  # Of a row's sum, which leaves room for half-precision networks.
@@ -43,7 +43,7 @@ def ask(agent: Policy, views: Views) -> Answer:
     except AgentError:
         raise
     except Exception as error:
-        raise AgentError(f"The agent {quote(agent.name)} failed: {type(error).__name__}: {error}") from error
+        raise _failure(agent, "failed", error) from error
     if given.dtype.kind not in "iu":
         raise AgentError(
             f"The agent {quote(agent.name)} must give whole numbers as moves, not {quote(moves)}."
@@ -67,6 +67,28 @@ def ask(agent: Policy, views: Views) -> Answer:
             "They must be numbers from 0 to 1, with no NaN, that sum to 1."
         )
     return Answer(given, plain, probabilities)
+
+
+def tell(agent: Any, views: Views) -> None:
+    """Calls the agent's `end_hand`. An exception becomes an `AgentError` under its name."""
+    try:
+        agent.end_hand(views)
+    except AgentError:
+        raise
+    except Exception as error:
+        raise _failure(agent, "failed in end_hand", error) from error
+
+
+def _failure(agent: Policy, failed: str, error: Exception) -> AgentError:
+    return AgentError(f"The agent {quote(agent.name)} {failed}: {type(error).__name__}: {error}")
+
+
+def own_view(hand: Hand, seat: int | None = None) -> Views:
+    """`Views.of`, with a `table_id` for each seat, since one agent may play several."""
+    views = Views.of(hand, seat)
+    tables, _, seats = seen_of(views)
+    tables["table_id"] = tables["table_id"] * MAX_SEATS + seats
+    return views
 
 
 def sample_columns(probabilities: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
@@ -99,14 +121,33 @@ def choose_move(agent: Any, hand: Hand, rng: Any = None) -> str:
     """
     if isinstance(agent, type) or not hasattr(agent, "strategy"):
         raise InputError(f"choose_move takes an Agent, not {quote(agent)}. agents.load makes one.")
-    try:
-        generator = np.random.default_rng(rng)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"rng must be a seed of at least 0 or a numpy Generator, not {quote(rng)}."
-        ) from None
-    strategy = agent.strategy(hand)
-    return list(strategy)[generator.choice(len(strategy), p=list(strategy.values()))]
+    generator = checked_generator("rng", rng)
+    return draw_move(agent.strategy(hand), generator)
+
+
+def draw_move(strategy: dict[str, float], rng: np.random.Generator) -> str:
+    return list(strategy)[rng.choice(len(strategy), p=list(strategy.values()))]
+
+
+def tell_end(agent: Any, hand: Hand, seat: int) -> None:
+    """Tells an agent how a hand ended, under the `table_id` that `choose_move` gave that seat.
+
+    Args:
+        agent: An `Agent`.
+        hand: A hand that is over.
+        seat: The seat that the agent played.
+
+    Raises:
+        InputError: `agent` is no agent, or there is no such seat.
+        OutOfOrderError: The hand is not over.
+        AgentError: The agent failed.
+    """
+    if isinstance(agent, type) or not hasattr(agent, "end_hand"):
+        raise InputError(f"tell_end takes an Agent, not {quote(agent)}. agents.load makes one.")
+    views = own_view(hand, seat)
+    if not views.hand_over.all():
+        raise OutOfOrderError(f"{quote(hand)} is not over. Play it to its end first.")
+    tell(agent, views)
 
 
 @kernel

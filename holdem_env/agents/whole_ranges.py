@@ -18,7 +18,7 @@ from holdem_env.core.variants import VARIANTS
 from holdem_env.encoding.alike import NO_GROUP, group_alike
 from holdem_env.encoding.encoders import AnyEncoder
 from holdem_env.encoding.views import Views, imagined, seen_of
-from holdem_env.solving.boards import holdings_of
+from holdem_env.ranges.holdings import holdings_of
 from holdem_env.support.errors import AgentError, InputError, quote
 from holdem_env.support.jit import kernel
 

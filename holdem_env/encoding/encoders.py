@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import VARIANT_NAMES
-from holdem_env.encoding.views import Seen, TrustedSeen, Views, copy_views, seen_of
+from holdem_env.encoding.views import Seen, TrustedSeen, Views, seen_of, views_of
 from holdem_env.support.errors import InputError, one_of, quote, whole_number
 from holdem_env.support.jit import bind
 
@@ -134,7 +134,7 @@ class CheckedEncoder:
         raise InputError(f"The encoder {quote(self.name)} does not fit its space {space}: it gave {fault}.")
 
     def observe(self, seen: Seen, out: np.ndarray | None = None) -> np.ndarray:
-        observations = self.encode(copy_views(*seen_of(seen)))
+        observations = self.encode(views_of(seen))
         if out is None:
             return observations
         out[...] = observations

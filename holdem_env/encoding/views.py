@@ -7,13 +7,18 @@ import numpy as np
 
 from holdem_env.core.cards import UNKNOWN, parse_cards
 from holdem_env.core.hand import Hand
+from holdem_env.core.places import prizes
+from holdem_env.core.rules import SHOWDOWNS, Rules
 from holdem_env.core.soundness import check_records
 from holdem_env.core.table import (
     KEPT_MOVES,
     MAX_SEATS,
     MOVE,
+    OVER,
     SHOWDOWN,
     TABLE,
+    WAIT,
+    all_moves,
     board_size,
     can_see,
     copy_tables,
@@ -21,11 +26,16 @@ from holdem_env.core.table import (
     is_whole_hole,
     move_at,
     new_tables,
+    save_ring,
     shape_of,
 )
+from holdem_env.encoding.context import Context, new_tallies
+from holdem_env.encoding.hidden_cards import deal_hidden_cards, weights_by_seat
 from holdem_env.encoding.text import describe
 from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
 from holdem_env.support.jit import bind, kernel
+
+_NO_CONTEXT = Context()
 
 
 class Seen(NamedTuple):
@@ -39,9 +49,11 @@ class Seen(NamedTuple):
 class TrustedSeen(Seen):
     """One whose arrays no user has held, so that kernels may take it unchecked."""
 
+    context_at: Callable[[np.ndarray], Context] | None = None  # Gives the context of some rows of `tables`.
+
 
 class Views:
-    """A read-only batch of what seats may see. Every field is an array with a row per view.
+    """A read-only batch of what seats may see. Every field but `rules` has a row per view.
 
     Cards are `4 * rank + suit`, and -1 when unknown. Amounts are chips, and arrays by seat use the
     table's own seat numbers. `views[rows]` picks or repeats views, at little cost.
@@ -57,12 +69,13 @@ class Views:
     ([[51, 45]], [10], [[990, 980]])
     """
 
-    __slots__ = ("_hole", "_seen")
+    __slots__ = ("_context", "_hole", "_seen")
 
     def __init__(self, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray) -> None:
         views = Views.from_records(tables, rows, seats).with_hole(hole)
         self._seen: TrustedSeen = views._seen
         self._hole: np.ndarray = views._hole
+        self._context: Context = views._context
 
     @classmethod
     def of(cls, hands: Hand | Sequence[Hand], seat: int | None = None) -> "Views":
@@ -90,7 +103,11 @@ class Views:
             for hand in hands
         ]
         tables = np.frombuffer(bytearray().join(hand.record.tobytes() for hand in hands), TABLE)
-        return cls.from_records(tables, np.arange(len(hands)), np.array(seats, np.int64))
+        context = Context(
+            hand_rules=tuple(hand.rules for hand in hands),
+            earlier_moves={row: hand._earlier for row, hand in enumerate(hands)},
+        )
+        return copy_views(*seen_of(Seen(tables, np.arange(len(hands)), np.array(seats, np.int64))), context)
 
     @classmethod
     def from_records(cls, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> "Views":
@@ -120,10 +137,11 @@ class Views:
 
     def __getitem__(self, rows: Any) -> "Views":
         picked, (tables, own_rows, seats) = np.ravel(np.arange(len(self))[rows]), self._seen
-        return _trusted(TrustedSeen(tables, own_rows[picked], seats[picked]), self._hole.take(picked, axis=0))
+        seen = TrustedSeen(tables, own_rows[picked], seats[picked])
+        return _trusted(seen, self._hole.take(picked, axis=0), self._context)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (*self._seen, self._hole)
+        return _restored, (*self._seen, self._hole, self._context)
 
     def with_hole(self, cards: Any) -> "Views":
         """Imagines other hole cards in the same spots.
@@ -157,7 +175,48 @@ class Views:
                 f"The hole cards {hole[clash].tolist()} of view {clash} repeat a card, hold one that is "
                 "face up, or are not a holding of its game. Choose cards that the seat could hold."
             )
-        return _trusted(self._seen, hole)
+        return _trusted(self._seen, hole, self._context)
+
+    def sample_hand(self, index: int = 0, seed: Any = None, ranges: Any = None) -> Hand:
+        """Makes a whole hand that fits all that one view shows, to search from.
+
+        >>> hand = Views.of(Hand(hole=["AsKd", "7c2h"])).sample_hand(seed=0, ranges="QsQh")
+        >>> hand.hole, hand.to_call
+        (['AsKd', 'QsQh'], 10)
+
+        Args:
+            index: Which view.
+            seed: A number or a NumPy Generator, which fixes the hidden cards. Without one they are fresh.
+            ranges: Weights what the other seats hold: one range for all that have not folded, a dict by
+                seat, or a list with a range or None for each seat. A range is anything that `Range` takes.
+                In a game of one hole card it lists cards, or has a weight for each card of the deck. A seat
+                without one is dealt as the game deals: evenly, or from its range in a subgame.
+
+        Returns:
+            A new hand, whose hidden cards and cards to come have nothing to do with the real ones.
+
+        Raises:
+            InputError: There is no such view, the seed or a range cannot be used, or the ranges leave no
+                deal that fits the view.
+        """
+        index = whole_number("index", index, -len(self), len(self) - 1)
+        (tables, rows, seats), context = self._seen, self._context
+        row, seat = int(rows[index]), int(seats[index])
+        record, rules = copy_tables(tables[row : row + 1]), context.rules_at(tables, row)
+        table = record[0]
+        table["hole"][seat] = self._hole[index]
+        if table["showdown"] == WAIT:  # A replayed hand would wait for its file to turn the cards up.
+            table["showdown"] = SHOWDOWNS.index(rules.showdown)
+        earlier_moves = save_ring(table, (context.earlier_moves or {}).get(row, b""))
+        if len(all_moves(table, earlier_moves)) != table["move_count"] * MOVE.itemsize:
+            raise InputError(f"View {index} keeps only its last {KEPT_MOVES} moves. Use Views.of(hand).")
+        weights = {} if ranges is None else weights_by_seat(ranges, table, rules.shape, seat)
+        dealt_from = {
+            int(table["button"] + 1 + player) % 2: hands.weights
+            for player, hands in enumerate(context.ranges)
+        }
+        deal_hidden_cards(record, rules.shape, weights, dealt_from, checked_generator("seed", seed))
+        return Hand.from_record(rules, record, earlier_moves)
 
     def text(self, index: int = 0) -> str:
         """Puts one view in words, for a language model.
@@ -179,11 +238,32 @@ class Views:
         return _frozen(self._seen.tables[name][self._seen.rows])
 
     def _by_seat(self, name: str) -> np.ndarray:
+        return self._seats_of(self._seen.tables[name])
+
+    def _seats_of(self, by_table: np.ndarray) -> np.ndarray:
         width = self._seen.tables["num_players"].max(initial=0)
-        return _frozen(self._seen.tables[name][:, :width][self._seen.rows])
+        return _frozen(by_table[:, :width][self._seen.rows])
+
+    def _tally(self, name: str) -> np.ndarray:
+        tallies = self._context.tallies
+        return (new_tallies(len(self._seen.tables)) if tallies is None else tallies)[name]
 
     def _of_actor(self, name: str) -> np.ndarray:
         return _frozen(self._field(name) * self.is_due)
+
+    @property
+    def rules(self) -> Rules:
+        """The `Rules` that the views share. If theirs differ, as levels do, ask `views[index].rules`."""
+        tables, rows, _ = self._seen
+        if self._context.levels:  # One view stands for all of its level.
+            rows = rows[np.unique(tables["level"][rows], return_index=True)[1]]
+        found = {self._context.rules_at(tables, row) for row in set(rows.tolist())}
+        if len(found) != 1:
+            raise InputError(
+                f"These views have {len(found)} different rules, as at the levels of a tournament. "
+                "Ask for those of one: views[index].rules."
+            )
+        return found.pop()
 
     @property
     def seat(self) -> np.ndarray:
@@ -321,28 +401,99 @@ class Views:
         """Whether this is the seat's first turn of an episode."""
         return _frozen(self._field("moved") >> self._seen.seats & 1 == 0)
 
+    @property
+    def hand_over(self) -> np.ndarray:
+        """Whether the pots have been paid."""
+        return _frozen(self._field("phase") == OVER)
 
-def _trusted(seen: TrustedSeen, hole: np.ndarray) -> Views:
+    @property
+    def episode_over(self) -> np.ndarray:
+        """Whether the hand that has ended was the seat's last of its episode. False for a lone `Hand`."""
+        is_over = self._context.episode_over
+        return _frozen(np.zeros(len(self), bool) if is_over is None else is_over[self._seen.rows])
+
+    @property
+    def payoffs(self) -> np.ndarray:
+        """(views, seats): chips won in this hand, and 0 until it is over."""
+        return _frozen((self.stacks - self.starting_stacks) * self.hand_over[:, None])
+
+    @property
+    def tallies(self) -> np.ndarray:
+        """(views, seats, 8): running counts over the hands of a match or series that have ended."""
+        return self._seats_of(self._tally("tallies"))
+
+    @property
+    def last_payoffs(self) -> np.ndarray:
+        """(views, seats): chips won in the latest hand of a match or series that has ended."""
+        return self._seats_of(self._tally("last_payoffs"))
+
+    @property
+    def last_shown(self) -> np.ndarray:
+        """(views, seats, 2): the cards shown in that hand."""
+        return self._seats_of(self._tally("last_shown"))
+
+    @property
+    def last_board(self) -> np.ndarray:
+        """(views, 5): the board of that hand."""
+        return _frozen(self._tally("last_board")[self._seen.rows])
+
+    @property
+    def places(self) -> np.ndarray:
+        """(views, seats): where each seat finished in a match, from 1, and 0 while it plays on."""
+        return _frozen(self._by_seat("place").astype(np.int64))
+
+    @property
+    def prizes(self) -> np.ndarray:
+        """(views, seats): what each seat that has a place has won of a tournament's payouts."""
+        return self._seats_of(prizes(self._seen.tables, self._context.payouts))
+
+
+def checked_generator(name: str, seed: Any) -> np.random.Generator:
+    """The generator of a user's argument `name`, which is a seed, a generator or None."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{name} must be a seed of at least 0 or a numpy Generator, not {quote(seed)}."
+        ) from None
+
+
+def _trusted(seen: TrustedSeen, hole: np.ndarray, context: Context) -> Views:
     views = object.__new__(Views)
-    views._seen, views._hole = seen, hole
+    views._seen, views._hole, views._context = seen, hole, context
     return views
+
+
+def with_context(views: Views, **known: Any) -> Views:
+    """The same views, with some fields of their `Context` replaced."""
+    return _trusted(views._seen, views._hole, views._context._replace(**known))
 
 
 def imagined(views: Views, picked: np.ndarray, hole: np.ndarray) -> Views:
     """`views[picked].with_hole(hole)`, for int8 cards that the caller knows to be possible."""
     tables, rows, seats = seen_of(views)
-    return _trusted(TrustedSeen(tables, rows.take(picked), seats.take(picked)), hole)
+    return _trusted(TrustedSeen(tables, rows.take(picked), seats.take(picked)), hole, views._context)
 
 
-def _restored(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray) -> Views:
-    return _trusted(TrustedSeen(copy_tables(tables), rows.copy(), seats.copy()), hole.copy())
+def _restored(
+    tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, context: Context = _NO_CONTEXT
+) -> Views:
+    return _trusted(TrustedSeen(copy_tables(tables), rows.copy(), seats.copy()), hole.copy(), context)
 
 
-def copy_views(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> Views:
-    """`Views.from_records` for arrays that no user has held."""
+def views_of(seen: Seen) -> Views:
+    """Copies what a batch of observers may see, with all the context that its owner can give."""
+    seen = seen_of(seen)
+    return copy_views(*seen, seen.context_at(seen.rows) if seen.context_at else _NO_CONTEXT)
+
+
+def copy_views(
+    tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, context: Context = _NO_CONTEXT
+) -> Views:
+    """`Views.from_records` for arrays that no user has held. `context` has an entry for each of `rows`."""
     copies, hole = np.empty(len(rows), TABLE), np.empty((len(rows), 2), np.int8)
     _copy_visible(tables, rows, seats, copies, hole)
-    return _trusted(TrustedSeen(copies, np.arange(len(rows)), seats.copy()), hole)
+    return _trusted(TrustedSeen(copies, np.arange(len(rows)), seats.copy()), hole, context)
 
 
 def actors_view(tables: np.ndarray) -> tuple[TrustedSeen, np.ndarray, Callable[[], None]]:

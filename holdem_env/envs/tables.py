@@ -1,6 +1,6 @@
 """All seats of many tables, stepped together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ from holdem_env.core.deck import checked_seed
 from holdem_env.core.hand import Hand
 from holdem_env.core.soundness import check_records
 from holdem_env.encoding.actions import whole_numbers
-from holdem_env.encoding.views import TrustedSeen, Views, copy_views
+from holdem_env.encoding.context import new_tallies
+from holdem_env.encoding.views import TrustedSeen, Views
 from holdem_env.envs.base import Environment
 from holdem_env.envs.turn_buffers import Turn, TurnBuffers
 from holdem_env.sim.game import Game
@@ -177,7 +178,7 @@ class Tables(Environment):
             OutOfOrderError: There has been no `reset`.
         """
         with self._simulator.lock:
-            return self._views(self._simulator.records, self._picked(rows), seat)
+            return self._views(self._simulator.views, self._picked(rows), seat)
 
     def save(self, rows: Any = None) -> States:
         """Copies the hands in play, to search from them or to come back to them.
@@ -213,7 +214,9 @@ class Tables(Environment):
         simulator = self._simulator
         with simulator.lock, simulator.undone_on_error(self._buffers):
             self._check_in_play()
-            load_states(simulator, states, self._picked(rows))
+            load_states(simulator, states, picked := self._picked(rows))
+            if len(simulator.tallies):  # A state holds one hand, and nothing of those before it.
+                simulator.tallies[picked] = new_tallies(1)
             return self._advance(OFFER, simulator.rows)
 
     def fork(self, sources: Any, rows: Any = None) -> Turn:
@@ -277,7 +280,7 @@ class Tables(Environment):
         """
         with self._simulator.lock:
             seat = whole_number("seat", seat, 0, self.num_players - 1)
-            return self._views(self._simulator.finished, self._finished_rows(), seat)
+            return self._views(self._simulator.finished_views, self._finished_rows(), seat)
 
     def finished_hand(self, row: int) -> Hand:
         """The hand that the last step ended at one table.
@@ -316,14 +319,14 @@ class Tables(Environment):
         except IndexError as error:
             raise InputError(f"rows must pick among {self.num_tables} tables: {error}.") from None
 
-    def _views(self, tables: np.ndarray, rows: np.ndarray, seat: int | None) -> Views:
+    def _views(self, look: Callable[..., Views], rows: np.ndarray, seat: int | None) -> Views:
         self._check_in_play()
         simulator = self._simulator
         seats = simulator.flags[rows] & SEAT
         if seat is not None:
             seats[:] = whole_number("seat", seat, 0, self.num_players - 1)
         # Picked from a real view, an empty batch still knows how many seats there are.
-        return copy_views(tables, rows, seats) if len(rows) else simulator.views(simulator.rows[:1])[:0]
+        return look(rows, seats) if len(rows) else simulator.views(simulator.rows[:1])[:0]
 
     def _finished_rows(self) -> np.ndarray:
         if not self._simulator.keeps_finished:

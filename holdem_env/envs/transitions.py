@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdem_env.encoding.views import TrustedSeen
 from holdem_env.envs.tables import Tables
 from holdem_env.envs.turn_buffers import Turn
 from holdem_env.support.errors import InputError, OutOfOrderError, quote
@@ -147,7 +146,7 @@ class Collector:
         kept = {name: part[rows, seats] for name, part in self._kept.items()}
         observations, masks = turn.observation[rows], turn.action_mask[rows]
         if len(ends):
-            last_seen = TrustedSeen(self.tables._simulator.finished, rows[ends], seats[ends])
+            last_seen = self.tables._simulator.finished_seen(rows[ends], seats[ends])
             observations[ends] = self.tables.game.encoder.observe(last_seen)
             masks[ends] = np.arange(masks.shape[1]) == 1
         decision = kept.pop("_observation"), kept.pop("_mask"), kept.pop("_action")

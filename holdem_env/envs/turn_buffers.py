@@ -99,7 +99,7 @@ class TurnBuffers(Bound):
             return self._step(task, choices, next_draw)
         with simulator.undone_on_error(self):
             flags = self._step(task, choices, next_draw)
-            seen = TrustedSeen(simulator.records, simulator.rows, self._own_seats)
+            seen = simulator.seen(simulator.rows, self._own_seats)
             simulator.game.encoder.observe(seen, self._observations)
         return flags
 

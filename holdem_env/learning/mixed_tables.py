@@ -41,6 +41,8 @@ class _Group:
         self.seating.agents[:, 1:] = 0  # Where there is an opponent, the learner has the first seat.
         self.seating.table_ids[:] = MAX_SEATS * simulator.records["table_number"][:, None]
         self.seating.table_ids += np.arange(self.tables.num_players)
+        if self.opponent is not None:
+            self.seating.tell_ends_to({0: self.opponent})
 
 
 class Observed(NamedTuple):

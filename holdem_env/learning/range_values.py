@@ -25,10 +25,10 @@ from holdem_env.evaluation.exploiters.response.growth import views_on
 from holdem_env.evaluation.exploiters.response.starts import Start, first_ranges
 from holdem_env.learning.yardstick import held_out_rivers
 from holdem_env.ranges import matchups
+from holdem_env.ranges.holdings import holdings_of
 from holdem_env.sim.game import Game
 from holdem_env.solving.bet_sizes import moves_on_menu
 from holdem_env.solving.betting_tree import DEAL, DECISION, BettingTree, Line
-from holdem_env.solving.boards import holdings_of
 from holdem_env.support.errors import InputError
 from holdem_env.support.jit import kernel, vector_kernel
 

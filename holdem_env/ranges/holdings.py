@@ -9,6 +9,7 @@ import numpy as np
 
 from holdem_env.core.cards import RANKS
 from holdem_env.core.hand_names import mask_of
+from holdem_env.core.variants import Shape
 
 HOLDINGS = np.array([(high, low) for high in range(52) for low in range(high)])
 HOLDING_MASKS = np.array([mask_of(cards) for cards in HOLDINGS.tolist()])
@@ -28,3 +29,8 @@ STARTING_HANDS = tuple(
 )
 _HIGH, _LOW = 12 - HOLDINGS.T // 4
 CHART_CELL = np.where(HOLDINGS[:, 0] % 4 == HOLDINGS[:, 1] % 4, 13 * _HIGH + _LOW, 13 * _LOW + _HIGH)
+
+
+def holdings_of(shape: Shape) -> np.ndarray:
+    """(holdings, hole cards): `HOLDINGS`, or each card of the deck if a player gets only one."""
+    return HOLDINGS if shape.hole_cards == 2 else np.array(shape.deck)[:, None]

@@ -1,5 +1,6 @@
 """The settings that every environment takes, checked against each other."""
 
+import functools
 import inspect
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from holdem_env.core.levels import tournament_record
 from holdem_env.core.rules import SETTINGS, Rules
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.actions import actions_for
+from holdem_env.encoding.context import Context
 from holdem_env.encoding.encoders import BuiltInEncoder, encoder_for
 from holdem_env.encoding.menu import ON_ILLEGAL
 from holdem_env.ranges.subgame import Subgame, subgame_rules
@@ -91,6 +93,12 @@ class Game:
     def num_players(self) -> int:
         """The seats at the table."""
         return self.rules.num_players
+
+    @functools.cached_property
+    def context(self) -> Context:
+        """Internal. What every view knows of the game."""
+        ranges = self.subgame.ranges if self.subgame else ()
+        return Context(self.levels, tuple(self.keywords.payouts or ()), ranges)
 
     def settings(self) -> dict[str, Any]:
         """Describes the game, defaults included.

@@ -55,6 +55,13 @@ class MoveLogs:
         number, moves = self._earlier.get(row, (-1, b""))
         return moves if number == tables["hand_number"][row] else b""
 
+    def earlier_moves(self, tables: np.ndarray, rows: np.ndarray) -> dict[int, bytes] | None:
+        """By their index in `rows`, the saved moves of the hands that have any."""
+        if not self._earlier:
+            return None
+        long = np.flatnonzero(tables["move_count"][rows] >= KEPT_MOVES).tolist()
+        return {index: self._moves_before(tables, int(rows[index])) for index in long}
+
     def hand(self, tables: np.ndarray, row: int) -> Hand:
         """A copy of one table's hand."""
         return Hand.from_record(

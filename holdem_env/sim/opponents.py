@@ -56,6 +56,7 @@ class Opponents(Seating):
         in_use = np.union1d(self.agents, self._next_agents).tolist()
         self._loaded = {number: self._loaded[number] for number in in_use if number != NOBODY}
         self._has_newcomers = True
+        self.tell_ends_to(self._loaded)
         self.unbind()
 
     def _number(self, agent: Agent) -> int:
@@ -70,6 +71,7 @@ class Opponents(Seating):
         """Puts `guard(agent)` in the place of each agent, also of those chosen later."""
         self._guard = guard
         self._loaded = {number: guard(agent) for number, agent in self._loaded.items()}
+        self.tell_ends_to(self._loaded)
         self.unbind()
 
     def take_seats(self, rows: np.ndarray) -> None:

@@ -1,10 +1,13 @@
 """The one loop that seats agents, for the environments, the arena and the learners."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
+from holdem_env.agents.base import Agent
+from holdem_env.agents.turns import tell
+from holdem_env.core.table import OUT
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.sim.simulator import Simulator
 from holdem_env.sim.step import NO_TURN, PLAY_DEFAULT, SEAT
@@ -27,6 +30,22 @@ class Seating(Bound):
         self.agents = np.full(simulator.rewards.shape, NOBODY)
         self.table_ids = np.zeros_like(self.agents)
         self._due, self._picked = np.zeros(simulator.size, np.int64), np.zeros(simulator.size, np.int64)
+        self._hearers: dict[int, Agent] = {}
+
+    def tell_ends_to(self, agents: Mapping[int, Agent]) -> None:
+        """From now on, a step that ends hands tells those of `agents`, by number, that have `end_hand`."""
+        self._hearers = {number: agent for number, agent in agents.items() if agent._hears_ends()}
+        self._simulator.after_hands = self._tell_ends if self._hearers else None
+        if self._hearers:
+            self._simulator.keep_finished()
+
+    def _tell_ends(self, ended: np.ndarray) -> None:
+        was_dealt_in = self._simulator.finished["status"][ended, : self.agents.shape[1]] != OUT
+        for number, agent in self._hearers.items():
+            index, seats = np.nonzero(was_dealt_in & (self.agents[ended] == number))
+            if len(seats):
+                rows = ended[index]
+                tell(agent, self._with_ids(self._simulator.finished_views(rows, seats.copy()), rows))
 
     @functools.cached_property
     def _kernels(self) -> tuple[Callable[[], int], Callable[[int], tuple[int, int]]]:
@@ -46,7 +65,9 @@ class Seating(Bound):
 
     def views(self, rows: np.ndarray) -> Views:
         """What the seats that are due see."""
-        views = self._simulator.views(rows)
+        return self._with_ids(self._simulator.views(rows), rows)
+
+    def _with_ids(self, views: Views, rows: np.ndarray) -> Views:
         tables, _, seats = seen_of(views)
         tables["table_id"] = self.table_ids[rows, seats]
         return views

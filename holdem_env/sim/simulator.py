@@ -15,6 +15,7 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.moves import format_move
 from holdem_env.core.places import prizes
 from holdem_env.core.table import NO_SEAT, TABLE, new_tables, take_tables
+from holdem_env.encoding.context import Context, new_tallies
 from holdem_env.encoding.encoders import CheckedEncoder
 from holdem_env.encoding.views import TrustedSeen, Views, copy_views
 from holdem_env.sim import step
@@ -65,13 +66,14 @@ class Simulator(Bound):
         self.setup["stops_at"], self.setup["learner"], self.setup["pays"] = stops_at, learner, True
         self.setup["game"] = game.record
         self.records, self.finished = new_tables(size), new_tables(size == 1)
-        self.tallies = np.zeros(size if stops_at == EPISODE_OVER and game.episode != "hand" else 0, TALLY)
+        self.tallies = new_tallies(0 if game.episode == "hand" else size)
         self.masks = np.zeros((size if takes_actions else 0, game.actions.count), np.int8)
         self.rewards = np.zeros((size, game.num_players))  # They add up until the caller clears them.
         self.flags = np.full(size, stops_at)  # of each table's last step
         self.rows, self.choices, self._picked = np.arange(size), np.zeros(size, np.int64), np.arange(size)
         self.logs = MoveLogs(game.levels)
         self.listeners: list[Listener] = []
+        self.after_hands: Callable[[np.ndarray], object] | None = None  # Takes the rows where hands ended.
         self.reward_rule: RewardRule | None = None
         self.lent: Hand | None = None  # The hand that a caller was given, which follows the first table.
         self._announced: int | None = None  # The row whose hand a listener is hearing of.
@@ -143,6 +145,8 @@ class Simulator(Bound):
                     listener(self.logs.hand(self.finished, row))
         finally:
             self._announced = None
+        if self.after_hands is not None and has_ended:
+            self.after_hands(ended)
 
     def seed(self, seeds: Any, table_numbers: np.ndarray, rows: np.ndarray) -> None:
         """Starts the series of deals anew. Tables with the same seed and number get the same deals."""
@@ -224,12 +228,47 @@ class Simulator(Bound):
     def first_episode_info(self) -> dict[str, Any]:
         return {key: rows.item() if rows.ndim == 1 else rows[0] for key, rows in self.episode_info().items()}
 
-    def seen(self, rows: np.ndarray, seat: int) -> TrustedSeen:
-        return TrustedSeen(self.records, rows, np.full(len(rows), seat))
+    def seen(self, rows: np.ndarray, seats: int | np.ndarray) -> TrustedSeen:
+        seen = TrustedSeen(self.records, rows, np.full(len(rows), seats))
+        seen.context_at = self._context
+        return seen
 
-    def views(self, rows: np.ndarray) -> Views:
-        """What the seats that are due see."""
-        return copy_views(self.records, rows, self.flags[rows] & SEAT)
+    def views(self, rows: np.ndarray, seats: np.ndarray | None = None) -> Views:
+        """What some seats see, by default those that are due."""
+        seats = self.flags[rows] & SEAT if seats is None else seats
+        return copy_views(self.records, rows, seats, self._context(rows))
+
+    def finished_views(self, rows: np.ndarray, seats: np.ndarray) -> Views:
+        """What some seats saw at the end of the hands that the last step ended."""
+        is_over = self.flags[rows] & EPISODE_OVER != 0
+        if self.game.episode == "match":
+            is_over |= self.finished["stack"][rows, seats] == 0
+        return copy_views(
+            self.finished, rows, seats, self._finished_context(rows)._replace(episode_over=is_over)
+        )
+
+    def finished_seen(self, rows: np.ndarray, seats: np.ndarray) -> TrustedSeen:
+        seen = TrustedSeen(self.finished, rows, seats)
+        seen.context_at = self._finished_context
+        return seen
+
+    def _finished_context(self, rows: np.ndarray) -> Context:
+        earlier_moves = self.logs.earlier_moves(self.finished, rows)
+        return self.game.context._replace(earlier_moves=earlier_moves, tallies=self._take_tallies(rows))
+
+    def _context(self, rows: np.ndarray) -> Context:
+        earlier_moves, tallies = self.logs.earlier_moves(self.records, rows), self._take_tallies(rows)
+        if tallies is None and earlier_moves is None:
+            return self.game.context
+        if tallies is not None and not self.stops_at:  # A first hand finds those of the last episode.
+            tallies[self.records["episode_hands"][rows] == 0] = new_tallies(1)
+        return self.game.context._replace(earlier_moves=earlier_moves, tallies=tallies)
+
+    def _take_tallies(self, rows: np.ndarray) -> np.ndarray | None:
+        """`tallies[rows]` if any are kept, copied as bytes for speed."""
+        if not len(self.tallies):
+            return None
+        return np.frombuffer(np.frombuffer(self.tallies, np.uint8).reshape(self.size, -1)[rows], TALLY)
 
     def hand(self, row: int = 0) -> Hand:
         """A copy of the hand at one table. It takes no lock, since a timed opponent asks from a thread."""

@@ -156,7 +156,9 @@ class States(Bound):
         Returns:
             The view of the seat that is due in each state.
         """
-        return copy_views(self._tables, np.arange(len(self)), self.seat)
+        rows = np.arange(len(self))
+        context = self.game.context._replace(earlier_moves=self._logs.earlier_moves(self._tables, rows))
+        return copy_views(self._tables, rows, self.seat, context)
 
     def hand(self, row: int) -> Hand:
         """Looks at one state.

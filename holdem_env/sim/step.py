@@ -99,8 +99,8 @@ def _step(
     elif task != NEXT_HAND:
         for seat in range(rewards.shape[1]):
             rewards[row, seat] = 0
-    if len(tallies) and (task == NEW_EPISODE or task == OFFER):
-        clear_tallies(tallies[row])
+        if len(tallies) and (task == NEW_EPISODE or table.episode_hands == 0):
+            clear_tallies(tallies[row])
     if task == NEW_EPISODE or task == NEXT_HAND:
         deal_next(table, game, task == NEW_EPISODE)
     if task > PLAY_DEFAULT and table.phase == OVER:

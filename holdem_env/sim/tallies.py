@@ -1,4 +1,4 @@
-"""What every seat has seen of a match's earlier hands, for `info`. It holds no hidden card."""
+"""What every seat has seen of a match's earlier hands, for `info` and views. It holds no hidden card."""
 
 import numpy as np
 
@@ -15,21 +15,12 @@ from holdem_env.core.table import (
     first_kept_move,
     move_at,
     payoff,
-    record_type,
 )
+from holdem_env.encoding.context import TALLIES as TALLIES
+from holdem_env.encoding.context import TALLY as TALLY
 from holdem_env.support.jit import kernel
 
-TALLIES = ("hands", "entered", "raised_preflop", "raises", "calls", "checks", "folds", "showdowns")
 _HANDS, _ENTERED, _RAISED_PREFLOP, _RAISES, _CALLS, _CHECKS, _FOLDS, _SHOWDOWNS = range(len(TALLIES))
-
-TALLY = record_type(
-    [
-        ("tallies", "i8", (MAX_SEATS, len(TALLIES))),
-        ("last_payoffs", "i8", (MAX_SEATS,)),  # chips
-        ("last_shown", "i8", (MAX_SEATS, 2)),
-        ("last_board", "i8", (5,)),
-    ]
-)
 
 
 def read_tallies(tallies: np.ndarray, num_players: int) -> dict[str, np.ndarray]:
@@ -54,6 +45,8 @@ def clear_tallies(tally: Record) -> None:
 @kernel
 def tally_hand(table: Table, tally: Record) -> None:
     """Adds a hand that is over."""
+    if table.episode_hands == 0:  # Where tables deal on, the last episode's tallies were left to be read.
+        clear_tallies(tally)
     entered = raised = 0  # A bit for each seat.
     for number in range(first_kept_move(table), table.move_count):
         move = move_at(table, number)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdem_env.core.variants import Shape
-from holdem_env.ranges.holdings import HOLDINGS, RENAMED_CARDS, RENAMED_HOLDINGS
+from holdem_env.ranges.holdings import RENAMED_CARDS, RENAMED_HOLDINGS, holdings_of
 from holdem_env.support.errors import InputError
 from holdem_env.support.lanes import padded
 
@@ -144,11 +144,6 @@ class Boards:
                 cards, halves = np.column_stack([cards, spare]), halves.repeat(2, axis=1)
             self._known_twins[key] = Twins(renamings, first, count, cards, halves)
         return self._known_twins[key]
-
-
-def holdings_of(shape: Shape) -> np.ndarray:
-    """(holdings, hole cards): `HOLDINGS`, or each card of the deck if a player gets only one."""
-    return HOLDINGS if shape.hole_cards == 2 else np.array(shape.deck)[:, None]
 
 
 def _bits(cards: Sequence[int] | np.ndarray) -> int:

@@ -10,8 +10,9 @@ import numpy as np
 from holdem_env.core.cards import parse_cards
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import STREETS
+from holdem_env.ranges.holdings import holdings_of
 from holdem_env.solving.betting_tree import SMALLER_TREE, BettingTree, Menu
-from holdem_env.solving.boards import Boards, holdings_of
+from holdem_env.solving.boards import Boards
 from holdem_env.solving.passes import COUNTERS, PASS, Work, run_passes, scratch_size
 from holdem_env.solving.places import BYTES_OF_A_PLACE, Places, starts_of
 from holdem_env.solving.schedule import Schedule

@@ -11,7 +11,7 @@ import numpy as np
 
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.loading import load
-from holdem_env.agents.turns import ask, or_default
+from holdem_env.agents.turns import ask, or_default, tell
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.rules import Rules
 from holdem_env.encoding.views import Views
@@ -141,7 +141,8 @@ def call_in_time(
 class TimedAgent(Agent):
     """Makes the default move for an agent that is late, raises an exception or chooses an illegal move.
 
-    The time is for a whole batch. `faults` counts the turns affected, and the first is warned of.
+    The time is for a whole batch. `faults` counts the turns affected, and the first is warned of. The
+    agent's `end_hand` is held to the same time.
 
     Args:
         agent: Anything that `holdem_env.agents.load` takes.
@@ -164,15 +165,7 @@ class TimedAgent(Agent):
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         check_views(views)
-        self._hung = [call for call in self._hung if call.is_alive()]
-        answer: Any
-        fault: str | None
-        # Two calls at once would spoil an agent's memory.
-        if len(self._hung) >= (1 if self.stateful else _MOST_HUNG):
-            answer, fault = None, "is still busy with an earlier turn"
-        else:
-            self._hung.append(_Call(ask, self.agent, views))
-            answer, fault = self._hung[-1].outcome(self.seconds, self.clock)
+        answer, fault = self._in_time(ask, views)
         if fault:
             self._count(len(views), fault)
             return or_default(views, np.full(len(views), NO_MOVE)), None
@@ -181,12 +174,28 @@ class TimedAgent(Agent):
         # A lone move may have been sampled by the agent, so its probability is not known to be 1.
         return or_default(views, answer.moves), answer.probabilities if answer.moves.shape[1] > 1 else None
 
-    def _count(self, turns: int, fault: str) -> None:
+    def end_hand(self, views: Views) -> None:
+        if self._hears_ends() and (fault := self._in_time(tell, views)[1]):
+            self._count(len(views), fault, "It misses the end of a hand")
+
+    def _hears_ends(self) -> bool:
+        return self.agent._hears_ends()
+
+    def _in_time(self, call: Callable[..., Any], views: Views) -> tuple[Any, str | None]:
+        """What `call(agent, views)` gives and None, or None and what went wrong."""
+        self._hung = [hung for hung in self._hung if hung.is_alive()]
+        # Two calls at once would spoil an agent's memory.
+        if len(self._hung) >= (1 if self.stateful or self._hears_ends() else _MOST_HUNG):
+            return None, "is still busy with an earlier turn"
+        self._hung.append(_Call(call, self.agent, views))
+        return self._hung[-1].outcome(self.seconds, self.clock)
+
+    def _count(self, turns: int, fault: str, outcome: str = "It checks or folds instead") -> None:
         is_first = turns > 0 and self.faults == 0
         self.faults += turns
         if is_first:
             warnings.warn(
-                f"The agent {quote(self.name)} {fault}. It checks or folds instead. This is said once.",
+                f"The agent {quote(self.name)} {fault}. {outcome}. This is said once.",
                 stacklevel=3,
             )
 

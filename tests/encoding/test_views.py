@@ -10,7 +10,11 @@ from holdem_env.agents import CALL
 from holdem_env.core.cards import parse_cards
 from tests.encoding.spots import played, raising_war, random_spots
 
-FIELDS = [name for name, value in vars(Views).items() if isinstance(value, property) and name != "seen"]
+FIELDS = [
+    name
+    for name, value in vars(Views).items()
+    if isinstance(value, property) and name not in ("seen", "rules")
+]
 
 
 def test_fields_agree_with_the_hand():

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from rich.text import Text
 
-from holdem_env.agents import Agent, choose_move
+from holdem_env.agents import Agent
 from holdem_env.cli.card_room import guides, wording
 from holdem_env.cli.card_room.hints import hint
 from holdem_env.cli.card_room.screens import Frame, Screen
@@ -20,6 +20,7 @@ from holdem_env.display.scene import printable_names, scene_of, stakes
 from holdem_env.display.text import table_lines
 from holdem_env.history import HandWriter
 from holdem_env.sim.game import Game
+from holdem_env.sim.hand_by_hand import HandByHand
 from holdem_env.support.errors import IllegalMoveError
 
 _QUIT = ("quit", "q", "exit")
@@ -46,6 +47,7 @@ class Sitting:
         self.finished: list[Hand] = []
         self.time_outs = 0
         self._rng = np.random.default_rng(self.seed)
+        self._opponents = HandByHand(self.game, self.agents)
         self.shown_names = printable_names(self.names, len(self.names))
         self._events: list[Text] = []
         self._next_move: str | None = None  # read from a pipe before its hand was dealt
@@ -82,7 +84,7 @@ class Sitting:
                 else:
                     watching = hand.status[PERSON] != "folded"
                     self._screen.watch(self._frame(hand), self.pace if watching else self.pace / 3)
-                    move = choose_move(self.agents[seat], hand, self._rng)
+                    move = self._opponents.choose_move(hand, self._rng)
                 if move is None:
                     self._time_out(hand)
                 else:
@@ -92,6 +94,7 @@ class Sitting:
                 self.finished.append(hand)
                 if self.writer is not None:
                     self.writer.write(hand, hand=len(self.finished))
+        self._opponents.end_hand(hand, is_last=self.match.hands_dealt == self.match.max_hands)
         return hand
 
     def _time_out(self, hand: Hand) -> None:

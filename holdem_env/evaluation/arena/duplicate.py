@@ -62,6 +62,7 @@ class Arena:
         self.simulator = Simulator(game, self.max_groups * seats, HAND_OVER, takes_actions=False)
         self.records = self.simulator.records
         self._seating = Seating(self.simulator)
+        self._seating.tell_ends_to(dict(enumerate(players)))
         self.seating = np.zeros((0, seats), np.int64)
         self.deals = np.zeros(0, np.int64)  # by row: the number that fixes its cards
         self.groups_played = 0

@@ -21,7 +21,8 @@ class Player(Agent):
 
     def __init__(self, agent: Agent, name: str, game: Game) -> None:
         self.agent, self.name, self.game = agent, name, game
-        self.stateful = bool(agent.stateful)
+        # One that hears how hands end may learn from it, whatever it declares.
+        self.stateful = bool(agent.stateful) or agent._hears_ends()
         # An agent whose memory is wiped at each deal cannot carry cards from one table to another.
         self.remembers_deals = self.stateful and not getattr(agent, "forgets_each_hand", False)
         self.known = not self.stateful  # Whether it may be asked about cards that it does not hold.
@@ -35,6 +36,12 @@ class Player(Agent):
         moves, probabilities = self.agent.policy(views)
         self.known &= probabilities is not None
         return moves, probabilities
+
+    def end_hand(self, views: Views) -> None:
+        self.agent.end_hand(views)
+
+    def _hears_ends(self) -> bool:
+        return self.agent._hears_ends()
 
     def imagine(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         """The moves as they would be made, and their probabilities. Nothing is counted."""

@@ -1,0 +1,60 @@
+"""Seats agents at hands that somebody else deals, one `Hand` at a time."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from holdem_env.agents.base import Agent, strategy_at
+from holdem_env.agents.turns import draw_move, own_view, tell
+from holdem_env.core.hand import Hand
+from holdem_env.core.places import award_places
+from holdem_env.core.table import OUT
+from holdem_env.encoding.context import new_tallies
+from holdem_env.encoding.views import Views, seen_of, with_context
+from holdem_env.sim.game import Game
+from holdem_env.sim.tallies import tally_hand
+from holdem_env.support.jit import kernel
+
+
+class HandByHand:
+    """The agents, by seat, of one match or series. They get the views that a `Seating` would give them."""
+
+    def __init__(self, game: Game, agents: Mapping[int, Agent]) -> None:
+        self._game, self._agents, self._tallies = game, agents, new_tallies(1)
+        # Counted here, since a hand that was dealt elsewhere takes itself for the first.
+        self._hands = self._moved = 0
+
+    def choose_move(self, hand: Hand, rng: np.random.Generator) -> str:
+        """The move of the agent that is due."""
+        assert hand.actor is not None
+        return draw_move(strategy_at(self._agents[hand.actor], hand, self._view(hand, hand.actor)), rng)
+
+    def end_hand(self, hand: Hand, is_last: bool = False) -> None:
+        """Call once for each hand that is over. `is_last` says that no more are allowed."""
+        hand, is_match = hand.copy(), self._game.episode == "match"
+        hand.record["episode_hands"] = self._hands
+        _settle(hand.record, self._tallies, is_match, is_last)
+        for seat, agent in self._agents.items():
+            if agent._hears_ends() and hand.record["status"][0, seat] != OUT:
+                is_over = is_last or (is_match and hand.record["place"][0, seat] > 0)
+                tell(agent, self._view(hand, seat, is_over))
+        self._hands, self._moved = self._hands + 1, self._moved | hand.record["moved"].item()
+
+    def _view(self, hand: Hand, seat: int, episode_over: bool = False) -> Views:
+        view, context = own_view(hand, seat), self._game.context
+        record = seen_of(view).tables
+        record["episode_hands"], record["moved"] = self._hands, record["moved"] | self._moved
+        return with_context(
+            view,
+            payouts=context.payouts,
+            ranges=context.ranges,
+            tallies=self._tallies.copy(),
+            episode_over=np.array([episode_over]),
+        )
+
+
+@kernel
+def _settle(tables: np.ndarray, tallies: np.ndarray, is_match: bool, is_last: bool) -> None:
+    tally_hand(tables[0], tallies[0])
+    if is_match:
+        award_places(tables[0], is_last)
