@@ -123,7 +123,7 @@ def test_ranges_weight_whole_deals_and_respect_the_cards_that_are_seen():
 
 
 def test_without_ranges_cards_are_even_and_in_a_subgame_come_from_its_ranges():
-    view = Views.of(Hand(Rules(variant="leduc"), hole=["Kc", None]))
+    view = Views.of(Hand(Rules(variant="leduc"), hole=["Kc", None]), 0)
     found = shares(view, lambda hand: (hand.hole[1], hand.record["board"][0, 0]), count=1000)
     assert len(found) == 20
     assert max(found.values()) < 0.08
