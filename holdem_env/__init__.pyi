@@ -24,6 +24,7 @@ from .envs.aec import env as env
 from .envs.parallel import parallel_env as parallel_env
 from .envs.tables import Tables as Tables
 from .envs.transitions import Collector as Collector
+from .protocols.peers import PeerError as PeerError
 from .ranges.equity import equity as equity
 from .ranges.odds import outs as outs
 from .ranges.odds import pot_odds as pot_odds

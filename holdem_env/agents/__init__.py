@@ -4,6 +4,7 @@ from holdem_env.agents.base import Agent
 from holdem_env.agents.functions import from_function
 from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
+from holdem_env.agents.outside import from_acpc
 from holdem_env.agents.sb3 import from_sb3
 from holdem_env.agents.turns import choose_move, tell_end
 from holdem_env.agents.whole_ranges import RangePolicy, range_policy
@@ -22,6 +23,7 @@ __all__ = [
     "Network",
     "RangePolicy",
     "choose_move",
+    "from_acpc",
     "from_function",
     "from_sb3",
     "load",

@@ -1,6 +1,7 @@
 """What an agent is."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -135,6 +136,20 @@ def strategy_at(agent: Agent, hand: Hand, view: Views) -> dict[str, float]:
                 raise AgentError(f"{agent.name!r} chose {describe_move(given)}, which is not legal: {legal}.")
             strategy[format_move(move)] = strategy.get(format_move(move), 0) + probability
     return strategy
+
+
+def innermost(agent: Any) -> Any:
+    """Whoever holds the memory, inside any wrappers such as `TimedAgent`."""
+    inner = getattr(agent, "agent", None) or getattr(agent, "player", None)
+    return innermost(inner) if hasattr(inner, "policy") and inner is not agent else agent
+
+
+def end_programs(agents: Iterable[Any]) -> None:
+    """Call when a run is over. It ends the outside programs that any of its agents started."""
+    with contextlib.ExitStack() as stack:
+        for agent in map(innermost, agents):
+            if hasattr(agent, "end_programs"):
+                stack.callback(agent.end_programs)
 
 
 class Borrowed(Agent):

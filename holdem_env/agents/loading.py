@@ -11,6 +11,7 @@ from holdem_env.agents.base import Agent, Borrowed
 from holdem_env.agents.functions import FunctionAgent
 from holdem_env.agents.menus import checked_menu
 from holdem_env.agents.network import Network
+from holdem_env.agents.outside import named_program, names_program
 from holdem_env.agents.shipped import NEWEST, SHIPPED, TRAINED, with_version
 from holdem_env.agents.simple import Random
 from holdem_env.encoding.actions import Actions
@@ -62,6 +63,8 @@ def load(
     Raises:
         InputError: `source` names nothing that can be loaded as an agent.
     """
+    if module is None and names_program(source):
+        return named_program(source)
     is_saved = isinstance(source, str | os.PathLike) and os.path.exists(os.path.expanduser(source))
     if module is not None and (not is_saved or source in BUILT_IN):
         raise InputError(
@@ -112,6 +115,8 @@ def load_opponent(source: Any, game: Any) -> Agent:
 
 
 def _load_described(source: Any, game: Any) -> Agent:
+    if names_program(source):
+        return named_program(source)
     if isinstance(source, str) and _MODULE_AND_NAME.fullmatch(source) and not os.path.exists(source):
         return _from_module(source, game.actions, game.encoder)
     try:

@@ -21,6 +21,7 @@ COMMANDS: tuple[str, ...] = (
     "solve",
     "replay",
     "review",
+    "connect",
 )
 
 app = typer.Typer(

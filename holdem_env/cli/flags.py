@@ -89,6 +89,11 @@ def flags_with(*keywords: str) -> Callable[[Command], Command]:
     )
 
 
+def keyword_flags(*keywords: str) -> Callable[[Command], Command]:
+    """Only those of the environments' keywords that are named, for a command that is told its rules."""
+    return functools.partial(_with_flags, {name: declared(Keywords)[name] for name in keywords})
+
+
 def game_flags(command: Command) -> Command:
     """`rules_flags`, and the environments' keywords too."""
     return _with_flags(declared(Rules) | declared(Keywords), command)

@@ -25,6 +25,7 @@ def command(
         bool, typer.Option("--quiet", "-q", help="Leave out the hands that are ok and have no warning.")
     ] = False,
     report: ReportFile = None,
+    game: Annotated[Path | None, typer.Option(metavar="FILE", help="The game file of ACPC logs.")] = None,
 ) -> None:
     """Replay hand histories, and check their results.
 
@@ -39,7 +40,7 @@ def command(
 
         kept = hand_sample.RecordedHands()
     counts = collections.Counter[str]()
-    for result in replay(paths):
+    for result in replay(paths, game=game):
         if report:
             kept.add(result)
         counts[result.status] += 1

@@ -187,5 +187,6 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
         return self._frames()[0]
 
     def close(self) -> None:
-        """Closes the window, if there is one."""
+        """Closes the window, and ends any opponent that is an outside program."""
+        self._opponents.close()
         self._rendering.close()

@@ -232,12 +232,13 @@ class HoldemVectorEnv(SeatAtManyTables, VectorEnv):
         return None if frames[0] is None else tuple(frames)
 
     def close_extras(self, **_: Any) -> None:
-        """Closes the window, if there is one.
+        """Closes the window, and ends any opponent that is an outside program.
 
         Args:
             **_: Ignored.
         """
         if hasattr(self, "_rendering"):  # Gymnasium also closes an environment whose constructor failed.
+            self._opponents.close()
             self._rendering.close()
 
 

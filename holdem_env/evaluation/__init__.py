@@ -10,6 +10,8 @@ from holdem_env.evaluation.exploiters.exact import (
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult, local_best_response
 from holdem_env.evaluation.league import RoundRobin, Standing, round_robin
 from holdem_env.evaluation.leaks.parts import CostlySpot, Leaks, Part
+from holdem_env.evaluation.remote.matches import play_acpc, play_slumbot
+from holdem_env.evaluation.remote.results import RemoteMatch
 from holdem_env.evaluation.report import write_report
 from holdem_env.evaluation.results import AgentResult, Evaluation, Interrupted
 from holdem_env.evaluation.reviewing.pricing import PricedDecision
@@ -32,6 +34,7 @@ __all__ = [
     "Part",
     "PlayerCost",
     "PricedDecision",
+    "RemoteMatch",
     "Review",
     "RoundRobin",
     "Standing",
@@ -41,6 +44,8 @@ __all__ = [
     "exact_exploitability",
     "exact_value",
     "local_best_response",
+    "play_acpc",
+    "play_slumbot",
     "review",
     "round_robin",
     "statistics",

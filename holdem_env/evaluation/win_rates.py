@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.agents.base import end_programs
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.places import prizes
 from holdem_env.evaluation.arena.duplicate import Arena
@@ -161,6 +162,8 @@ class Evaluator:
             if not is_ctrl_c(error):
                 raise
             self.interrupted = True
+        finally:
+            end_programs(self.players)
 
     def _groups_wanted(self, most: int) -> int:
         if self.plan.groups:

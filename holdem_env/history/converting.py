@@ -1,5 +1,6 @@
 """Writes histories again in another format."""
 
+from holdem_env.history.formats.acpc.writing import AcpcWriter
 from holdem_env.history.formats.writer import Writer
 from holdem_env.history.replaying import Replay
 
@@ -9,5 +10,5 @@ class _PhhWriter(Writer):
         return "\n" * (self.written > 0) + f"[{self.written + 1}]\n{result.to_phh()}"
 
 
-WRITERS: dict[str, type[Writer]] = {"phh": _PhhWriter}
-SUFFIXES = {".phh": "phh", ".phhs": "phh"}  # the format that a file's name asks for
+WRITERS: dict[str, type[Writer]] = {"phh": _PhhWriter, "acpc": AcpcWriter}
+SUFFIXES = {".phh": "phh", ".phhs": "phh", ".log": "acpc"}  # the format that a file's name asks for

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import io
+import os
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,7 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.table import SHOWDOWN
 from holdem_env.history import folders, messages
 from holdem_env.history import playback_state as state
+from holdem_env.history.formats.acpc.games import read_acpc_game
 from holdem_env.history.formats.entries import Entry, Source
 from holdem_env.history.formats.phh import fields as phh
 from holdem_env.history.formats.phh.variants import variant_named
@@ -182,6 +184,9 @@ class _Replayer:
                 raise entry.fields
             result.fields = entry.fields
             self._replay(result)
+            result.warnings += entry.warnings
+            if entry.mismatch:
+                result.status, result.message = "mismatch", entry.mismatch
         except InputError as error:
             result.status, result.message, result._chips = "error", str(error), None
         return result
@@ -211,24 +216,25 @@ class _Replayer:
             raise InputError(messages.failure(self._table, self._playback, fields))
 
 
-def replay(paths: folders.Paths) -> Iterator[Replay]:
+def replay(paths: folders.Paths, *, game: str | os.PathLike[str] | None = None) -> Iterator[Replay]:
     """Replays every hand in a file, a folder or a list of those, one at a time.
 
     Args:
         paths: Files and folders. A folder is searched to any depth, for files that hold hands.
+        game: The game file of any ACPC logs among them. By default it is the one that a log names.
 
     Yields:
         A `Replay` for each hand. A hand, file or folder that is of no use has the status "error".
 
     Raises:
-        InputError: One of `paths` is not a path.
+        InputError: One of `paths` is not a path, or `game` cannot be used.
     """
-    replayer = _Replayer()
+    replayer, rules = _Replayer(), None if game is None else read_acpc_game(game)
     for path, problem in folders.find_files(paths):
         if problem:
             yield Replay(path, "", 1, {}, message=str(problem))
         else:
-            yield from replayer.replay_source(Source(path, read_blocks(path)))
+            yield from replayer.replay_source(Source(path, read_blocks(path), rules))
 
 
 def replay_text(text: str) -> Iterator[Replay]:

@@ -27,7 +27,7 @@ class HandByHand:
     def choose_move(self, hand: Hand, rng: np.random.Generator) -> str:
         """The move of the agent that is due."""
         assert hand.actor is not None
-        return draw_move(strategy_at(self._agents[hand.actor], hand, self._view(hand, hand.actor)), rng)
+        return draw_move(strategy_at(self._agents[hand.actor], hand, self.view(hand, hand.actor)), rng)
 
     def end_hand(self, hand: Hand, is_last: bool = False) -> None:
         """Call once for each hand that is over. `is_last` says that no more are allowed."""
@@ -37,10 +37,11 @@ class HandByHand:
         for seat, agent in self._agents.items():
             if agent._hears_ends() and hand.record["status"][0, seat] != OUT:
                 is_over = is_last or (is_match and hand.record["place"][0, seat] > 0)
-                tell(agent, self._view(hand, seat, is_over))
+                tell(agent, self.view(hand, seat, is_over))
         self._hands, self._moved = self._hands + 1, self._moved | hand.record["moved"].item()
 
-    def _view(self, hand: Hand, seat: int, episode_over: bool = False) -> Views:
+    def view(self, hand: Hand, seat: int, episode_over: bool = False) -> Views:
+        """What a seat sees, with the tallies of the hands before."""
         view, context = own_view(hand, seat), self._game.context
         record = seen_of(view).tables
         record["episode_hands"], record["moved"] = self._hands, record["moved"] | self._moved

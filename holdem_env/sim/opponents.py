@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.agents.base import Agent, describe_move
+from holdem_env.agents.base import Agent, describe_move, end_programs, innermost
 from holdem_env.agents.loading import load_opponent
 from holdem_env.agents.turns import ask, check_answer, sample_column
 from holdem_env.core.deck import RANDOM_PLAY, draw, table_stream
@@ -48,7 +48,7 @@ class Opponents(Seating):
             for label, source in dict(zip(labels, sources, strict=True)).items()
         }
         numbers = {label: self._number(agent) for label, agent in loaded.items()}
-        minds = [id(_innermost(loaded[label])) for label in labels]
+        minds = [id(innermost(loaded[label])) for label in labels]
         earlier_seats = np.array([minds[:index].count(mind) for index, mind in enumerate(minds)])
         self._next_agents[rows, self._seats] = [numbers[label] for label in labels]
         self._next_ids[rows, self._seats] = rows + size * earlier_seats
@@ -73,6 +73,10 @@ class Opponents(Seating):
         self._loaded = {number: guard(agent) for number, agent in self._loaded.items()}
         self.tell_ends_to(self._loaded)
         self.unbind()
+
+    def close(self) -> None:
+        """Ends the outside programs among them."""
+        end_programs(self._loaded.values())
 
     def take_seats(self, rows: np.ndarray) -> None:
         """Call as episodes start at `rows`."""
@@ -114,12 +118,6 @@ class Opponents(Seating):
                 answer, given, shares = policy
                 bound[number] = look, answer, bind(_choose, tables, seen.rows, given, shares, given.copy())
         return bound
-
-
-def _innermost(agent: Any) -> Any:
-    """Whoever holds the memory, inside any wrappers such as `TimedAgent`."""
-    inner = getattr(agent, "agent", None) or getattr(agent, "player", None)
-    return _innermost(inner) if hasattr(inner, "policy") and inner is not agent else agent
 
 
 @inline_kernel

@@ -208,7 +208,8 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
         return self._frames() if self.render_mode == "rgb_array" else [None] * self.num_envs
 
     def close(self) -> None:
-        """Closes the window, if there is one."""
+        """Closes the window, and ends any opponent that is an outside program."""
+        self._opponents.close()
         self._rendering.close()
 
 

@@ -58,7 +58,7 @@ class Arena:
     ) -> None:
         self.game, self.players, self.seed, self.duplicate = game, players, seed, duplicate
         self.seats = seats = game.num_players
-        self.max_groups = max(min(TABLES_AT_ONCE, *(player.batch_size for player in players)) // seats, 1)
+        self.max_groups = max(min(TABLES_AT_ONCE, *(p.tables_at_once for p in players)) // seats, 1)
         self.simulator = Simulator(game, self.max_groups * seats, HAND_OVER, takes_actions=False)
         self.records = self.simulator.records
         self._seating = Seating(self.simulator)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.agents.base import Agent
+from holdem_env.agents.base import Agent, innermost
 from holdem_env.agents.loading import load_for
 from holdem_env.agents.turns import Answer, ask, or_default, sample_columns
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
@@ -31,6 +31,7 @@ class Player(Agent):
         actions = getattr(agent, "actions", None)
         columns = actions.count if isinstance(actions, Actions) else 1
         self.batch_size = min(2_000_000 // columns, 8192)
+        self.tables_at_once = getattr(innermost(agent), "tables_at_once", self.batch_size)
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         moves, probabilities = self.agent.policy(views)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from holdem_env.core.rules import Rules
 from holdem_env.support.errors import InputError
 
 
@@ -11,6 +12,7 @@ class Source(NamedTuple):
 
     path: str  # "<text>" for a string
     blocks: Iterable[str]  # of any size, with plain line ends; a line may span two
+    game: Rules | None = None  # for a format whose hands do not state theirs
 
 
 class Entry(NamedTuple):
@@ -19,6 +21,8 @@ class Entry(NamedTuple):
     key: str  # the text's own name or number for the hand, or ""
     line: int
     fields: dict[str, Any] | InputError
+    warnings: tuple[str, ...] = ()
+    mismatch: str = ""  # How the text's amounts contradict each other, where a replay would not show it.
 
 
 class NotPlayedError(InputError):

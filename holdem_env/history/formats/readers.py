@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from holdem_env.history.formats.acpc.reading import is_acpc_log, read_acpc_log
 from holdem_env.history.formats.entries import Entry, Source
 from holdem_env.history.formats.phh.reading import read_phh
 from holdem_env.history.formats.phh.splitting import is_phh
@@ -18,7 +19,7 @@ class Reader(NamedTuple):
 
 
 # The first to recognise a text reads it.
-READERS = (Reader(is_phh, read_phh),)
+READERS = (Reader(is_phh, read_phh), Reader(is_acpc_log, read_acpc_log))
 
 
 def holds_hands(start: str) -> bool:

@@ -16,7 +16,6 @@ _EXPORTS = {
     "Winning Poker Network": r"(?:Game )?Hand #\d+ - |Game started at: ",
     "PokerNow": r"entry,at,order",
     "Open Hand History": r'\{?\s?"ohh"',
-    "ACPC": r"(?:MATCH)?STATE:\d+:",
 }
 _EXPORT = re.compile("|".join(f"^[ \t]*+({start})" for start in _EXPORTS.values()), re.MULTILINE | re.I)
 

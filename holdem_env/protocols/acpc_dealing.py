@@ -1,0 +1,124 @@
+"""The dealer's side of the ACPC protocol, towards one player.
+
+It works from the player's own view of the table, so no card that is hidden can reach a message.
+"""
+
+import collections
+import re
+from collections.abc import Sequence
+
+from holdem_env.core.moves import CALL, FOLD, RAISE
+from holdem_env.core.rules import Rules
+from holdem_env.core.table import OVER, Table
+from holdem_env.history.formats.acpc.states import Betting, Deck
+from holdem_env.protocols.peers import Peer, PeerError
+from holdem_env.support.errors import InputError, quote
+
+# `MOVE` records, as tuples.
+Moves = Sequence[tuple[int, float, int, int, int, bool]]
+
+# All the spellings that the ACPC's dealer takes.
+_ACTION = re.compile(r"(f)(?:old|0)?|(?:c|k|call|check)[0-9]*|([rb])(?:(-?[0-9]{1,18})(?:\.[0-9]*)?)?", re.I)
+_VERSION = re.compile(r"VERSION:2\.[0-9]+\.[0-9]+")
+
+
+class Messages:
+    """Spells the states that a dealer sends to one player: one as each hand starts, and one for each move."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules, self._deck, self._number = rules, Deck(rules), -1
+        self._hand: object = None
+        self._moves: Moves = []
+        self.betting = Betting(rules)
+        self.is_stuck = False  # The hand has a move that the protocol cannot spell.
+
+    def catch_up(self, table: Table, seat: int, hole: list[int], moves: Moves) -> list[str]:
+        """The states since the last call, up to that of `table`. A hand that was broken off is left so."""
+        players, button, told = self._rules.num_players, int(table["button"]), len(self._moves)
+        position, hand = (seat - button - 1) % players, (int(table["hand_number"]), button, seat, hole)
+        holes = "|" * position + self._deck.spell(hole) + "|" * (players - 1 - position)
+        states = []
+        if hand != self._hand or len(moves) <= told or moves[:told] != self._moves:
+            self._number, self.betting, self.is_stuck, told = self._number + 1, Betting(self._rules), False, 0
+            states.append(f"MATCHSTATE:{position}:{self._number}::{holes}")
+        self._hand, self._moves = hand, moves
+        betting, board = self.betting, table["board"].tolist()
+        for count, (amount, _, _, _, kind, _) in enumerate(moves[told:], told + 1):
+            # The ACPC's own parser refuses a fold where a check is free.
+            self.is_stuck |= kind == FOLD and amount == betting.bet
+            if self.is_stuck:
+                break
+            betting.add(amount if kind == RAISE else kind)
+            betting.reach(moves[count][3] if count < len(moves) else int(table["street"]))
+            if count == len(moves) and table["phase"] == OVER:
+                shown = table["hole"].tolist()
+                shown[seat] = hole
+                holes = "|".join(
+                    [self._deck.spell(shown[(button + 1 + p) % players]) for p in range(players)]
+                )
+            cards = holes + self._deck.spell_board(board, betting.street)
+            states.append(f"MATCHSTATE:{position}:{self._number}:{betting.text}:{cards}")
+        return states
+
+
+class Dealing:
+    """Deals to the player at the other end of a connection, one hand at a time.
+
+    Raises:
+        EOFError: The player has closed the connection. `PeerError` is for every other fault of the player's.
+    """
+
+    def __init__(self, peer: Peer, rules: Rules) -> None:
+        self._peer, self._messages, self._is_limit = peer, Messages(rules), rules.shape.is_limit
+        # The ACPC's dealer passes over a reply that it did not ask for, and some players rely on that.
+        self._unasked = collections.deque[str](maxlen=1000)
+        if not _VERSION.fullmatch(greeting := self._receive()):
+            raise PeerError(f"It must first send 'VERSION:2.0.0', but sent {quote(greeting)}.")
+
+    def tell(self, table: Table, seat: int, hole: list[int], moves: Moves) -> None:
+        """Sends the rest of a hand that is over."""
+        states = self._messages.catch_up(table, seat, hole, moves)
+        self._unasked += states
+        self._peer.send(*states)
+
+    def ask(self, table: Table, seat: int, hole: list[int], moves: Moves) -> tuple[int, str | None]:
+        """The player's move, made legal as the ACPC's dealer would, and its reply if that had to be done."""
+        states = self._messages.catch_up(table, seat, hole, moves)
+        if self._messages.is_stuck:
+            raise InputError(
+                "Another player folded where a check was free, which the ACPC protocol cannot express. "
+                "Make that player check instead."
+            )
+        self._peer.send(*states)
+        self._unasked += states[:-1]
+        while True:
+            reply = self._receive()
+            state, _, action = reply.rpartition(":")
+            if state not in self._unasked:
+                break
+            self._unasked.remove(state)
+        self._unasked.clear()
+        match = _ACTION.fullmatch(action)
+        if state != states[-1] or not match or (match[2] and not match[3] and not self._is_limit):
+            raise PeerError(
+                f"It was sent {states[-1]!r} and replied {quote(reply)}. A reply repeats the state, and adds "
+                f"':f', ':c' or {':r' if self._is_limit else ':r500'!r}."
+            )
+        wanted, allowed = self._moves(match, table)
+        return allowed, None if allowed == wanted else reply
+
+    def _moves(self, action: re.Match[str], table: Table) -> tuple[int | None, int]:
+        """The move that an action asks for, and the nearest that is allowed."""
+        folds, raises, total = action.groups()
+        if not raises:
+            return FOLD if folds else CALL, FOLD if folds and table["to_call"] else CALL
+        low, high = int(table["min_raise_to"]), int(table["max_raise_to"])
+        if not high:
+            return None, CALL
+        wanted = low if self._is_limit else int(total) - self._messages.betting.earlier
+        return wanted, min(max(wanted, low), high)
+
+    def _receive(self) -> str:
+        if (line := self._peer.receive()) is None:
+            raise EOFError
+        return line
