@@ -55,9 +55,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 EXTRAS_train := train
-EXTRAS_dev := train,render,dev
+EXTRAS_dev := train,onnx,render,dev
 EXTRAS_docs := train,docs
-EXTRAS_bench := train,render,bench
+EXTRAS_bench := train,onnx,render,bench
 
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing holdem-env[$(EXTRAS_$*)] into .venv. The first time takes a few minutes."

@@ -22,6 +22,7 @@ TOPICS = (
     "equity",
     "histories",
     "evaluation",
+    "onnx_agents",
     "lbr",
     "solver",
     "best_responses",

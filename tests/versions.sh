@@ -17,11 +17,11 @@ with open("pyproject.toml", "rb") as file:
     project = tomllib.load(file)["project"]
 extras = project["optional-dependencies"]
 if sys.argv[1] == "oldest":
-    for requirement in project["dependencies"] + extras["train"] + extras["render"]:
+    for requirement in project["dependencies"] + extras["train"] + extras["onnx"] + extras["render"]:
         print(requirement.replace(">=", "=="))
 PYTHON
 python -m pip install --quiet --disable-pip-version-check --no-compile \
-  --constraint "$scratch/pins.txt" --editable ".[train,render,dev]"
+  --constraint "$scratch/pins.txt" --editable ".[train,onnx,render,dev]"
 python --version
 python -m pip freeze --exclude-editable | grep -iE '^(numba|numpy|gymnasium|pettingzoo|torch|stable.baselines3)='
 pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"

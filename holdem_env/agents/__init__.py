@@ -6,6 +6,7 @@ from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
 from holdem_env.agents.outside import from_acpc
 from holdem_env.agents.sb3 import from_sb3
+from holdem_env.agents.torch_agent import TorchAgent, from_torch
 from holdem_env.agents.turns import choose_move, tell_end
 from holdem_env.agents.whole_ranges import RangePolicy, range_policy
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, SHOW
@@ -22,10 +23,12 @@ __all__ = [
     "Agent",
     "Network",
     "RangePolicy",
+    "TorchAgent",
     "choose_move",
     "from_acpc",
     "from_function",
     "from_sb3",
+    "from_torch",
     "load",
     "range_policy",
     "tell_end",

@@ -4,16 +4,18 @@ import inspect
 import os
 import pkgutil
 import re
-import sys
 from typing import Any
 
 from holdem_env.agents.base import Agent, Borrowed
 from holdem_env.agents.functions import FunctionAgent
 from holdem_env.agents.menus import checked_menu
 from holdem_env.agents.network import Network
+from holdem_env.agents.onnx_file import is_onnx, load_onnx
 from holdem_env.agents.outside import named_program, names_program
 from holdem_env.agents.shipped import NEWEST, SHIPPED, TRAINED, with_version
 from holdem_env.agents.simple import Random
+from holdem_env.agents.torch_agent import is_module
+from holdem_env.agents.user_code import made_by, names_code
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import BuiltInEncoder, Encoder
 from holdem_env.support.errors import InputError, quote, unknown
@@ -33,8 +35,6 @@ BASELINES = ("random", "always-call", "always-fold", "all-in", "tight-aggressive
 PUSH_FOLD_BASELINES = ("random", "always-fold", "all-in", "push-fold-nash")  # The others limp or bet less.
 BUILT_IN = (*BASELINES, "push-fold-nash", *NEWEST, *TRAINED)
 
-_MODULE_AND_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
-
 
 def load(
     source: Any,
@@ -42,6 +42,7 @@ def load(
     actions: Actions | str | None = None,
     observation: str | Encoder | None = None,
     module: Any = None,
+    **arguments: Any,
 ) -> Agent:
     """Finds or makes an agent.
 
@@ -49,12 +50,15 @@ def load(
     <Agent 'always-call'>
 
     Args:
-        source: A built-in name, a run folder, a policy file, a solution's file, "module:name", or an
-            object with `policy`.
+        source: A built-in name, a run folder, a policy file, an ONNX file, a solution's file, an object with
+            `policy`, "module:name" or "folder/file.py:name". The last two may end in literal arguments, as
+            in "bots.py:Bot(depth=2)".
         actions: The actions that `random` picks from.
-        observation: The encoding of a bare function that "module:name" names, or the encoder for a policy
-            file that was trained on one of your own.
-        module: For a run of your own `torch.nn.Module`, one like it. A copy gets the saved weights.
+        observation: The encoding of a bare function that is named in a module or a Python file, or the
+            encoder for a file that was trained on one of your own.
+        module: For a run of your own `torch.nn.Module`, one like it, or a text that names its class, such as
+            "folder/file.py:MyPolicy". A copy gets the saved weights.
+        **arguments: For the class or function that is named in a module or a Python file.
 
     Returns:
         The agent. One that is found by a text is named by that text, unless its module gave it a name.
@@ -63,13 +67,20 @@ def load(
     Raises:
         InputError: `source` names nothing that can be loaded as an agent.
     """
-    if module is None and names_program(source):
+    if module is None and not arguments and names_program(source):
         return named_program(source)
     is_saved = isinstance(source, str | os.PathLike) and os.path.exists(os.path.expanduser(source))
     if module is not None and (not is_saved or source in BUILT_IN):
         raise InputError(
             f"There is no run folder or policy file at {quote(source)}. Check the path. Leave out module "
             "for any other agent."
+        )
+    if names_code(source):
+        return _from_code(os.fspath(source), arguments, None, observation)
+    if arguments:
+        raise InputError(
+            f"load got {', '.join(map(quote, arguments))}, but only module:name and folder/file.py:name take "
+            f"arguments, and {quote(source)} is neither."
         )
     if not isinstance(source, str | os.PathLike):
         return _as_agent(source)
@@ -85,13 +96,12 @@ def load(
         agent = _from_policy_file(file, observation, module)
     elif os.path.exists(path):
         agent = _from_file(path, observation, module)
-    elif _MODULE_AND_NAME.fullmatch(name):
-        return _from_module(name, None, observation)
     elif re.search(r"[/\\.]", name):
         raise InputError(f"There is no run folder or policy file at {name!r}. Check the path.")
     else:
         raise InputError(
-            f"{unknown('agent', name, BUILT_IN)} Or give a run folder, a policy file or module:name."
+            f"{unknown('agent', name, BUILT_IN)} Or give a run folder, a policy or ONNX file, module:name or "
+            "folder/file.py:name."
         )
     agent.name = name
     return agent
@@ -117,8 +127,8 @@ def load_opponent(source: Any, game: Any) -> Agent:
 def _load_described(source: Any, game: Any) -> Agent:
     if names_program(source):
         return named_program(source)
-    if isinstance(source, str) and _MODULE_AND_NAME.fullmatch(source) and not os.path.exists(source):
-        return _from_module(source, game.actions, game.encoder)
+    if names_code(source):
+        return _from_code(os.fspath(source), {}, game.actions, game.encoder)
     try:
         return load(source, actions=game.actions)
     except InputError:
@@ -130,6 +140,14 @@ def _load_described(source: Any, game: Any) -> Agent:
 def _from_file(path: str, observation: str | Encoder | None, module: Any) -> Agent:
     from holdem_env.solving import files  # Importing the solver would slow every start.
 
+    if path.endswith(".py"):
+        raise InputError(
+            f"{path!r} is a Python file. Add the name of the agent in it, as in {f'{path}:Bot'!r}."
+        )
+    if is_onnx(path):
+        if module is not None:
+            raise InputError(f"{path!r} is an ONNX file, which holds its whole network. Leave out module.")
+        return load_onnx(path, observation)
     return (
         files.load(path).agent
         if module is None and files.is_solution(path)
@@ -142,7 +160,7 @@ def _from_policy_file(path: str, observation: str | Encoder | None, module: Any)
         return Network.load(path, observation)
     from holdem_env.agents.own_module import load_module  # It needs PyTorch.
 
-    return load_module(path, observation, module)
+    return load_module(path, observation, made_by(module, {})[0] if isinstance(module, str) else module)
 
 
 def _built_in(name: str, actions: Actions | str | None) -> Agent:
@@ -158,6 +176,8 @@ def _as_agent(source: Any) -> Agent:
         return source
     if hasattr(source, "predict") and hasattr(source, "action_space"):
         raise InputError(f"{quote(source)} is a Stable-Baselines3 model. Wrap it: agents.from_sb3(model).")
+    if is_module(source) and not inspect.isroutine(getattr(source, "policy", None)):
+        raise InputError(f"{type(source).__name__} is a PyTorch module. Wrap it: agents.from_torch(module).")
     if isinstance(source, type) or not callable(getattr(source, "policy", None)):
         raise InputError(
             f"{quote(source)} is not an agent. Give a name, a path, or an object with a method "
@@ -166,37 +186,14 @@ def _as_agent(source: Any) -> Agent:
     return Borrowed(source)
 
 
-def _from_module(name: str, actions: Actions | str | None, observation: str | Encoder | None) -> Agent:
-    """An agent, a class or a function of no arguments that makes one, or a function for `from_function`."""
-    if os.getcwd() not in sys.path and "" not in sys.path:
-        sys.path.append(os.getcwd())  # The `holdem` script, unlike `python`, does not look there.
-    try:
-        found = pkgutil.resolve_name(name)
-        if isinstance(found, type):
-            found = found()
-        elif callable(found) and not hasattr(found, "policy"):
-            if _is_policy_function(found):
-                return FunctionAgent(found, observation or "vector", checked_menu(actions), name)
-            found = found()
-    except Exception as error:
-        raise InputError(f"Cannot load the agent {name!r}: {type(error).__name__}: {error}") from error
+def _from_code(
+    text: str, arguments: dict[str, Any], actions: Actions | str | None, observation: str | Encoder | None
+) -> Agent:
+    """An agent, a class or a function that makes one, or a function for `from_function`."""
+    found, is_policy_function = made_by(text, arguments)
+    if is_policy_function:
+        return FunctionAgent(found, observation or "vector", checked_menu(actions), text)
     agent = _as_agent(found)
     if agent.name == getattr(found, "_default_name", type(found).__name__):
-        agent.name = name
+        agent.name = text
     return agent
-
-
-def _is_policy_function(function: Any) -> bool:
-    """Whether it takes observations and masks, as a maker of agents does not."""
-    if getattr(getattr(function, "__code__", None), "co_argcount", 0) == 2:
-        return True
-    signature = inspect.signature(function)
-
-    def takes(*arguments: None) -> bool:
-        try:
-            signature.bind(*arguments)
-        except TypeError:
-            return False
-        return True
-
-    return takes(None, None) and not takes()

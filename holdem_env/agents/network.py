@@ -14,7 +14,9 @@ import safetensors.numpy
 from holdem_env.agents.base import BoundPolicy, check_views
 from holdem_env.agents.learned import LearnedAgent, from_metadata, to_metadata
 from holdem_env.agents.menus import masked_softmax
+from holdem_env.agents.onnx_file import has_onnx_name
 from holdem_env.agents.split_network import Layers, SplitNetwork, can_split
+from holdem_env.agents.torch_agent import from_torch
 from holdem_env.core.table import MAX_SEATS
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import Encoder
@@ -156,13 +158,29 @@ class Network(LearnedAgent):
         """Writes a policy file, which `holdem_env.agents.load` reads.
 
         Args:
-            path: The file. One that exists is replaced whole.
+            path: The file. One that exists is replaced whole. If its name ends in ".onnx", it is written as
+                ONNX, which needs PyTorch.
 
         Raises:
-            InputError: `path` names no file, or `trained_for` holds something that JSON cannot.
+            InputError: `path` names no file, `trained_for` holds something that JSON cannot, or the network
+                cannot be exported.
             OSError: The file cannot be written.
         """
-        write_atomically(file_path(path, "policy.safetensors"), safetensors.numpy.save(*self.file_contents()))
+        if has_onnx_name(file := file_path(path, "policy.safetensors")):
+            learned: Any = dict(observation=self.encoder, actions=self.actions, variant=self.variant)
+            learned |= dict(trained_for=self.trained_for, name=self.name)
+            from_torch(self._as_module(), inputs=["observation"], output="logits", **learned).save(file)
+        else:
+            write_atomically(file, safetensors.numpy.save(*self.file_contents()))
+
+    def _as_module(self) -> Any:
+        if "logits" in vars(self) or type(self).logits is not Network.logits:
+            raise InputError(f"{quote(self.name)} has no PyTorch module to export. Share its policy file.")
+        try:
+            from holdem_env.agents.torch_perceptron import as_module
+        except ImportError:
+            raise InputError("Exporting needs PyTorch: pip install 'holdem-env[train,onnx]'.") from None
+        return as_module(self.layers, self.activation)
 
     def file_contents(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
         """What `save` writes.
@@ -196,8 +214,8 @@ class Network(LearnedAgent):
             if architecture["kind"] == MODULE:
                 raise InputError(
                     f"It holds the weights of your own module {quote(architecture['class'])}, but no code. "
-                    "Load it with agents.load(path, module=MyPolicy()). A command takes the name of a "
-                    "function that does so, such as my_file:make_agent."
+                    "Load it with agents.load(path, module=MyPolicy()), or export it once for every command: "
+                    "holdem export PATH model.onnx --module my_file.py:MyPolicy."
                 )
             layers: Any = [
                 [_tensor(file, path, f"layers.{index}.{part}") for part in ("weight", "bias")]

@@ -34,6 +34,9 @@ class ModuleNetwork(Network):
         parts = [self.module(chunk).float().numpy() for chunk in batch.split(_CHUNK) if len(chunk)]
         return np.concatenate([np.empty((0, self.actions.count), np.float32), *parts])
 
+    def _as_module(self) -> torch.nn.Module:
+        return self.module
+
     def file_contents(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
         _, metadata = super().file_contents()
         weights = self.module.state_dict().items()

@@ -5,18 +5,15 @@ from typing import Any
 
 import cloudpickle
 import gymnasium
-import numpy as np
 from gymnasium.spaces import Discrete
 
-from holdem_env.agents.base import Agent, check_variant, wrong_variant
-from holdem_env.agents.functions import FunctionAgent
 from holdem_env.agents.learned import matching_encoder
-from holdem_env.agents.menus import checked_menu, masked_softmax
-from holdem_env.core.rules import Rules
+from holdem_env.agents.menus import checked_menu
+from holdem_env.agents.models import output_width
+from holdem_env.agents.torch_agent import TorchAgent
 from holdem_env.core.table import VARIANT_NAMES
 from holdem_env.encoding.actions import Actions, BetSizes, menu_from_fields
 from holdem_env.encoding.encoders import Encoder, get_encoder
-from holdem_env.encoding.views import Views
 from holdem_env.support.errors import InputError, one_of, quote
 
 
@@ -29,7 +26,8 @@ def from_sb3(
     name: str | None = None,
     normalizer: Any = None,
     variant: str | None = None,
-) -> Agent:
+    memory: str = "episode",
+) -> TorchAgent:
     """An agent that plays a Stable-Baselines3 model as it is at each call, and leaves it unchanged.
 
     An on-policy model is sampled over the legal actions, a value learner plays its best legal action, and
@@ -47,9 +45,10 @@ def from_sb3(
         normalizer: The `VecNormalize` or `NormalizeObservation` that it was trained under. The default is
             the `VecNormalize` of the model's environment.
         variant: The game that it was trained for. It refuses any other.
+        memory: When a recurrent model's state starts afresh: at each "episode", or at each "hand".
 
     Returns:
-        The agent. A deep copy of it keeps the weights of that moment.
+        The agent, whose `save` writes an ONNX file. A deep copy of it keeps the weights of that moment.
 
     Raises:
         InputError: `model` is not such a model, or its spaces do not fit the encoding and the actions.
@@ -66,9 +65,9 @@ def from_sb3(
         )
     variant = one_of("variant", variant, VARIANT_NAMES)
     menu = _menu_of(model.action_space, game, variant, actions, bet_sizes, doubts)
-    if model.observation_space.shape != encoder.space.shape or model.action_space != menu.space():
+    if _observed_space(model).shape != encoder.space.shape or model.action_space != menu.space():
         raise InputError(
-            f"The model observes {model.observation_space.shape} and acts in {model.action_space}, but "
+            f"The model observes {_observed_space(model).shape} and acts in {model.action_space}, but "
             f"{encoder.name!r} is {encoder.space.shape} and {menu} is {menu.space()}. Give from_sb3 the "
             "observation, actions and bet_sizes, or the variant, that it was trained with."
         )
@@ -79,7 +78,20 @@ def from_sb3(
         )
     if doubts:
         warnings.warn(f"from_sb3 cannot be sure how to play this model. {' '.join(doubts)}", stacklevel=2)
-    return SB3Agent(model, encoder, menu, name, normalizer or model.get_vec_normalize_env(), variant)
+    return SB3Agent(model, encoder, menu, name, normalizer or model.get_vec_normalize_env(), variant, memory)
+
+
+def _observed_space(model: Any) -> Any:
+    """The space of the encoding, which may lie in a dict beside the mask, as it does in PettingZoo."""
+    space = model.observation_space
+    if not isinstance(space, gymnasium.spaces.Dict):
+        return space
+    if set(space) - {"action_mask"} != {"observation"}:
+        raise InputError(
+            f"The model observes a dict of {quote(list(space))}, and an agent can fill only 'observation' "
+            "and 'action_mask'. Wrap its policy in a module that takes those, and give that to from_torch."
+        )
+    return space["observation"]
 
 
 def _game_of(venv: Any) -> Any:
@@ -93,7 +105,7 @@ def _game_of(venv: Any) -> Any:
 def _encoder_of(model: Any, game: Any, doubts: list[str]) -> Encoder:
     if game:
         return game.encoder
-    if saved := getattr(model.observation_space, "holdem_encoding", None):
+    if saved := getattr(_observed_space(model), "holdem_encoding", None):
         return matching_encoder(saved["name"], saved["version"], None)
     doubts.append("Its encoding is not recorded, so 'vector' is used: give observation=.")
     return get_encoder("vector")
@@ -120,7 +132,7 @@ def _menu_of(
 
 def _has_unknown_scaling(model: Any, game: Any, encoder: Encoder) -> bool:
     """Whether anything but a `VecNormalize` that is still at hand came between the encoder and the model."""
-    if model.observation_space != encoder.space:
+    if _observed_space(model) != encoder.space:
         return True
     if game and any(model.get_env().env_is_wrapped(gymnasium.ObservationWrapper)):
         return True
@@ -131,14 +143,14 @@ def _has_unknown_scaling(model: Any, game: Any, encoder: Encoder) -> bool:
     last, original = getattr(model, "_last_obs", None), getattr(model, "_last_original_obs", None)
     if original is not None and encoder.space.low.any():
         return True
+    last = last["observation"] if isinstance(last, dict) else last
     return last is not None and last[0] not in encoder.space
 
 
-class SB3Agent(FunctionAgent):
+class SB3Agent(TorchAgent):
     """Plays a model's policy. `from_sb3` makes one."""
 
-    _follows_game = False
-    variant = "no-limit"  # of one that was pickled without it
+    _most_rows = 2**31  # Each batch is run whole.
 
     def __init__(
         self,
@@ -148,77 +160,23 @@ class SB3Agent(FunctionAgent):
         name: str | None,
         scaler: Any,
         variant: str = "no-limit",
+        memory: str = "episode",
     ) -> None:
-        super().__init__(model.policy, encoder, menu, name or type(model).__name__)
-        self._default_name, self.variant = type(model).__name__, variant
-        self.stateful = hasattr(model.policy, "lstm_actor")
-        self._memories: dict[tuple[int, int], np.ndarray] = {}  # the LSTM's states, by table_id and seat
-        self._scaling = None  # The wrapper itself holds an environment, and cannot be copied freely.
-        if scaler is not None and getattr(scaler, "norm_obs", True):
-            self._scaling = scaler.obs_rms, scaler.epsilon, getattr(scaler, "clip_obs", np.inf)
+        from holdem_env.agents.sb3_module import adapter_for  # It needs PyTorch.
+
+        self._default_name = type(model).__name__
+        discrete_output = "logits" if hasattr(model.policy, "get_distribution") else "values"
+        super().__init__(
+            observation=encoder,
+            actions=menu,
+            variant=variant,
+            trained_for={"mucks": True},
+            name=str(name or self._default_name),
+            output=discrete_output if menu.is_discrete else "actions",
+            memory=memory,
+        )
+        self._attach(adapter_for(model.policy, scaler, output_width(menu)))
 
     def __deepcopy__(self, memo: dict) -> "SB3Agent":
         # Training leaves tensors with gradients in a policy, which PyTorch pickles but will not deep-copy.
         return cloudpickle.loads(cloudpickle.dumps(self))
-
-    def check_rules(self, rules: Rules) -> None:
-        if rules.variant != self.variant:
-            raise wrong_variant(self.name, self.variant, rules.variant)
-
-    def _call(self, views: Views, masks: np.ndarray) -> np.ndarray:
-        import torch
-
-        check_variant(self, self.variant, views)
-        policy: Any = self.function
-        observations = self.encoder.encode(views)
-        if self._scaling:
-            moments, epsilon, clip = self._scaling
-            scaled = (observations - moments.mean) / np.sqrt(moments.var + epsilon)
-            observations = scaled.clip(-clip, clip).astype(np.float32)
-        in_training = [module for module in policy.modules() if module.training]
-        try:
-            if in_training:
-                policy.eval()
-            with torch.no_grad():
-                if self.stateful:
-                    return self._call_recurrent(policy, views, observations, masks)
-                return _call_feedforward(policy, observations, masks)
-        finally:
-            for module in in_training:
-                module.training = True
-
-    def _call_recurrent(self, policy: Any, views: Views, observations: np.ndarray, masks: np.ndarray) -> Any:
-        keys = list(zip(views.table_id.tolist(), views.seat.tolist(), strict=True))
-        layers, _, width = policy.lstm_hidden_state_shape
-        states = np.zeros((2, layers, len(views), width), np.float32)
-        for row in np.flatnonzero(~views.new_episode):
-            states[:, :, row] = self._memories.get(keys[row], 0)
-        if self.actions.is_discrete:
-            tensor = policy.obs_to_tensor(observations)[0]
-            before, restarts = tuple(tensor.float().new_tensor(states)), tensor.new_zeros(len(views))
-            distribution, after = policy.get_distribution(tensor, before, restarts)
-            answer, after = _legal_shares(distribution, masks), [state.cpu().numpy() for state in after]
-        else:
-            answer, after = policy.predict(observations, tuple(states), deterministic=True)
-        self._memories.update(zip(keys, map(np.copy, np.moveaxis(np.stack(after), 2, 0)), strict=True))
-        return answer
-
-
-def _call_feedforward(policy: Any, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    if not isinstance(policy.action_space, Discrete):
-        return policy.predict(observations, deterministic=True)[0]
-    tensor = policy.obs_to_tensor(observations)[0]
-    if hasattr(policy, "get_distribution"):
-        return _legal_shares(policy.get_distribution(tensor), masks)
-    if hasattr(policy, "q_net"):  # DQN
-        values = policy.q_net(tensor)
-    elif hasattr(policy, "quantile_net"):  # QRDQN
-        values = policy.quantile_net(tensor).mean(1)
-    else:  # ARS
-        values = policy.action_net(policy.extract_features(tensor, policy.features_extractor))
-    best = np.where(masks, values.cpu().numpy(), -np.inf).argmax(axis=1)
-    return np.arange(masks.shape[1]) == best[:, None]
-
-
-def _legal_shares(distribution: Any, masks: np.ndarray) -> np.ndarray:
-    return masked_softmax(distribution.distribution.logits.cpu().numpy(), masks)

@@ -9,6 +9,7 @@ from holdem_env.agents.base import Agent, check_views, describe_move
 from holdem_env.agents.functions import FunctionAgent
 from holdem_env.agents.loading import load
 from holdem_env.agents.menus import masked_softmax
+from holdem_env.agents.models import ModelAgent
 from holdem_env.agents.network import Network
 from holdem_env.agents.turns import Answer, Policy, ask
 from holdem_env.core.cards import UNKNOWN
@@ -66,7 +67,8 @@ class _Board(NamedTuple):
 
 def encoder_of(agent: Any) -> AnyEncoder | None:
     """The encoding through which alone an agent sees cards, or None if it may read them in other ways."""
-    is_plain = "policy" not in vars(agent) and type(agent).policy in (Network.policy, FunctionAgent.policy)
+    plain_policies = Network.policy, FunctionAgent.policy, ModelAgent.policy
+    is_plain = "policy" not in vars(agent) and type(agent).policy in plain_policies
     return agent.encoder if is_plain else None
 
 

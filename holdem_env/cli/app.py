@@ -17,6 +17,7 @@ COMMANDS: tuple[str, ...] = (
     "equity",
     "eval",
     "exploit",
+    "export",
     "compare",
     "solve",
     "replay",

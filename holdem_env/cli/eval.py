@@ -38,7 +38,10 @@ _STATISTICS = {
 @game_flags
 def command(
     context: typer.Context,
-    agents: Annotated[list[str], typer.Argument(help="Names, run folders, policy files or module:name.")],
+    agents: Annotated[
+        list[str],
+        typer.Argument(help="Names, run folders, policy or ONNX files, module:name or file.py:name."),
+    ],
     hands: Annotated[
         int | None, _Option(help="Hands to play; with --until, the most.  [default: 10000]")
     ] = None,

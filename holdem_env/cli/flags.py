@@ -97,3 +97,9 @@ def keyword_flags(*keywords: str) -> Callable[[Command], Command]:
 def game_flags(command: Command) -> Command:
     """`rules_flags`, and the environments' keywords too."""
     return _with_flags(declared(Rules) | declared(Keywords), command)
+
+
+def flags_of(*names: str) -> Callable[[Command], Command]:
+    """Only the flags of these settings."""
+    settings = declared(Rules) | declared(Keywords)
+    return functools.partial(_with_flags, {name: settings[name] for name in names})

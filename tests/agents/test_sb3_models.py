@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import ARS, QRDQN, MaskablePPO, RecurrentPPO
-from stable_baselines3 import DQN, PPO
+from stable_baselines3 import A2C, DQN, PPO, SAC, TD3
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
 from holdem_env import Hand, InputError, Rules, Tables, Views
-from holdem_env.agents import from_sb3
+from holdem_env.agents import from_sb3, load
 from holdem_env.evaluation import evaluate
 from holdem_env.wrappers.sb3 import HoldemVecEnv
+from tests.agents.networks import softmax, turns
 
 pytestmark = pytest.mark.filterwarnings("error:from_sb3 cannot be sure")
 
@@ -159,3 +160,62 @@ def test_a_model_keeps_its_variant(tmp_path):
         assert set(agent.strategy(Hand(Rules(variant="leduc")))) == {"check", "raise 2"}
         with pytest.raises(InputError, match="trained for the variant leduc, and cannot play kuhn"):
             HoldemVecEnv(2, agent, variant="kuhn")
+
+
+def exported(agent, tmp_path):
+    agent.save(tmp_path / "model.onnx")
+    return load(tmp_path / "model.onnx")
+
+
+def test_maskable_ppo_is_exported_with_its_own_extractor_and_its_normaliser(tmp_path):
+    options = {"net_arch": [8], "features_extractor_class": Noisy}
+    venv = VecNormalize(HoldemVecEnv(8, bet_sizes=SIZES))
+    model = MaskablePPO("MlpPolicy", venv, n_steps=8, n_epochs=1, policy_kwargs=options, seed=0).learn(64)
+    torch.nn.init.normal_(model.policy.action_net.weight)
+    agent = exported(from_sb3(model), tmp_path)
+    model.policy.eval()
+    for views, turn in turns(bet_sizes=SIZES):
+        scaled = torch.tensor(venv.normalize_obs(turn.observation))
+        expected = model.policy.get_distribution(scaled, turn.action_mask).distribution.probs.detach()
+        assert agent.policy(views)[1] == pytest.approx(expected.numpy(), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "actions"),
+    [
+        *((each, "menu") for each in (PPO, A2C, DQN, QRDQN, ARS, RecurrentPPO)),
+        *((each, "continuous") for each in (PPO, SAC, TD3, RecurrentPPO)),
+    ],
+)
+def test_each_kind_of_model_is_exported(tmp_path, algorithm, actions):
+    if algorithm is RecurrentPPO:
+        model = recurrent(actions=actions)
+    else:
+        options = {ARS: {"zero_policy": False}, PPO: {}, A2C: {}}.get(algorithm, {"buffer_size": 10})
+        venv = HoldemVecEnv(1, actions=actions)
+        model = algorithm("MlpPolicy", venv, policy_kwargs={"net_arch": [8]}, seed=0, **options)
+    agent = from_sb3(model)
+    twin = exported(agent, tmp_path)
+    assert twin.stateful == (algorithm is RecurrentPPO)
+    for views, turn in turns(6, actions=actions):
+        (moves, probabilities), (own_moves, own_probabilities) = twin.policy(views), agent.policy(views)
+        assert (moves == own_moves).all()
+        assert probabilities == pytest.approx(own_probabilities, abs=1e-5)
+        if actions == "continuous" and not twin.stateful:
+            mean = model.predict(turn.observation, deterministic=True)[0]
+            assert (moves == agent.actions.continuous_moves(views, mean)).all()
+
+
+def test_a_model_may_observe_a_dict_with_the_mask(tmp_path):
+    env = gymnasium.make("holdem_env:Holdem-v0")
+    parts = {"observation": env.observation_space, "action_mask": gymnasium.spaces.Box(0, 1, (9,), np.int8)}
+    env = gymnasium.wrappers.TransformObservation(env, None, gymnasium.spaces.Dict(parts))
+    model = reloaded(PPO("MultiInputPolicy", env, policy_kwargs={"net_arch": [8]}, seed=0), tmp_path)
+    torch.nn.init.normal_(model.policy.action_net.weight)
+    agent = exported(from_sb3(model), tmp_path)
+    for views, turn in turns(3):
+        observed = model.policy.obs_to_tensor(
+            {"observation": turn.observation, "action_mask": turn.action_mask}
+        )
+        expected = softmax(model.policy.get_distribution(observed[0]).distribution.logits, turn.action_mask)
+        assert agent.policy(views)[1] == pytest.approx(expected, abs=1e-5)
