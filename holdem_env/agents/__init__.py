@@ -1,10 +1,12 @@
 """Agents: the protocol, the built-in ones, and ways to load or make your own."""
 
 from holdem_env.agents.base import Agent
+from holdem_env.agents.dials import styled
 from holdem_env.agents.functions import from_function
 from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
 from holdem_env.agents.outside import from_acpc
+from holdem_env.agents.populations import Population, population
 from holdem_env.agents.sb3 import from_sb3
 from holdem_env.agents.torch_agent import TorchAgent, from_torch
 from holdem_env.agents.turns import choose_move, tell_end
@@ -22,6 +24,7 @@ __all__ = [
     "SHOW",
     "Agent",
     "Network",
+    "Population",
     "RangePolicy",
     "TorchAgent",
     "choose_move",
@@ -30,7 +33,9 @@ __all__ = [
     "from_sb3",
     "from_torch",
     "load",
+    "population",
     "range_policy",
+    "styled",
     "tell_end",
 ]
 keep_old_names(__name__)

@@ -9,9 +9,11 @@ from typing import Any
 from holdem_env.agents.base import Agent, Borrowed
 from holdem_env.agents.functions import FunctionAgent
 from holdem_env.agents.menus import checked_menu
+from holdem_env.agents.named_settings import kind_in
 from holdem_env.agents.network import Network
 from holdem_env.agents.onnx_file import is_onnx, load_onnx
 from holdem_env.agents.outside import named_program, names_program
+from holdem_env.agents.populations import STYLE_NAMES, from_style_name
 from holdem_env.agents.shipped import NEWEST, SHIPPED, TRAINED, with_version
 from holdem_env.agents.simple import Random
 from holdem_env.agents.torch_agent import is_module
@@ -96,12 +98,14 @@ def load(
         agent = _from_policy_file(file, observation, module)
     elif os.path.exists(path):
         agent = _from_file(path, observation, module)
+    elif kind_in(name) in STYLE_NAMES:
+        agent = from_style_name(name)
     elif re.search(r"[/\\.]", name):
         raise InputError(f"There is no run folder or policy file at {name!r}. Check the path.")
     else:
         raise InputError(
-            f"{unknown('agent', name, BUILT_IN)} Or give a run folder, a policy or ONNX file, module:name or "
-            "folder/file.py:name."
+            f"{unknown('agent', name, BUILT_IN + STYLE_NAMES)} Or give a run folder, a policy or ONNX file, "
+            "module:name or folder/file.py:name."
         )
     agent.name = name
     return agent

@@ -18,21 +18,25 @@ from holdem_env.agents.hand_grades import (
     count_outs,
     grade,
 )
+from holdem_env.agents.rules_of_thumb import (
+    chance_to_hit,
+    nearest_raise,
+    sized_raise,
+    stake_and_price,
+    yet_to_act,
+)
 from holdem_env.core.moves import CALL, FOLD, MUCK, SHOW
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit
 from holdem_env.core.showdown import is_beaten
 from holdem_env.core.table import (
-    ACTIVE,
     FLOP,
-    NOT_ACTED,
     PREFLOP,
     SHOWDOWN,
     Table,
     board_size,
     cards_to_come,
     first_kept_move,
-    in_hand,
     is_whole_hole,
     move_at,
     new_tables,
@@ -83,39 +87,6 @@ def _give_up(table: Table) -> int:
 
 
 @inline_kernel
-def _raise_to(table: Table, amount: int) -> int:
-    """The legal raise nearest to `amount`, or a call where there is none."""
-    return min(max(amount, table.min_raise_to), table.max_raise_to) if table.max_raise_to else CALL
-
-
-@inline_kernel
-def _stakes(table: Table) -> tuple[int, float]:
-    """The most that the actor can have to bet in this round, and the share of the pot that a call pays."""
-    seat, deepest = table.actor, 0
-    winnable = table.dead_money + table.to_call
-    for other in range(table.num_players):
-        winnable += min(table.paid[other], table.paid[seat] + table.to_call)
-        if other != seat and in_hand(table, other):
-            deepest = max(deepest, table.stack[other] + table.bet[other])
-    return min(deepest, table.stack[seat] + table.bet[seat]), table.to_call / max(winnable, 1)
-
-
-@inline_kernel
-def _bet(table: Table, fraction: float, stake: int) -> int:
-    """A raise by a fraction of the pot. One that would leave too little to fold with goes all the way."""
-    amount = pot_raise(table, fraction)
-    return _raise_to(table, table.max_raise_to if 2 * amount > stake else amount)
-
-
-@inline_kernel
-def _yet_to_act(table: Table) -> int:
-    count = 0
-    for seat in range(table.num_players):
-        count += seat != table.actor and table.status[seat] == ACTIVE and table.acted_at[seat] == NOT_ACTED
-    return count
-
-
-@inline_kernel
 def _raised_last(table: Table) -> bool:
     for number in range(table.move_count - 1, first_kept_move(table) - 1, -1):
         if move_at(table, number).kind > 0:
@@ -125,9 +96,9 @@ def _raised_last(table: Table) -> bool:
 
 @kernel
 def _tight_preflop(table: Table, tier: int) -> int:
-    stake, price = _stakes(table)
+    stake, price = stake_and_price(table)
     short = stake <= _SHORT_STACK * table.big_blind
-    duel, behind = table.players_in == 2, _yet_to_act(table)
+    duel, behind = table.players_in == 2, yet_to_act(table)
     # The worst tiers that raise and that call.
     if table.raises == 0:
         limped = table.players_in - 1 > behind
@@ -147,42 +118,34 @@ def _tight_preflop(table: Table, tier: int) -> int:
             calls = TOP_40
     if tier <= raises:
         size = 0.75 if table.raises == 0 else 1.0
-        return _raise_to(table, table.max_raise_to) if short else _bet(table, size, stake)
+        return nearest_raise(table, table.max_raise_to) if short else sized_raise(table, size, stake)
     return CALL if tier <= calls or price <= 0.1 else _give_up(table)
-
-
-@inline_kernel
-def _chance_to_hit(table: Table, outs: int, all_in: bool) -> float:
-    """The chance on the cards that a call pays for: both of them only if nobody can bet again."""
-    unseen = 50 - board_size(table)
-    miss = 1 - outs / unseen
-    return 1 - miss * (1 - outs / (unseen - 1) if all_in and table.street == FLOP else 1)
 
 
 @kernel
 def _tight_postflop(table: Table, strength: int, outs: int) -> int:
-    stake, price = _stakes(table)
+    stake, price = stake_and_price(table)
     duel = table.players_in == 2
     # A limit bet risks little and is called by much, so it takes a grade less to make one.
     thinner = int(shape_of(table).is_limit and duel and table.raises < 2)
     if table.to_call == 0:
         continues = table.street == FLOP and duel and _raised_last(table)
         if strength >= STRONG - thinner or continues or (duel and outs >= 8):
-            return _bet(table, 2 / 3, stake)
+            return sized_raise(table, 2 / 3, stake)
         return CALL
     if strength >= MONSTER - thinner:
-        return _bet(table, 1.0, stake)
+        return sized_raise(table, 1.0, stake)
     worth = _WORTH[strength]
     if table.raises > 1:
         worth *= 0.8
     all_in = table.bet[table.actor] + table.to_call >= stake
-    return CALL if price <= max(worth, _chance_to_hit(table, outs, all_in)) else FOLD
+    return CALL if price <= max(worth, chance_to_hit(table, outs, all_in)) else FOLD
 
 
 @inline_kernel
 def _loose_preflop(table: Table, tier: int, suited: bool) -> int:
     if tier == TOP_3 and table.raises == 0:
-        return _raise_to(table, 0)
+        return nearest_raise(table, 0)
     if table.current_bet <= _ORDINARY_RAISE * table.big_blind:
         return CALL if tier <= TOP_60 or suited else _give_up(table)
     return CALL if tier <= TOP_40 else _give_up(table)
@@ -191,7 +154,7 @@ def _loose_preflop(table: Table, tier: int, suited: bool) -> int:
 @inline_kernel
 def _loose_postflop(table: Table, strength: int, outs: int) -> int:
     if strength >= STRONG and table.to_call == 0:
-        return _raise_to(table, pot_raise(table, 0.2))
+        return nearest_raise(table, pot_raise(table, 0.2))
     return CALL if strength >= WEAK or outs > 0 else _give_up(table)
 
 
@@ -200,9 +163,9 @@ def _with_one_card(table: Table, card: int, tight: bool) -> int:
     """The move in Leduc or Kuhn, by the share of the unseen cards that are ahead of this one."""
     ahead = cards_ahead(table, card_bit(card), board_cards(table, board_size(table)))[0]
     if not tight:
-        return _raise_to(table, 0) if ahead == 0 and table.to_call == 0 else CALL
+        return nearest_raise(table, 0) if ahead == 0 and table.to_call == 0 else CALL
     if ahead == 0 or (ahead <= 0.25 and table.to_call == 0):
-        return _raise_to(table, 0)
+        return nearest_raise(table, 0)
     return CALL if ahead <= 0.5 else _give_up(table)
 
 

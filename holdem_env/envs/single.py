@@ -29,7 +29,7 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
     with `info["forced"]` set, whose action is ignored.
 
     Args:
-        opponents: One agent, or one for each other seat in order.
+        opponents: One agent or population, or one for each other seat in order.
         seat: The learner's seat, which it keeps while the button rotates.
         render_mode: "ansi", "rgb_array", "human" or None.
         render_seat: Whose cards `render` shows, with None for all.
@@ -90,6 +90,7 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
             self._is_ready = self._is_done = False
             self._opponents.take_seats(simulator.rows)
             simulator.step_first(task, 0)
+            self._opponents.draw_members(simulator.rows)
             self._play_on()
             self._is_forced = simulator.flags.item() & EPISODE_OVER != 0
             self._show()
@@ -164,6 +165,8 @@ class HoldemEnv(SingleSeat, gymnasium.Env):
             info["timed_out"] = is_late
         if len(simulator.tallies):
             info |= simulator.first_episode_info()
+        if self._opponents.populations:
+            info |= {key: rows[0] for key, rows in self._opponents.info().items()}
         return info
 
     def action_masks(self) -> np.ndarray:

@@ -46,7 +46,7 @@ class SingleSeat(Environment):
         """Seats other opponents, from each table's next episode on.
 
         Args:
-            opponents: One agent, or one for each other seat in order.
+            opponents: One agent or population, or one for each other seat in order.
             tables: Picks some of the tables, as an index into an array does, so that a pool can be mixed.
 
         Raises:

@@ -39,6 +39,7 @@ class SeatAtManyTables(SingleSeat):
             self._is_ready = self._done[rows] = False
             self._opponents.take_seats(rows)
             self._simulator.step(task, rows)
+            self._opponents.draw_members(rows)
             self._play_on()
 
     def _step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, Info]:
@@ -74,7 +75,10 @@ class SeatAtManyTables(SingleSeat):
         """Each key of `info`, with a row per table."""
         masks = {"action_mask": self.action_masks()} if self.game.actions.is_discrete else {}
         forced = (self._simulator.flags & EPISODE_OVER != 0) & ~self._done
-        return {**masks, "forced": forced, **(marks or self._no_marks()), **self._simulator.episode_info()}
+        return {**masks, "forced": forced, **(marks or self._no_marks()), **self._episode_info()}
+
+    def _episode_info(self) -> Info:
+        return self._simulator.episode_info() | self._opponents.info()
 
     def action_masks(self) -> np.ndarray:
         """The masks, under the name that MaskablePPO asks for.
@@ -117,7 +121,7 @@ class HoldemVectorEnv(SeatAtManyTables, VectorEnv):
     Args:
         num_envs: The number of tables.
         autoreset_mode: "NextStep" or "SameStep".
-        opponents: One agent, or one for each other seat in order.
+        opponents: One agent or population, or one for each other seat in order.
         seat: The learner's seat.
         render_mode: "ansi", "rgb_array", "human" or None.
         render_seat: Whose cards `render` shows, with None for all.

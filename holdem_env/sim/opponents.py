@@ -12,6 +12,7 @@ from holdem_env.agents.turns import ask, check_answer, sample_column
 from holdem_env.core.deck import RANDOM_PLAY, draw, table_stream
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.encoding.views import actors_view
+from holdem_env.sim.members import draw_members, populations_among
 from holdem_env.sim.seating import NOBODY, Seating
 from holdem_env.sim.simulator import Simulator
 from holdem_env.sim.step import PLAY_MOVE, SEAT
@@ -55,6 +56,7 @@ class Opponents(Seating):
         # Self-play brings in agents without end, so those that sit nowhere are let go.
         in_use = np.union1d(self.agents, self._next_agents).tolist()
         self._loaded = {number: self._loaded[number] for number in in_use if number != NOBODY}
+        self.populations = populations_among(self._loaded)
         self._has_newcomers = True
         self.tell_ends_to(self._loaded)
         self.unbind()
@@ -80,9 +82,25 @@ class Opponents(Seating):
 
     def take_seats(self, rows: np.ndarray) -> None:
         """Call as episodes start at `rows`."""
-        if self._has_newcomers:
+        if self._has_newcomers or self.populations:
             self.agents[rows], self.table_ids[rows] = self._next_agents[rows], self._next_ids[rows]
             self._has_newcomers = not np.array_equal(self.agents, self._next_agents)
+
+    def draw_members(self, rows: np.ndarray) -> None:
+        """Call after `take_seats`, once the first hands are dealt."""
+        if self.populations:
+            draw_members(self._simulator.records, rows, self, self.populations)
+
+    def info(self) -> dict[str, np.ndarray]:
+        """Where opponents are drawn, their names for `info`, by table and other seat."""
+        if not self.populations:
+            return {}
+        agents, table_ids = self.agents[:, self._seats], self.table_ids[:, self._seats]
+        names = np.empty(agents.shape, object)
+        for number, agent in self._loaded.items():
+            seats, population = agents == number, self.populations.get(number)
+            names[seats] = population.names_at(table_ids[seats]) if population else agent.name
+        return {"opponents": names}
 
     def move(self, number: int, rows: np.ndarray) -> None:
         simulator, agent = self._simulator, self._loaded[number]

@@ -28,7 +28,7 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
 
     Args:
         num_envs: The number of tables.
-        opponents: One agent, or one for each other seat in order.
+        opponents: One agent or population, or one for each other seat in order.
         seat: The learner's seat.
         render_mode: "ansi", "rgb_array", "human" or None.
         render_seat: Whose cards `render` shows, with None for all.
@@ -103,7 +103,7 @@ class HoldemVecEnv(SeatAtManyTables, VecEnv):
             dones = terminated | truncated
             rows = np.flatnonzero(dones)
             last_observations, last_info = (
-                (self._observe(rows), self._simulator.episode_info()) if len(rows) else ((), {})
+                (self._observe(rows), self._episode_info()) if len(rows) else ((), {})
             )
             self._begin(rows)
             observations, infos = (

@@ -14,6 +14,7 @@ from holdem_env.core.hand_names import mask_of
 from holdem_env.encoding.views import Views
 from holdem_env.evaluation.arena.players import Player
 from holdem_env.sim.game import Game
+from holdem_env.sim.members import draw_members, populations_among
 from holdem_env.sim.seating import Seating
 from holdem_env.sim.simulator import Simulator
 from holdem_env.sim.spots import Spot
@@ -69,6 +70,7 @@ class Arena:
         self._rng = np.random.default_rng(seed)
         self._id_rng = np.random.default_rng([seed, 1])
         self._line_up = np.minimum(np.arange(seats), len(players) - 1)
+        self._populations = populations_among(dict(enumerate(players)))
         self._free = self.spot = Spot(game, {})
         self._opening = Spot(game, options) if options else self._free
 
@@ -87,6 +89,8 @@ class Arena:
             task = OFFER
         while len(rows):
             self.simulator.step(task, rows)
+            if self._populations and task != NEXT_HAND:
+                draw_members(self.records, rows, self._seating, self._populations)
             for watcher in watchers:
                 watcher.dealt(rows)
             self._seating.play(functools.partial(self._move, watchers))
