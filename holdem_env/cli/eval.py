@@ -1,5 +1,6 @@
 """`holdem eval`: win rates with intervals."""
 
+import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,22 +8,26 @@ import typer
 
 from holdem_env.cli.flags import AsJson, game_flags
 from holdem_env.cli.output import (
+    counted,
     plain,
     print_json,
     print_table,
     print_warnings,
+    say,
     warn_of_illegal_moves,
     win_rate,
 )
 from holdem_env.cli.saving import HTML, ReportFile, check_destination, check_different_files, save_report
 from holdem_env.cli.stopping import result_so_far
+from holdem_env.support.errors import InputError
 from holdem_env.support.files import write_atomically
 
 if TYPE_CHECKING:
-    from holdem_env.evaluation import Evaluation, RoundRobin
+    from holdem_env.evaluation import ByHandNumber, Evaluation, RoundRobin
 
 _Option = typer.Option
 _ESTIMATORS = "auto (the best that is valid), aivat, aivat-light, chance, all-in or raw."
+_PICTURES = (".png", ".pdf")
 _STATISTICS = {
     "vpip": "VPIP",
     "preflop_raise": "pre-flop raise",
@@ -62,6 +67,12 @@ def command(
     as_json: AsJson = False,
     csv: Annotated[Path | None, _Option(metavar="FILE", help="Write the result as CSV.")] = None,
     report: ReportFile = None,
+    plot: Annotated[
+        Path | None,
+        _Option(
+            metavar="FILE", help="With --episode series, draw the win rate by hand number: .png or .pdf."
+        ),
+    ] = None,
     record: Annotated[Path | None, _Option(metavar="FILE", help="Add every hand to a .phhs file.")] = None,
     button: Annotated[int | None, _Option(help="Chosen spot: the seat with the button.")] = None,
     hole: Annotated[
@@ -77,14 +88,16 @@ def command(
     """Measure agents against each other, in bb/100 with a 95% interval.
 
     The agents share one table. If --num-players leaves seats over, the last agent fills them. Each agent
-    plays a chosen spot from every seat. Ctrl-C or SIGTERM gives the result so far.
+    plays a chosen spot from every seat. Ctrl-C, SIGTERM or an agent's failure gives the result so far.
     """
     from holdem_env import evaluation
     from holdem_env.evaluation.report.contents import describe
 
     check_destination("--csv", csv, (".csv",))
     check_destination("--report", report, HTML)
-    check_different_files(record=record, csv=csv, report=report)
+    check_different_files(record=record, csv=csv, report=report, plot=plot)
+    if plot:
+        _check_plot(plot, settings, round_robin)
     settings |= dict(hands=hands, until=until, seed=seed, estimator=estimator, duplicate=duplicate)
     settings |= dict(details=stats or report is not None, record=record, progress=True)
     if matches is not None:
@@ -98,6 +111,8 @@ def command(
                 write_atomically(csv, result.to_csv().encode(errors="replace"))
             if report:
                 save_report(context, report, describe(result), result.seed)
+            if plot:
+                _save_plot(plot, result)
         finally:
             if as_json:
                 print_json(result.to_dict())
@@ -108,6 +123,28 @@ def command(
             print_warnings(result.warnings, as_json)
             for agent in result.agents:
                 warn_of_illegal_moves(agent.name, agent.illegal_moves, agent.decisions)
+
+
+def _check_plot(path: Path, settings: dict[str, Any], round_robin: bool) -> None:
+    if path.suffix.lower() not in _PICTURES:
+        raise InputError(f"--plot writes a .png or a .pdf file, not {str(path)!r}. Try --plot series.png.")
+    check_destination("--plot", path, _PICTURES)
+    if round_robin or settings.get("episode") != "series" or settings.get("max_hands") == 1:
+        raise InputError(
+            "--plot draws the win rate by a hand's number in its series. Give it --episode series, with "
+            "--max-hands of 2 or more, and no --round-robin."
+        )
+    if not importlib.util.find_spec("matplotlib"):
+        raise InputError(
+            "--plot needs Matplotlib: pip install matplotlib. --report draws the same without it."
+        )
+
+
+def _save_plot(path: Path, result: "Evaluation") -> None:
+    from holdem_env.support.figures import picture
+
+    write_atomically(path, picture(result.figure(), path.suffix.lower()[1:]))
+    say(f"Wrote {path}")
 
 
 def _entries(text: str | None) -> list[str] | None:
@@ -151,6 +188,23 @@ def _print_rates(result: "Evaluation") -> None:
         )
     if result.matches_cut_off:
         print(f"{result.matches_cut_off:,} matches reached --max-hands, and went to the chip leader.")
+    if result.by_hand_number:
+        _print_early_and_late(result.by_hand_number)
+
+
+def _print_early_and_late(rates: "ByHandNumber") -> None:
+    hands = counted(rates.quarter, "hand")
+    rows = [
+        (
+            agent.name,
+            win_rate(agent.early, agent.early_ci95),
+            win_rate(agent.late, agent.late_ci95),
+            win_rate(agent.gain, agent.gain_ci95),
+        )
+        for agent in rates.agents
+    ]
+    print()
+    print_table(("bb/100 in a series", f"first {hands}", f"last {hands}", "gain"), rows)
 
 
 def _print_round_robin(result: "RoundRobin") -> None:

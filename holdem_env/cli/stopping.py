@@ -9,6 +9,7 @@ from typing import Any
 import typer
 
 from holdem_env.cli.output import INTERRUPTED, say
+from holdem_env.support.errors import AgentError
 from holdem_env.support.interrupts import Interrupted
 
 
@@ -29,20 +30,26 @@ def _interrupt(*_: object) -> None:
 
 @contextlib.contextmanager
 def result_so_far(measure: Callable[[], Any]) -> Iterator[Any]:
-    """Gives the result of `measure`, which Ctrl-C or SIGTERM may cut short.
+    """Gives the result of `measure`, which Ctrl-C, SIGTERM or an agent's failure may cut short.
 
     Raises:
         typer.Exit: After a stop: at the end of the block, or at once if there is no result yet.
+        AgentError: After a failure, at the same points.
     """
+    stop: BaseException | None = None
     with sigterm_as_ctrl_c():
         try:
-            result, stopped = measure(), False
-        except Interrupted as stop:
-            result, stopped = stop.result, True
+            result = measure()
+        except Interrupted as interrupt:
+            result, stop = interrupt.result, typer.Exit(INTERRUPTED)
+        except AgentError as error:
+            result, stop = getattr(error, "result", None), error
+            if result is None:
+                raise
         if result is None:
             say("Stopped before there were enough hands for an interval.")
             raise typer.Exit(INTERRUPTED)
         yield result
-    if stopped:
+    if stop:
         say("Stopped early. This is the result so far.")
-        raise typer.Exit(INTERRUPTED)
+        raise stop

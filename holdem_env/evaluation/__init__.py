@@ -18,11 +18,13 @@ from holdem_env.evaluation.reviewing.pricing import PricedDecision
 from holdem_env.evaluation.reviewing.run import PlayerCost, Review, review
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.evaluation.stats.recorded_hands import statistics
+from holdem_env.evaluation.stats.series import ByHandNumber, SeriesRates
 from holdem_env.evaluation.win_rates import evaluate
 from holdem_env.support.moved import keep_old_names
 
 __all__ = [
     "AgentResult",
+    "ByHandNumber",
     "CostlySpot",
     "EndgameResult",
     "Evaluation",
@@ -37,6 +39,7 @@ __all__ = [
     "RemoteMatch",
     "Review",
     "RoundRobin",
+    "SeriesRates",
     "Standing",
     "Statistics",
     "endgame_best_response",

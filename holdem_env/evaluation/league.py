@@ -19,7 +19,7 @@ from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
 from holdem_env.evaluation.stats.player_stats import Statistics
 from holdem_env.evaluation.win_rates import Evaluator
 from holdem_env.support.errors import InputError
-from holdem_env.support.interrupts import Interrupted
+from holdem_env.support.interrupts import raise_with_result
 from holdem_env.support.progress import progress_bar
 
 HOW_RANKS_WORK = (
@@ -142,6 +142,7 @@ def round_robin(
 
     Raises:
         InputError: If an agent or a setting is not valid, or if whole matches are asked for.
+        AgentError: If an agent fails. Its `result` is the result so far, or None.
         Interrupted: After Ctrl-C. It holds the result so far.
 
     >>> result = round_robin(["always-fold", "all-in", "tight-aggressive"], hands=2000, seed=0)
@@ -176,12 +177,12 @@ def round_robin(
                 run.play(functools.partial(_report_pair, report, number, len(pairs)), writer)
                 if run.groups >= MIN_GROUPS:
                     results[pair] = run.result(with_details=False)
-                if interrupted := run.interrupted:
+                if stopped_by := run.stopped_by:
                     break
-        except KeyboardInterrupt:
-            interrupted = True
-    if not results:
-        raise Interrupted(None)
+        except KeyboardInterrupt as interrupt:
+            stopped_by = interrupt
+    if stopped_by and not results:
+        raise_with_result(stopped_by, None)
     met = {pair: result.agents[0] for pair, result in results.items()}
     if heads_up:
         met |= {pair[::-1]: result.agents[1] for pair, result in results.items()}
@@ -201,12 +202,12 @@ def round_robin(
         seed=plan.seed,
         settings=plain_settings(plan.game),
         warnings=min(results.values(), key=lambda result: result.groups).warnings,
-        interrupted=interrupted,
+        interrupted=stopped_by is not None,
         examples=_from_each_in_turn(examples),
         options=plan.options,
     )
-    if interrupted:
-        raise Interrupted(result)
+    if error := stopped_by or (kept and kept.failure):
+        raise_with_result(error, result)
     return result
 
 

@@ -5,14 +5,19 @@ import dataclasses
 import io
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from holdem_env.core.versions import version_columns, versions
 from holdem_env.evaluation.leaks.parts import Leaks
 from holdem_env.evaluation.stats.example_hands import Example
 from holdem_env.evaluation.stats.player_stats import Statistics
+from holdem_env.evaluation.stats.series import ByHandNumber
+from holdem_env.support.errors import InputError
 from holdem_env.support.files import csv_text
 from holdem_env.support.interrupts import Interrupted as Interrupted  # A released path.
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 LOWER_BOUND = "This is a lower bound on how much the agent can be beaten by. A loss proves nothing."
 
@@ -70,13 +75,14 @@ class Evaluation:
         settings: The game's settings.
         matches: The whole matches that were played, if any.
         matches_cut_off: How many of them reached `max_hands`, and went to the chip leader.
-        interrupted: Whether Ctrl-C cut the run short.
+        interrupted: Whether Ctrl-C or an agent's failure cut the run short.
         winnings: The big blinds won so far for each seat: "hands", then by agent "estimate" and "raw".
         cross_table: Raw "bb_per_100" and "ci95", by the agent that wins and the one that pays.
         examples: The largest pots and some typical hands.
         warnings: Reasons to distrust the figures, such as too few hands.
         options: The chosen spot from which every episode started, if any.
         leaks: Where the first agent's winnings come from, with `leaks=True`.
+        by_hand_number: The win rates in the course of a series, if series were played.
     """
 
     hands: int
@@ -95,6 +101,7 @@ class Evaluation:
     warnings: list[str] = dataclasses.field(default_factory=list)
     options: dict[str, Any] | None = None
     leaks: Leaks | None = dataclasses.field(default=None, repr=False)
+    by_hand_number: ByHandNumber | None = dataclasses.field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Turns the result into plain data.
@@ -102,8 +109,30 @@ class Evaluation:
         Returns:
             What `holdem eval --json` prints.
         """
-        fields = {name: value for name, value in dataclasses.asdict(self).items() if name != "leaks" or value}
+        optional = "leaks", "by_hand_number"
+        fields = {
+            name: part for name, part in dataclasses.asdict(self).items() if part or name not in optional
+        }
         return fields | versions_entry(self.settings)
+
+    def figure(self) -> "Figure":
+        """Draws the win rates by hand number. It needs Matplotlib, which the `train` extra brings.
+
+        Returns:
+            A Matplotlib figure, which may be changed and saved.
+
+        Raises:
+            InputError: No series were played.
+        """
+        if self.by_hand_number is None:
+            raise InputError(
+                "Only series of two hands or more have a figure. Evaluate with episode='series'."
+            )
+        from holdem_env.evaluation.stats.series_figure import draw
+
+        series = self.hands // self.settings["max_hands"]
+        note = f"{series:,} series, scored by {self.estimator}. Bands are 95% intervals over whole series."
+        return draw(self.by_hand_number, unit_of(self.settings), note)
 
     def to_csv(self) -> str:
         """Writes the result as CSV.

@@ -25,9 +25,10 @@ from holdem_env.evaluation.stats.intervals import (
     share_ci95,
     short_run_warnings,
 )
+from holdem_env.evaluation.stats.series import ByHandNumber, Stretches
 from holdem_env.evaluation.stats.winnings_curve import Curve
 from holdem_env.history import HandWriter
-from holdem_env.support.interrupts import Interrupted, is_ctrl_c
+from holdem_env.support.interrupts import keeps_result, raise_with_result
 from holdem_env.support.progress import progress_bar
 
 
@@ -73,7 +74,8 @@ def evaluate(
 
     Raises:
         InputError: If an agent or an argument is not valid, or if the hands are too few for an interval.
-        AgentError: If an agent raises an exception, or gives an answer that cannot be used.
+        AgentError: If an agent raises an exception, or gives an answer that cannot be used. Its `result`
+            is the result so far, or None if the hands are too few for an interval.
         Interrupted: After Ctrl-C. It holds the result so far.
 
     >>> pusher, folder = evaluate(["all-in", "always-fold"], hands=1000, seed=0).agents
@@ -88,9 +90,12 @@ def evaluate(
     )
     with progress_bar("Playing", progress) as report:
         run.play(report, open_record(record))
-    if run.interrupted:
-        raise Interrupted(run.result() if run.groups >= MIN_GROUPS else None)
-    return run.result()
+    if run.stopped_by:
+        raise_with_result(run.stopped_by, run.result() if run.groups >= MIN_GROUPS else None)
+    result = run.result()
+    if run.details and run.details.failure:
+        raise_with_result(run.details.failure, result)
+    return result
 
 
 @dataclasses.dataclass(frozen=True)
@@ -103,16 +108,12 @@ class _Totals:
     wins: Rate | None = None  # of matches
     cut_off: int = 0
     prizes: Rate | None = None
+    estimated_stretches: Rate | None = None  # of series
+    raw_stretches: Rate | None = None
 
     def __add__(self, other: "_Totals") -> "_Totals":
-        return _Totals(
-            self.estimated + other.estimated,
-            self.raw + other.raw,
-            self.hands + other.hands,
-            self.wins + other.wins if self.wins and other.wins else None,
-            self.cut_off + other.cut_off,
-            self.prizes + other.prizes if self.prizes and other.prizes else None,
-        )
+        kept = {name: own for name, own in vars(self).items() if own is not None}
+        return _Totals(**{name: own + getattr(other, name) for name, own in kept.items()})
 
 
 class Evaluator:
@@ -136,7 +137,9 @@ class Evaluator:
         self._scores = Scores(self.arena, (self._estimator, "raw"), effort)
         self._totals: _Totals | None = None
         self._curve = Curve()
-        self.interrupted = False
+        is_series = plan.game.episode == "series" and plan.game.max_hands > 1
+        self._stretches = Stretches(plan.game.max_hands) if is_series else None
+        self.stopped_by: BaseException | None = None  # Ctrl-C, or an agent's error
         if details:
             details.follow(self.arena)
 
@@ -146,7 +149,7 @@ class Evaluator:
         return self._totals.raw.groups if self._totals else 0
 
     def play(self, report: Callable[..., None], writer: HandWriter | None = None) -> None:
-        """Plays until the plan is met, or Ctrl-C sets `interrupted`. `report` is a progress bar's."""
+        """Plays until the plan is met, or it is `stopped_by` something. `report` is a progress bar's."""
         # Blocks start small, so that even a slow agent soon has a result to show.
         size, growth = MIN_GROUPS + 2, 64 if self.plan.plays_matches else 4
         try:
@@ -159,9 +162,9 @@ class Evaluator:
                 remark = f"{totals.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}"
                 report(self._share_done(), remark)
         except BaseException as error:
-            if not is_ctrl_c(error):
+            if not keeps_result(error):
                 raise
-            self.interrupted = True
+            self.stopped_by = error
         finally:
             end_programs(self.players)
 
@@ -188,14 +191,19 @@ class Evaluator:
         arena, details, unit = self.arena, self.details, self.plan.game.rules.unit
         won, raw, dealt = np.zeros((3, groups, len(self.players)))
         hands = np.zeros(groups)
+        stretches = self._stretches
+        by_stretch = np.zeros((2, *won.shape, stretches.columns if stretches else 0))  # estimated, and raw
         watchers = list(self._scores.watchers)
         if details:
             details.start_block(groups)
             watchers.append(details)
-        for rows in arena.play(groups, watchers):
+        for hand_number, rows in enumerate(arena.play(groups, watchers)):
             chips = self._scores.chips(rows)
-            won += arena.by_group(rows, chips[self._estimator]) / unit
-            raw += arena.by_group(rows, chips["raw"]) / unit
+            gains = np.array([arena.by_group(rows, chips[name]) / unit for name in (self._estimator, "raw")])
+            won += gains[0]
+            raw += gains[1]
+            if stretches:
+                by_stretch += gains[..., None] * stretches.weights(hand_number)
             dealt += arena.by_group(rows, arena.records["starting_stack"][rows, : arena.seats] > 0)
             hands += np.bincount(rows // arena.seats, minlength=groups)
             if details:
@@ -208,6 +216,10 @@ class Evaluator:
 
         of_matches = self._match_results(groups) if self.plan.plays_matches else ()
         block = _Totals(Rate.of(100 * won, dealt), Rate.of(100 * raw, dealt), int(hands.sum()), *of_matches)
+        if stretches:
+            seats = np.tile(np.repeat(arena.seats * self._seats, stretches.columns), (groups, 1))
+            estimated, as_won = (Rate.of(100 * sums.reshape(groups, -1), seats) for sums in by_stretch)
+            block = dataclasses.replace(block, estimated_stretches=estimated, raw_stretches=as_won)
         if details:
             details.end_block()
             self._curve.add(np.column_stack([hands, won / self._seats, raw / self._seats]))
@@ -293,7 +305,7 @@ class Evaluator:
             settings=plain_settings(plan.game),
             matches=self.groups * self.arena.seats if totals.wins else None,
             matches_cut_off=totals.cut_off if totals.wins else None,
-            interrupted=self.interrupted,
+            interrupted=self.stopped_by is not None,
             warnings=short_run_warnings(
                 self.groups, plan.group_size, plan.plays_matches, plan.trusted_groups
             ),
@@ -302,4 +314,12 @@ class Evaluator:
             examples=details.examples.chosen() if details else [],
             options=plan.options,
             leaks=self._leaks.leaks(is_raw) if self._leaks else None,
+            by_hand_number=self._by_hand_number(
+                totals.raw_stretches if is_raw else totals.estimated_stretches
+            ),
         )
+
+    def _by_hand_number(self, rate: Rate | None) -> ByHandNumber | None:
+        if self._stretches is None or rate is None:
+            return None
+        return self._stretches.by_hand_number(rate, [player.name for player in self.players])

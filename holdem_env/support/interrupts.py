@@ -1,6 +1,6 @@
-"""Ctrl-C in a long run, which keeps what is done."""
+"""Ctrl-C, or the failure of an agent, in a long run. Either keeps what is done."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 from holdem_env.support.errors import AgentError
 
@@ -23,3 +23,16 @@ def is_ctrl_c(error: BaseException | None) -> bool:
     while isinstance(error, SystemError | AgentError):
         error = error.__cause__
     return isinstance(error, KeyboardInterrupt)
+
+
+def keeps_result(error: BaseException) -> bool:
+    """Whether a run that this ends should hand over its result so far."""
+    return isinstance(error, AgentError) or is_ctrl_c(error)
+
+
+def raise_with_result(error: BaseException, result: Any) -> NoReturn:
+    """Raises `Interrupted` for Ctrl-C, and an `AgentError` as it is. Either then has the `result`."""
+    if is_ctrl_c(error):
+        raise Interrupted(result) from None
+    vars(error)["result"] = result
+    raise error

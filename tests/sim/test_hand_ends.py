@@ -261,3 +261,14 @@ def test_tables_keep_tallies_for_their_views_and_start_each_episode_anew():
     )
     tables.step([0, 0])
     assert tables.views().tallies[:, :, 0].tolist() == [[1, 1]] * 2
+
+
+def test_the_spots_behind_a_chart_keep_their_tallies():
+    class Counter(Agent):
+        def policy(self, views):
+            assert (views.tallies[:, 0, 0] == views.hand_number).all()
+            return np.full((len(views), 1), CALL), np.ones((len(views), 1))
+
+    game = dict(episode="series", max_hands=3, options={"moves": ["raise 60"]}, estimator="raw")
+    result = evaluate([Counter(), "always-call"], hands=180, seed=0, details=True, **game)
+    assert len(result.agents[0].statistics.preflop["BTN"]["unopened"]) == 169

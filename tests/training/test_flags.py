@@ -15,6 +15,7 @@ from tests.training.scripts import load
         "tokens_transformer --seed -1",
         "mccfr --iterations -1",
         "mccfr --stack-bb 1",
+        "search_agent --deals 0",
         "behaviour_cloning hands.phhs --learning-rate -1",
         "behaviour_cloning hands.phhs --depth -1",
         "behaviour_cloning hands.phhs --out .",

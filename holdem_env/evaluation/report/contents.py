@@ -25,6 +25,7 @@ from holdem_env.evaluation.stats.hand_counts import MADE_HANDS, SINGLE_CARDS
 from holdem_env.evaluation.stats.intervals import TRUSTED_GROUPS
 from holdem_env.evaluation.stats.player_stats import Charts, Statistics
 from holdem_env.evaluation.stats.preflop_charts import Spots
+from holdem_env.evaluation.stats.series import ByHandNumber
 from holdem_env.history import replay_text
 from holdem_env.ranges.holdings import STARTING_HANDS
 from holdem_env.sim.game import Game
@@ -75,9 +76,14 @@ def _evaluation(result: Evaluation) -> Data:
         "title": " vs ".join(names) if len(names) == 2 else f"{len(names)} agents at one table",
         "prizes": payouts and [prize_in_words(agent, payouts) for agent in result.agents],
         "winnings": result.winnings,
+        "by_hand_number": result.by_hand_number and _by_hand_number(result.by_hand_number),
         "cross_table": result.cross_table,
         "cross_note": "What each row won from each column, in raw bb/100 for each seat.",
     }
+
+
+def _by_hand_number(rates: ByHandNumber) -> Data:
+    return vars(rates) | {"agents": [vars(agent) | {"name": cut_short(agent.name)} for agent in rates.agents]}
 
 
 @describe.register

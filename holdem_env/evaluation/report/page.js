@@ -19,6 +19,7 @@ function main(data) {
     data.agents?.length > 0 && winRates(data),
     data.leaks && leaks(data),
     data.leaks?.spots.length > 0 && costliestSpots(data),
+    data.by_hand_number && byHandNumber(data),
     data.winnings && winnings(data),
     data.cross_table && crossTable(data),
     data.players?.length > 0 && statistics(data),

@@ -1,4 +1,4 @@
-// The sections on results: win rates, prizes, winnings over time and the cross table.
+// The sections on results: win rates, prizes, winnings over time and by hand number, and the cross table.
 
 // "wins" or "loses" for a rate that is further from 0 than its interval, and else null.
 const verdict = (figure, ci95) => (Math.abs(figure) <= ci95 ? null : figure > 0 ? "wins" : "loses");
@@ -48,30 +48,56 @@ function ticks(low, high, count) {
   return found;
 }
 
-function winnings(data) {
-  const { hands, estimate, raw } = data.winnings, holder = el("div", { class: "curve" }), hasRaw = data.estimator !== "raw";
+// A chart of each agent in turn. `curves(index)` gives the figures that must fit, and a function that draws them.
+function chartByAgent(data, id, label, lastHand, curves, legend) {
+  const holder = el("div", { class: "curve" });
   const short = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
   let shown = 0;
   function draw() {
     const width = holder.clientWidth || 600, height = Math.min(280, 0.7 * width), left = 44, bottom = 24;
-    const all = [...estimate[shown], ...raw[shown]], low = Math.min(...all), high = Math.max(...all, low + 1);
-    const x = (hand) => left + ((width - left - 16) * hand) / hands.at(-1);
+    const [all, shapes] = curves(shown), low = Math.min(...all), high = Math.max(...all, low + 1);
+    const x = (hand) => left + ((width - left - 16) * hand) / lastHand;
     const y = (won) => 10 + ((height - bottom - 14) * (high - won)) / (high - low);
-    const line = (curve, kind) =>
-      shape("polyline", { class: kind, points: curve.map((won, i) => `${x(hands[i]).toFixed(1)},${y(won).toFixed(1)}`).join(" ") });
-    holder.replaceChildren(shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${data.unit} won, by hands played` },
+    const points = (hands, curve) => curve.map((won, i) => `${x(hands[i]).toFixed(1)},${y(won).toFixed(1)}`).join(" ");
+    holder.replaceChildren(shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
       ticks(low, high, 5).map((won) => [
         shape("line", { class: won ? "rule" : "zero", x1: left, x2: width, y1: y(won), y2: y(won) }),
         shape("text", { x: left - 8, y: y(won) + 4, "text-anchor": "end" }, short.format(won))]),
-      ticks(0, hands.at(-1), width / 90).map((hand) => shape("text", { x: x(hand), y: height - 5, "text-anchor": "middle" }, short.format(hand))),
-      hasRaw && line(raw[shown], "lucky"), line(estimate[shown], "fair")));
+      ticks(0, lastHand, Math.min(lastHand, width / 90)).map((hand) => shape("text", { x: x(hand), y: height - 5, "text-anchor": "middle" }, short.format(hand))),
+      shapes(points)));
   }
   addEventListener("resize", draw);
   queueMicrotask(draw);
-  const choice = menu("curve-agent", "Agent", data.agents.map((agent) => agent.name), (index) => { shown = index; draw(); });
+  const choice = menu(id, "Agent", data.agents.map((agent) => agent.name), (index) => { shown = index; draw(); });
+  return [el("div", { class: "controls" }, choice, legend), holder];
+}
+
+function winnings(data) {
+  const { hands, estimate, raw } = data.winnings, hasRaw = data.estimator !== "raw", label = `${data.unit} won, by hands played`;
+  const curves = (index) => [[...estimate[index], ...raw[index]], (points) => [
+    hasRaw && shape("polyline", { class: "lucky", points: points(hands, raw[index]) }),
+    shape("polyline", { class: "fair", points: points(hands, estimate[index]) })]];
   const legend = el("div", { class: "legend" },
     el("span", {}, el("i", { class: "fair" }), data.estimator), hasRaw && el("span", {}, el("i", { class: "lucky" }), "raw"));
-  return section("winnings", "Winnings over time", `${data.unit} won, by hands played.`, el("div", { class: "controls" }, choice, legend), holder);
+  return section("winnings", "Winnings over time", `${label}.`, chartByAgent(data, "curve-agent", label, hands.at(-1), curves, legend));
+}
+
+function byHandNumber(data) {
+  const { stretches, quarter, agents } = data.by_hand_number, lastHand = stretches.at(-1)[1];
+  const middles = stretches.map(([first, last]) => (first + last) / 2), label = `${data.unit} per 100 hands, by hand of the series`;
+  function curves(index) {
+    const { bb_per_100: rates, ci95 } = agents[index];
+    const [lows, highs] = [-1, 1].map((side) => rates.map((figure, i) => figure + side * ci95[i]));
+    return [[0, ...lows, ...highs], (points) => [
+      shape("polygon", { class: "band", points: points([...middles, ...middles.toReversed()], [...lows, ...highs.toReversed()]) }),
+      shape("polyline", { class: "fair", points: points(middles, rates) })]];
+  }
+  const rows = agents.map((agent) => [nameOf(agent.name), rate(agent.early, agent.early_ci95), rate(agent.late, agent.late_ci95),
+    el("td", { class: verdict(agent.gain, agent.gain_ci95) }, rate(agent.gain, agent.gain_ci95))]);
+  return section("series", "By hand number",
+    `${label}. The band holds the 95% intervals, taken over whole series. An agent that adapts wins more late than early. A shaded gain is beyond its interval.`,
+    chartByAgent(data, "series-agent", label, lastHand, curves, null),
+    grid(["", `First ${counted(quarter, "hand")}`, `Last ${counted(quarter, "hand")}`, "Gain"], rows));
 }
 
 function crossTable(data) {

@@ -15,7 +15,7 @@ from holdem_env.evaluation.stats.intervals import MIN_GROUPS
 from holdem_env.history import Replay, replay
 from holdem_env.solving.cfr import checked_target
 from holdem_env.support.errors import InputError, one_of, quote
-from holdem_env.support.interrupts import Interrupted, is_ctrl_c
+from holdem_env.support.interrupts import keeps_result, raise_with_result
 from holdem_env.support.processes import count_workers, map_in_workers
 from holdem_env.support.progress import progress_bar
 
@@ -56,7 +56,7 @@ class Review:
         unread: Each hand or file that could not be replayed, with the reason.
         assumes: What the prices rest on, in sentences.
         warnings: Reasons to distrust the totals.
-        interrupted: Whether Ctrl-C cut the run short.
+        interrupted: Whether Ctrl-C or an agent's failure cut the run short.
     """
 
     decisions: list[PricedDecision] = dataclasses.field(repr=False)
@@ -109,7 +109,7 @@ def review(
 
     Raises:
         InputError: An argument is not valid, no hand can be read, or `player` is in none of them.
-        AgentError: The reference fails.
+        AgentError: The reference fails. It holds the review of the hands that are done.
         Interrupted: After Ctrl-C. It holds the review of the hands that are done.
     """
     from_street, workers = (
@@ -129,9 +129,9 @@ def review(
                     done.append(result)
                     report(len(done) / len(replays), f"{len(done):,} of {len(replays):,} hands")
     except BaseException as error:
-        if not is_ctrl_c(error):
+        if not keeps_result(error):
             raise
-        raise Interrupted(_summary(pricer, done, unread, interrupted=True)) from None
+        raise_with_result(error, _summary(pricer, done, unread, interrupted=True))
     return _summary(pricer, done, unread, interrupted=False)
 
 

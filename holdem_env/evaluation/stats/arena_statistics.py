@@ -9,6 +9,7 @@ from holdem_env.evaluation.stats.example_hands import ArenaExamples
 from holdem_env.evaluation.stats.intervals import Rate
 from holdem_env.evaluation.stats.player_stats import EVERYWHERE, Ledger, Statistics, positions_at
 from holdem_env.evaluation.stats.preflop_charts import Spots
+from holdem_env.support.errors import AgentError
 
 _HANDS_SEARCHED = 50_000  # of each run, for the spots behind the charts
 
@@ -18,6 +19,7 @@ class ArenaStatistics(Watcher):
 
     def __init__(self, players: list[Player]) -> None:
         self.examples = ArenaExamples()
+        self.failure: AgentError | None = None  # of an agent that was asked for its charts
         self._players, self._ledger = players, Ledger(len(players))
         self._spots = {player: Spots(player) for player in players}
 
@@ -79,4 +81,8 @@ class ArenaStatistics(Watcher):
     def statistics(self, player: Player, raw: bool = False) -> Statistics:
         """The charts of an agent that can be asked cover every hand. Those of others hold what was seen."""
         (statistics,) = self._ledger.statistics([self._players.index(player)], raw)
-        return self._spots[player].fill_in(statistics)
+        try:
+            return self._spots[player].fill_in(statistics)
+        except AgentError as error:  # It is raised once the result is whole, so that it can carry it.
+            self.failure = self.failure or error
+            return statistics

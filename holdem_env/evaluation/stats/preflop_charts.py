@@ -7,7 +7,7 @@ import numpy as np
 from holdem_env.core.cards import RANKS
 from holdem_env.core.moves import CALL, FOLD, RAISE
 from holdem_env.core.table import MAX_SEATS, PREFLOP
-from holdem_env.encoding.views import Views, seen_of
+from holdem_env.encoding.views import Views, copy_views, seen_of
 from holdem_env.evaluation.arena.players import Player
 from holdem_env.evaluation.stats.hand_counts import CELLS, FACED, POSITIONS
 from holdem_env.evaluation.stats.player_stats import Charts, Statistics, chart, positions_at
@@ -33,7 +33,14 @@ class Spots:
         for place in np.unique(places).tolist():
             kept = self._kept.setdefault(divmod(place, len(FACED)), [])
             for index in np.flatnonzero(places == place)[: _SPOTS - len(kept)]:
-                kept.append(Views.from_records(tables, rows[index : index + 1], seats[index : index + 1]))
+                kept.append(self._copied(views[index]))
+
+    def _copied(self, view: Views) -> Views:
+        """A view that no longer keeps its whole batch in memory."""
+        tables, rows, seats = seen_of(view)
+        tallies = view._context.tallies
+        context = self._player.game.context._replace(tallies=None if tallies is None else tallies[rows])
+        return copy_views(tables, rows, seats, context)
 
     def charts(self) -> Charts:
         """Asks the agent about every hand in the kept spots. An agent that cannot be asked has none."""

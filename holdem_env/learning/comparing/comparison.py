@@ -125,7 +125,7 @@ class Comparison:
         Raises:
             OSError: They cannot be written.
         """
-        from holdem_env.learning.comparing.drawing import picture
+        from holdem_env.support.figures import picture
 
         figure, out = self.figure(), Path(out).expanduser()
         contents: dict[str, bytes | str] = {

@@ -1,9 +1,6 @@
 """Draws curves with their intervals, in a size and with fonts that suit a paper."""
 
-import io
 import itertools
-import textwrap
-from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -12,26 +9,21 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from holdem_env.learning.comparing.curves import Curve
-from holdem_env.support.text import plain
+from holdem_env.support.figures import COLOURS, DASHES, MARKERS, STYLE, add_legend, wrapped
 
-# Okabe and Ito's colours, which colour-blind readers tell apart. The markers and dashes serve grey print.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_MARKERS, _DASHES = "os^Dv", ("-", "--", "-.", ":")
 _MOST_MARKERS = 40
-# Labels are not read as formulas, and the fonts are TrueType, since publishers refuse Type 3.
-_STYLE: Any = {"text.usetex": False, "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
 
 
 def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figure:
     """`texts` holds the "title", the labels "x" and "y", and the "note" above the legend."""
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(4.8, 3.2 + 0.1 * len(curves)), layout="constrained")
         axes = figure.subplots()
         lines = []
-        for curve, *style in zip(curves, *map(itertools.cycle, (_COLOURS, _MARKERS, _DASHES)), strict=False):
+        for curve, *style in zip(curves, *map(itertools.cycle, (COLOURS, MARKERS, DASHES)), strict=False):
             lines.append(_draw_curve(axes, curve, x, *style))
-        axes.set(xlabel=texts["x"], ylabel=_wrapped(texts["y"], 40))
-        axes.set_title(_wrapped(texts["title"], 55))
+        axes.set(xlabel=texts["x"], ylabel=wrapped(texts["y"], 40))
+        axes.set_title(wrapped(texts["title"], 55))
         axes.set_xlim(0, 1.04 * max(getattr(curve, x)[-1] for curve in curves) or 1)
         if x == "decisions":
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
@@ -39,25 +31,8 @@ def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figur
             _use_log_scale(axes, curves)
         axes.grid(linewidth=0.4, alpha=0.5)
         axes.spines[["top", "right"]].set_visible(False)
-
-        labels = [_wrapped(curve.label, 60) for curve in curves]
-        columns = max(1, min(4, 66 // (8 + max(map(len, labels)))))
-        legend = figure.legend(
-            lines, ["?"] * len(lines), loc="outside lower center", ncols=columns, frameon=False
-        )
-        legend.set_title(_wrapped(texts["note"], 95))
-        legend.get_title().set_fontsize(6.5)
-        for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set_text(label)  # Given to `legend`, one that starts with "_" could be left out.
+        add_legend(figure, lines, [curve.label for curve in curves], texts["note"])
     return figure
-
-
-def picture(figure: Figure, kind: str) -> bytes:
-    """The bytes of a "pdf" or "png" file. The same figure always gives the same."""
-    file = io.BytesIO()
-    with matplotlib.rc_context(_STYLE):
-        figure.savefig(file, format=kind, dpi=200, metadata={"CreationDate": None} if kind == "pdf" else None)
-    return file.getvalue()
 
 
 def _draw_curve(axes: Axes, curve: Curve, x: str, colour: str, marker: str, dashes: str) -> Line2D:
@@ -80,7 +55,3 @@ def _use_log_scale(axes: Axes, curves: list[Curve]) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(6) if high < 6 * low else LogLocator(subs=steps))
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(NullFormatter())
-
-
-def _wrapped(text: str, width: int) -> str:
-    return textwrap.fill(plain(text), width, max_lines=3, placeholder="…")

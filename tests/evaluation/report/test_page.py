@@ -283,3 +283,14 @@ def test_leaks_are_shown_beside_the_solvers_answer(holdem, page):
     spot = leaks["spots"][1]
     assert spot["words"] in find("#spot").text
     assert f"The solver {spot['solver'][0]:.1%}" in find("#spot").text
+
+
+def test_a_series_has_its_rates_by_hand_number(page):
+    result = evaluate(["tight-aggressive", "random"], episode="series", max_hands=8, hands=480, seed=0)
+    write_report(result, page.path)
+    find = page(width=400)
+    assert f"{result.by_hand_number.agents[0].gain:+,.1f}" in find("#series tbody").text
+    first = find("#series .fair").get_attribute("points")
+    choose(find("#series-agent"), "random")
+    assert len(first.split()) == len(find("#series .band").get_attribute("points").split()) / 2 == 8
+    assert find("#series .fair").get_attribute("points") != first

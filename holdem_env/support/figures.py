@@ -1,0 +1,42 @@
+"""What all figures share: a size and fonts that suit a paper, and colours. It needs Matplotlib."""
+
+import io
+import textwrap
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from holdem_env.support.text import plain
+
+# Okabe and Ito's colours, which colour-blind readers tell apart. The markers and dashes serve grey print.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MARKERS, DASHES = "os^Dv", ("-", "--", "-.", ":")
+# Labels are not read as formulas, and the fonts are TrueType, since publishers refuse Type 3.
+STYLE: Any = {"text.usetex": False, "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
+
+
+def add_legend(figure: Figure, lines: list[Line2D], labels: list[str], note: str) -> None:
+    """Puts the legend under the axes, with `note` above it."""
+    labels = [wrapped(label, 60) for label in labels]
+    columns = max(1, min(4, 66 // (8 + max(map(len, labels)))))
+    legend = figure.legend(
+        lines, ["?"] * len(lines), loc="outside lower center", ncols=columns, frameon=False
+    )
+    legend.set_title(wrapped(note, 95))
+    legend.get_title().set_fontsize(6.5)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)  # Given to `legend`, one that starts with "_" could be left out.
+
+
+def picture(figure: Figure, kind: str) -> bytes:
+    """The bytes of a "pdf" or "png" file. The same figure always gives the same."""
+    file = io.BytesIO()
+    with matplotlib.rc_context(STYLE):
+        figure.savefig(file, format=kind, dpi=200, metadata={"CreationDate": None} if kind == "pdf" else None)
+    return file.getvalue()
+
+
+def wrapped(text: str, width: int) -> str:
+    return textwrap.fill(plain(text), width, max_lines=3, placeholder="…")
