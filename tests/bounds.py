@@ -18,7 +18,7 @@ TESTS = {
     "encoding": "actions encodings every_game sampled_hands views",
     "history": "arrays replay variants",
     "solving": "profile solve",
-    "agents": "agents dominated dials games populations styles whole_ranges",
+    "agents": "agents dominated dials games populations search styles whole_ranges",
     "sim": "episodes hand_ends seating states",
     "envs": "interfaces memory_safety tables",
     "evaluation": "best_responses estimators every_game exact lbr leaks statistics",

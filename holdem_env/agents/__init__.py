@@ -2,12 +2,14 @@
 
 from holdem_env.agents.base import Agent
 from holdem_env.agents.dials import styled
+from holdem_env.agents.dominated import drop_dominated
 from holdem_env.agents.functions import from_function
 from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
 from holdem_env.agents.outside import from_acpc
 from holdem_env.agents.populations import Population, population
 from holdem_env.agents.sb3 import from_sb3
+from holdem_env.agents.search.agent import Search
 from holdem_env.agents.torch_agent import TorchAgent, from_torch
 from holdem_env.agents.turns import choose_move, tell_end
 from holdem_env.agents.whole_ranges import RangePolicy, range_policy
@@ -26,8 +28,10 @@ __all__ = [
     "Network",
     "Population",
     "RangePolicy",
+    "Search",
     "TorchAgent",
     "choose_move",
+    "drop_dominated",
     "from_acpc",
     "from_function",
     "from_sb3",

@@ -4,6 +4,8 @@ A hand that cannot lose takes at least its own chips back from every pot that it
 share it, and the game has no rake. So a call costs nothing, even where the board plays for everyone.
 """
 
+from typing import TypeVar
+
 import numpy as np
 
 from holdem_env.core.moves import CALL, CHECK, FOLD
@@ -21,6 +23,8 @@ from holdem_env.core.table import BETTING, PREFLOP, Table, board_size, cards_to_
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.support.jit import inline_kernel, kernel
+
+Shares = TypeVar("Shares", bound=np.ndarray | None)
 
 _ACE = 12
 _DECK = 0x1FFF_1FFF_1FFF_1FFF
@@ -59,7 +63,7 @@ def holdings_that_must_not_fold(spots: Views) -> np.ndarray:
     return found
 
 
-def drop_dominated(views: Views, moves: np.ndarray, probabilities: np.ndarray | None) -> tuple:
+def drop_dominated(views: Views, moves: np.ndarray, probabilities: Shares) -> tuple[np.ndarray, Shares]:
     """Turns each dominated fold of an agent's answer into a check or a call. A `policy` may end with it.
 
     Args:
@@ -71,7 +75,7 @@ def drop_dominated(views: Views, moves: np.ndarray, probabilities: np.ndarray | 
         The new moves, and the same probabilities. A row may then list the call twice.
     """
     moves = np.array(moves)
-    by_view = moves.reshape(len(views), -1)
+    by_view = moves[:, None] if moves.ndim == 1 else moves
     rows = np.flatnonzero((by_view == FOLD).any(axis=1))
     rows = rows[must_not_fold(views[rows])]
     stay = np.where(views.to_call[rows] > 0, CALL, CHECK)

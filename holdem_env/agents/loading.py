@@ -32,10 +32,11 @@ _CLASSES = {
     "tight-aggressive": "styles:TightAggressive",
     "loose-passive": "styles:LoosePassive",
     "push-fold-nash": "push_fold:PushFoldNash",
+    "heads-up-search": "search.agent:Search",
 }
 BASELINES = ("random", "always-call", "always-fold", "all-in", "tight-aggressive", "loose-passive")
 PUSH_FOLD_BASELINES = ("random", "always-fold", "all-in", "push-fold-nash")  # The others limp or bet less.
-BUILT_IN = (*BASELINES, "push-fold-nash", *NEWEST, *TRAINED)
+BUILT_IN = (*BASELINES, "push-fold-nash", *NEWEST, *TRAINED, "heads-up-search")
 
 
 def load(

@@ -185,6 +185,17 @@ def range_policy(agent: Any, spots: Views) -> RangePolicy:
     return whole
 
 
+def likeness_to(move: int, moves: np.ndarray, bet: int) -> np.ndarray:
+    """How far each of an agent's moves stands for one that came. A size that it lacks goes to those nearby.
+
+    `bet` is the amount that a raise adds to.
+    """
+    if move < 0 or move in moves:
+        return (moves == move) * 1.0
+    added = np.maximum(moves - bet, 0) / (move - bet)
+    return np.minimum(added, 1 / np.maximum(added, 1)) ** 4
+
+
 @kernel
 def _number_questions(
     wanted: np.ndarray, groups: np.ndarray, by_group: np.ndarray, numbers: np.ndarray, pairs: np.ndarray

@@ -29,8 +29,8 @@ def command(
         typer.Argument(
             metavar="AGENT",
             help="One agent for every other seat, or one for each: a built-in name, a run folder, a policy "
-            "or ONNX file, module:name or file.py:name.  [default: heads-up, or six-max with more "
-            "players, or tight-aggressive in a limit game]",
+            "or ONNX file, module:name or file.py:name. The strongest for two is heads-up-search.  "
+            "[default: heads-up, or six-max with more players, or tight-aggressive in a limit game]",
             show_default=False,
         ),
     ] = None,

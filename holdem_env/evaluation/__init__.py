@@ -1,5 +1,6 @@
 """Win rates that can be believed: the arena, less luck, statistics, exploiters and the report."""
 
+from holdem_env.evaluation.blunders import FoldChances, fold_chances
 from holdem_env.evaluation.exploiters.endgame import EndgameResult, endgame_best_response
 from holdem_env.evaluation.exploiters.exact import (
     ExactValue,
@@ -8,6 +9,7 @@ from holdem_env.evaluation.exploiters.exact import (
     exact_value,
 )
 from holdem_env.evaluation.exploiters.lbr.run import LbrResult, local_best_response
+from holdem_env.evaluation.gains import Gain, search_gain
 from holdem_env.evaluation.league import RoundRobin, Standing, round_robin
 from holdem_env.evaluation.leaks.parts import CostlySpot, Leaks, Part
 from holdem_env.evaluation.remote.matches import play_acpc, play_slumbot
@@ -30,6 +32,8 @@ __all__ = [
     "Evaluation",
     "ExactValue",
     "Exploitability",
+    "FoldChances",
+    "Gain",
     "Interrupted",
     "LbrResult",
     "Leaks",
@@ -46,11 +50,13 @@ __all__ = [
     "evaluate",
     "exact_exploitability",
     "exact_value",
+    "fold_chances",
     "local_best_response",
     "play_acpc",
     "play_slumbot",
     "review",
     "round_robin",
+    "search_gain",
     "statistics",
     "write_report",
 ]

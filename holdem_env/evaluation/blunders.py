@@ -30,7 +30,13 @@ _RECIPES = (
 
 
 class FoldChances(NamedTuple):
-    """An agent's chance of folding in the spots of one kind."""
+    """An agent's chance of folding in the spots of one kind.
+
+    Attributes:
+        spots: How many there were.
+        mean: The mean chance.
+        worst: The largest.
+    """
 
     spots: int
     mean: float
@@ -74,7 +80,7 @@ def sure_spots(spots: int = 4000, seed: int = 0, num_players: int = 2) -> dict[s
 def fold_chances(
     agent: Any, spots: int = 4000, seed: int = 0, num_players: int = 2
 ) -> dict[str, FoldChances]:
-    """Asks an agent about the spots of `sure_spots`.
+    """Finds an agent's chance of folding aces before the flop, or a hand that cannot lose, to a bet.
 
     >>> fold_chances("always-fold", spots=20)["aces before the flop"]
     FoldChances(spots=5, mean=1.0, worst=1.0)
@@ -86,7 +92,7 @@ def fold_chances(
         num_players: The seats at the table.
 
     Returns:
-        Its chances of folding, for each of `KINDS`. An illegal move counts as the fold that replaces it.
+        Its chances of folding, by the kind of spot. An illegal move counts as the fold that replaces it.
 
     Raises:
         InputError: An argument cannot be used.

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import end_programs
+from holdem_env.agents.search.agent import Search
 from holdem_env.core.deck import checked_seed
 from holdem_env.core.places import prizes
 from holdem_env.evaluation.arena.duplicate import Arena
@@ -152,6 +153,8 @@ class Evaluator:
         """Plays until the plan is met, or it is `stopped_by` something. `report` is a progress bar's."""
         # Blocks start small, so that even a slow agent soon has a result to show.
         size, growth = MIN_GROUPS + 2, 64 if self.plan.plays_matches else 4
+        if any(isinstance(player.agent, Search) for player in self.players):
+            growth = 1  # It can keep the solves of only so many hands at once.
         try:
             while self._share_done() < 1:
                 size = min(size, self.arena.max_groups)

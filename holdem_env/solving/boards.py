@@ -2,6 +2,10 @@
 
 Boards that differ only by a renaming of suits which changes neither range are alike, and are listed once.
 Holdings that a renaming turns into each other while it leaves the board as it is are twins.
+
+On a whole board, suits matter only to a flush. So holdings of the same ranks, and with the same cards of the
+suit that can make one, may be lumped together as twins too. That leaves 91 of 1,081 on most boards. It is
+exact if the ranges weigh such holdings alike. Otherwise it loses only what a suit tells of the other's range.
 """
 
 import dataclasses
@@ -13,11 +17,12 @@ from typing import NamedTuple
 import numpy as np
 
 from holdem_env.core.variants import Shape
-from holdem_env.ranges.holdings import RENAMED_CARDS, RENAMED_HOLDINGS, holdings_of
+from holdem_env.ranges.holdings import HOLDINGS, RENAMED_CARDS, RENAMED_HOLDINGS, holdings_of
 from holdem_env.support.errors import InputError
 from holdem_env.support.lanes import padded
 
 _MOST_BOARDS = 100_000
+_ROUNDING = 1e-14  # What float64 may leave of a sum when all its parts are taken out.
 
 
 class Twins(NamedTuple):
@@ -51,6 +56,8 @@ class Boards:
         street: The number of the street at the start.
         weights: (2, holdings): each player's range.
         symmetric: Whether boards that differ only by suits may be taken as one.
+        lumped: Whether holdings are lumped on the last street of hold'em. It is for boards that are not
+            `symmetric`, and for ranges that have every holding.
 
     Attributes:
         counts: (boards, 2): how many holdings each player can have, with twins as one.
@@ -58,9 +65,15 @@ class Boards:
     """
 
     def __init__(
-        self, shape: Shape, first: Sequence[int], street: int, weights: np.ndarray, symmetric: bool
+        self,
+        shape: Shape,
+        first: Sequence[int],
+        street: int,
+        weights: np.ndarray,
+        symmetric: bool,
+        lumped: bool = False,
     ) -> None:
-        self.shape, self._sizes = shape, shape.board_sizes[street:]
+        self.shape, self._sizes, self.is_lumped = shape, shape.board_sizes[street:], lumped
         self.holdings = holdings_of(shape)
         self._masks = (1 << self.holdings).sum(axis=1)
         self.weights = weights * (self._masks & _bits(first) == 0)
@@ -127,7 +140,15 @@ class Boards:
                 self._numbers[number, int(faces[0, deal])] = len(self.listed)
                 cards, likes = (*board.cards, *deals[deal].tolist()), len(board.twins.renamings) // len(kept)
                 self._add(Board(cards, board.depth + 1, number, chance * likes, self._twins(kept)))
+        elif self.is_lumped:
+            board.twins = _lumps(board.cards)
         board.end = len(self.listed)
+
+    def evened(self, weights: np.ndarray, number: int) -> np.ndarray:
+        """A range on a listed board, in which each holding has the mean weight of its twins."""
+        board = self.listed[number]
+        sums = np.bincount(board.twins.first, weights * self.without(board.cards))
+        return sums[board.twins.first] / board.twins.count
 
     def live_on(self, board: Board) -> np.ndarray:
         """(2, holdings): those that each player can have on a listed board, with one for all twins."""
@@ -137,13 +158,46 @@ class Boards:
     def _twins(self, renamings: np.ndarray) -> Twins:
         if (key := renamings.tobytes()) not in self._known_twins:
             first, first_card = self.renamed(renamings).min(axis=0), RENAMED_CARDS[renamings].min(axis=0)
-            count, cards = np.bincount(first)[first], first_card[self.holdings]
-            halves = 2 * count[:, None] // np.bincount(first_card)[cards]
+            twins = _twins_of(renamings, first, first_card, self.holdings)
             if self.shape.hole_cards == 1:  # Each gets a second card from outside the deck, and its own.
-                spare = [card for card in range(52) if card not in self.shape.deck][: len(cards)]
-                cards, halves = np.column_stack([cards, spare]), halves.repeat(2, axis=1)
-            self._known_twins[key] = Twins(renamings, first, count, cards, halves)
+                spare = [card for card in range(52) if card not in self.shape.deck][: len(first)]
+                cards = np.column_stack([twins.cards, spare])
+                twins = twins._replace(cards=cards, halves=twins.halves.repeat(2, axis=1))
+            self._known_twins[key] = twins
         return self._known_twins[key]
+
+
+def _lumps(board: Sequence[int]) -> Twins:
+    """Unseen cards of one rank are twins, but for the one of a suit that can make a flush."""
+    cards = np.arange(52)
+    stands_alone = np.isin(cards, board) | (np.bincount(np.mod(board, 4), minlength=4)[cards % 4] >= 3)
+    first_card = _first_equal(np.where(stands_alone, cards, -1 - cards // 4))
+    pairs = first_card[HOLDINGS]
+    first = _first_equal(52 * pairs.max(axis=1) + pairs.min(axis=1))
+    return _twins_of(np.zeros(1, np.int64), first, first_card, HOLDINGS)
+
+
+def _first_equal(keys: np.ndarray) -> np.ndarray:
+    """For each key, where it first occurs."""
+    _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[numbers]
+
+
+def _twins_of(
+    renamings: np.ndarray, first: np.ndarray, first_card: np.ndarray, holdings: np.ndarray
+) -> Twins:
+    count, cards = np.bincount(first)[first], first_card[holdings]
+    return Twins(renamings, first, count, cards, 2 * count[:, None] // np.bincount(first_card)[cards])
+
+
+def opposing(holdings: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each holding, the weight of the opponent's holdings that share no card with it."""
+    blocked = weights
+    if holdings.shape[1] == 2:
+        by_card = np.bincount(holdings.ravel(), weights.repeat(2), 52)
+        blocked = by_card[holdings[:, 0]] + by_card[holdings[:, 1]] - weights
+    left = weights.sum() - blocked
+    return left * (left > _ROUNDING * weights.sum())
 
 
 def _bits(cards: Sequence[int] | np.ndarray) -> int:

@@ -33,6 +33,11 @@ def _keeps(iteration: int) -> tuple[float, float, float]:
     return gains, 0.9 * iteration / (iteration + 15), (iteration / (iteration + 1)) ** 4
 
 
+def learning_passes(iterations: range) -> list[tuple[float, ...]]:
+    """The passes of some iterations."""
+    return [new_pass(player, LEARN, keeps) for keeps in map(_keeps, iterations) for player in (0, 1)]
+
+
 def _next_check(done: int, expected: float) -> float:
     """A check costs most of an iteration, so they are rare until the expected end is near."""
     return min(max(done + 0.85 * (expected - done), 1.02 * done + 2), 2 * done or _FIRST_CHECK)
@@ -124,8 +129,7 @@ class Solver:
             report(1, self.exploitability_pct)
 
     def _learn(self, iterations: int, pool: Executor) -> None:
-        numbers = range(self.iterations, self.iterations + iterations)
-        tasks = [new_pass(player, LEARN, keeps) for keeps in map(_keeps, numbers) for player in (0, 1)]
+        tasks = learning_passes(range(self.iterations, self.iterations + iterations))
         start = time.perf_counter()
         try:
             self.tree.run(self._work, tasks, pool)

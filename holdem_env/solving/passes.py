@@ -62,6 +62,7 @@ class Work(NamedTuple):
     boards: np.ndarray
     places: np.ndarray
     before: np.ndarray
+    lumps: np.ndarray
     ties: np.ndarray
     spans: np.ndarray
     steps: np.ndarray
@@ -304,6 +305,44 @@ def _leave(work: Work, board: Record, step: Record, player: int, base: int, thre
 
 
 @inline_kernel
+def _has_lumps(work: Work, number: int) -> bool:
+    return len(work.lumps) > 0 and work.boards[number].end == number + 1
+
+
+@kernel
+def _enter_lumps(work: Work, step: Record, number: int, base: int, thread: int) -> None:
+    """`_enter`, where a place gets the mean reach of the holdings that are lumped in it."""
+    board, sums = work.boards[number], _scratch_of(work, thread)[2]
+    table = (base if board.depth > 1 else 0) + step.row * work.width
+    for place in range(_padded(board, 0)):
+        store(work.scratch, sums + place * LANES, zeros_for(work.scratch))
+    for before in range(work.boards[board.parent].count[0]):
+        if work.lumps[number, before] >= 0:
+            at = sums + _wide(work.lumps[number, before]) * LANES
+            store(work.scratch, at, load(work.scratch, at) + load(work.rows, table + before * LANES))
+    for place in range(board.count[0]):
+        at, twins = sums + place * LANES, work.places[np.uint64(board.first_place[0] + place)].twins
+        store(work.scratch, at, load(work.scratch, at) / _WHOLES[twins])
+    for index in range(0, board.count[0], LANES):
+        roots = spaced(base + index, work.width, work.child_rows, _wide(step.first_child))
+        transpose(work.scratch, spaced(sums + index * LANES, LANES), work.rows, roots)
+
+
+@kernel
+def _leave_lumps(work: Work, step: Record, number: int, base: int, thread: int) -> None:
+    """`_leave`, where each holding gets the value of its lump."""
+    board, values, sums = work.boards[number], _scratch_of(work, thread)[2], work.sums[thread]
+    for index in range(0, board.count[0], LANES):
+        roots = spaced(base + index, work.width, work.child_rows, _wide(step.first_child))
+        transpose(work.rows, roots, work.scratch, spaced(values + index * LANES, LANES))
+    scale = zeros_for(work.rows) + board.chance * _FIXED_POINT
+    for before in range(work.boards[board.parent].count[0]):
+        if work.lumps[number, before] >= 0:
+            lanes = load(work.scratch, values + _wide(work.lumps[number, before]) * LANES)
+            add_whole(sums, step.slot * work.width + before * LANES, lanes * scale)
+
+
+@inline_kernel
 def _collect(work: Work, board: Record, step: Record, player: int, base: int, thread: int) -> None:
     lane = step.slot % LANES
     sums, row = (step.slot - lane) * work.width + lane, base + step.row * work.width
@@ -338,6 +377,10 @@ def walk_board(work: Work, task: Record, number: int, thread: int, after_deal: i
                 _decide(work, task, step, board, base, start, _wide(step.moves))
         elif step.kind == SETTLE:
             _settle(work, step, number, player, base, thread)
+        elif step.kind == ENTER and _has_lumps(work, number):
+            _enter_lumps(work, step, number, base, thread)
+        elif step.kind == LEAVE and _has_lumps(work, number):
+            _leave_lumps(work, step, number, base, thread)
         elif step.kind == ENTER:
             _enter(work, board, step, player, base)
         elif step.kind == LEAVE:

@@ -46,15 +46,18 @@ class Places:
     """The tables of a tree's boards.
 
     Attributes:
+        listing: The boards.
         boards: A `BOARD` record for each.
         places: `PLACE` records, by board and player.
         holdings: For each of those, the first of its twins.
         before: For each of those, its place on the parent board.
+        lumps: If holdings are lumped, (boards, places of the board before): the place that each goes to on
+            the last street, or -1. Otherwise it has no rows.
         ties: `TIE` records, by board and player. Only the last street has any.
     """
 
     def __init__(self, boards: Boards) -> None:
-        self._listing = boards
+        self.listing = boards
         self.boards = np.zeros(len(boards.listed), BOARD)
         for name in ("depth", "parent", "end", "chance"):
             self.boards[name] = [getattr(board, name) for board in boards.listed]
@@ -62,6 +65,7 @@ class Places:
         self.places = np.zeros(boards.counts.sum(), PLACE)
         self.holdings = np.zeros(len(self.places), np.int16)
         self.before = np.zeros(len(self.places) + LANES, np.int16)  # Kernels read it in whole lanes.
+        self.lumps = np.full((len(self.boards) * boards.is_lumped, boards.width), -1, np.int16)
         self._masks = np.array([mask_of([card]) for card in range(52)])[boards.holdings].sum(axis=1)
         # Neighbours that share a card would make each sum wait for the last, so equals are mixed by suits.
         suits = boards.holdings % 4
@@ -74,7 +78,7 @@ class Places:
 
     def _span(self, number: int, player: int) -> slice:
         first = self.boards["first_place"][number, player]
-        return slice(first, first + self._listing.counts[number, player])
+        return slice(first, first + self.listing.counts[number, player])
 
     def held_on(self, number: int, player: int) -> np.ndarray:
         """A holding for each of a player's places on a listed board."""
@@ -84,11 +88,11 @@ class Places:
         """Each holding's place, or -1, on a board that `renaming` turns into a listed one."""
         held, places = self.held_on(number, player), np.full(len(self._masks), -1)
         places[held] = np.arange(len(held))
-        return places[self._listing.listed[number].twins.first[self._listing.renamed(renaming)]]
+        return places[self.listing.listed[number].twins.first[self.listing.renamed(renaming)]]
 
     def _fill(self, number: int, by_depth: np.ndarray) -> list[np.ndarray]:
         """Writes a board's places, also to `by_depth` by player and holding. Returns each player's ties."""
-        listing, board = self._listing, self._listing.listed[number]
+        listing, board = self.listing, self.listing.listed[number]
         live, twins = listing.live_on(board), board.twins
         strengths = np.zeros(len(self._masks), np.int64)
         if is_last := board.depth == len(by_depth) - 1:
@@ -99,6 +103,9 @@ class Places:
         for player, holdings in enumerate(ordered):
             here[player, holdings] = np.arange(len(holdings))
         by_depth[board.depth] = here[:, twins.first]
+        if listing.is_lumped and is_last and board.depth:  # Both players have the same places.
+            later = by_depth[board.depth, 0, self.held_on(board.parent, 0)]
+            self.lumps[number, : len(later)] = np.where(later < listing.width, later, -1)
         for player, holdings in enumerate(ordered):
             span = self._span(number, player)
             self.holdings[span] = holdings

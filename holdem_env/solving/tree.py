@@ -1,6 +1,7 @@
 """The public tree: every line of betting on every board, between two ranges."""
 
 import functools
+import weakref
 from collections.abc import Sequence
 from concurrent.futures import Executor, wait
 from typing import Any
@@ -12,7 +13,7 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.table import STREETS
 from holdem_env.ranges.holdings import holdings_of
 from holdem_env.solving.betting_tree import SMALLER_TREE, BettingTree, Menu
-from holdem_env.solving.boards import Boards
+from holdem_env.solving.boards import Boards, opposing
 from holdem_env.solving.passes import COUNTERS, PASS, Work, run_passes, scratch_size
 from holdem_env.solving.places import BYTES_OF_A_PLACE, Places, starts_of
 from holdem_env.solving.schedule import Schedule
@@ -21,8 +22,8 @@ from holdem_env.support.interrupts import is_ctrl_c
 from holdem_env.support.lanes import aligned_zeros, padded
 from holdem_env.support.memory import check_fits
 
-_ROUNDING = 1e-14  # What float64 may leave of a sum when all its parts are taken out.
 _BYTES_OF_A_LINE = 600  # in Python's objects and the schedule
+_SCHEDULES = weakref.WeakKeyDictionary[BettingTree, dict[bool, Schedule]]()  # Trees may share their lines.
 
 
 class PublicTree:
@@ -63,12 +64,22 @@ class PublicTree:
             raise InputError(f"The solver is for two players, not {start.rules.num_players}.")
         if start.actor is None or start.at_showdown:
             raise InputError("Nobody has a bet to make in this hand, so there is nothing to solve.")
-        self.shape, street = start.rules.shape, STREETS.index(start.street)
-        self.holdings = holdings_of(self.shape)
-        weights = np.ones((2, len(self.holdings))) if ranges is None else np.array(ranges, np.float64)
-        self.boards = Boards(self.shape, parse_cards(start.board), street, weights, symmetric)
-        self.betting = BettingTree(start, menu, by_history)
-        self.ranges = self.boards.weights / np.maximum(self.boards.weights.max(axis=1, keepdims=True), 1e-300)
+        shape, street = start.rules.shape, STREETS.index(start.street)
+        weights = np.ones((2, len(holdings_of(shape)))) if ranges is None else np.array(ranges, np.float64)
+        boards = Boards(shape, parse_cards(start.board), street, weights, symmetric)
+        self._join(BettingTree(start, menu, by_history), boards, boards.weights)
+
+    @classmethod
+    def from_parts(cls, betting: BettingTree, places: Places, ranges: np.ndarray) -> "PublicTree":
+        """A tree of lines and boards that other trees share. `ranges` may lack no holding of `places`."""
+        tree, boards = object.__new__(cls), places.listing
+        tree._join(betting, boards, np.array([boards.evened(weights, 0) for weights in ranges]))
+        tree.places = places
+        return tree
+
+    def _join(self, betting: BettingTree, boards: Boards, weights: np.ndarray) -> None:
+        self.betting, self.boards, self.shape, self.holdings = betting, boards, boards.shape, boards.holdings
+        self.ranges = weights / np.maximum(weights.max(axis=1, keepdims=True), 1e-300)
         self.deals = float(self.ranges[0] @ self.opposing(self.ranges[1]))  # the weight of all pairs
         if not self.deals > 0:
             raise InputError("The two ranges have no deal in common on this board. Widen one of them.")
@@ -76,7 +87,6 @@ class PublicTree:
         self.sizes = np.array(self.betting.move_counts)[self.boards.depths] * self.widths
         self.size = int(self.sizes.sum())
         self.starts = starts_of(self.sizes.T).T.copy()
-        self._schedules: dict[bool, Schedule] = {}
 
     @functools.cached_property
     def places(self) -> Places:
@@ -85,18 +95,14 @@ class PublicTree:
 
     def schedule(self, keep: bool) -> Schedule:
         """The steps of a pass. With `keep`, each line's values can be read afterwards."""
-        if keep not in self._schedules:
-            self._schedules[keep] = Schedule(self.betting, self.betting.most_paid, keep)
-        return self._schedules[keep]
+        schedules = _SCHEDULES.setdefault(self.betting, {})
+        if keep not in schedules:
+            schedules[keep] = Schedule(self.betting, self.betting.most_paid, keep)
+        return schedules[keep]
 
     def opposing(self, weights: np.ndarray) -> np.ndarray:
         """For each holding, the weight of the opponent's holdings that share no card with it."""
-        blocked = weights
-        if self.shape.hole_cards == 2:
-            by_card = np.bincount(self.holdings.ravel(), weights.repeat(2), 52)
-            blocked = by_card[self.holdings].sum(axis=1) - weights
-        left = weights.sum() - blocked
-        return left * (left > _ROUNDING * weights.sum())
+        return opposing(self.holdings, weights)
 
     def check_fits(self, strategy_bytes: int, threads: int = 1) -> None:
         """Raises an `InputError` unless the tree's tables fit in memory beside strategies of that size."""
@@ -121,6 +127,7 @@ class PublicTree:
             self.places.boards,
             self.places.places,
             self.places.before,
+            self.places.lumps,
             self.places.ties,
             schedule.spans,
             schedule.steps,

@@ -32,7 +32,7 @@ def test_the_default_is_the_shipped_agent_with_1000_chips_and_30_seconds(play):
     assert status == 0
     for text in ("Blinds 10/20", "raise to 40 up to 1,000", "Pot odds 3.0 to 1", "[30 s]"):
         assert text in out
-    assert f"{agents.load('heads-up').name} would:" in out
+    assert "heads-up-search would:" in out
     assert "You cashed out 990 chips after 1 hand." in out
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from holdem_env import Hand, IllegalMoveError, Rules, agents
+from holdem_env import Hand, IllegalMoveError, Rules
 from holdem_env.cli.card_room import guides, wording
 from holdem_env.cli.card_room.full_screen import laid_out
 from holdem_env.cli.card_room.hints import hint
@@ -137,7 +137,7 @@ def test_a_hint_gives_the_hand_its_outs_and_advice_from_visible_cards_alone():
     assert text == hint_against("9h9c", "2d2h")
     assert "Your hand: ace high" in text
     assert "15 cards, 54% by the river" in text  # nine spades, three aces, three kings
-    assert f"{agents.load('heads-up').name} would:" in text
+    assert "heads-up-search would:" in text
 
 
 @pytest.mark.parametrize("players", [2, 6, 10])

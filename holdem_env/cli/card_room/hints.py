@@ -1,4 +1,4 @@
-"""A hint: the hand held, its outs, and what the default opponent would do."""
+"""A hint: the hand held, its outs, and what the strongest agent for the table would do."""
 
 import functools
 
@@ -17,7 +17,13 @@ from holdem_env.ranges.odds import outs
 
 _RARE = 0.005  # A move less likely than this would show as 0%.
 
-_adviser = functools.cache(agents.load)
+
+@functools.cache
+def _adviser(house: str) -> agents.Agent:
+    """The table's default opponent, which in no-limit also searches."""
+    if house == "heads-up":
+        return agents.load("heads-up-search")
+    return agents.Search(house) if house == "six-max" else agents.load(house)
 
 
 def hint(hand: Hand, symbols: bool) -> list[Text]:

@@ -11,7 +11,7 @@ PERSON = 0  # the seat of whoever is at the keyboard
 
 
 def house_agent(variant: str, players: int) -> str:
-    """The default opponent, which also gives the hints. The trained ones play only no-limit."""
+    """The default opponent. The trained ones play only no-limit."""
     if variant != "no-limit":
         return "tight-aggressive"
     return "heads-up" if players == 2 else "six-max"

@@ -31,9 +31,12 @@ _BY_ENDING = (
 )
 
 
-def compared(starts: Sequence[Start]) -> Sequence[Start]:
-    """The starts at which the solver is asked. They come first, and so are a fair sample."""
-    return starts[: _COMPARED.get(len(starts[0].board))] if starts else starts
+def compared(starts: Sequence[Start], board_size: int | None = None) -> Sequence[Start]:
+    """The starts at which the solver is asked. They come first, and so are a fair sample.
+
+    `board_size` is that of the spots, if the starts only lead to them.
+    """
+    return starts[: _COMPARED.get(board_size or len(starts[0].board))] if starts else starts
 
 
 def summed_leaks(

@@ -6,7 +6,7 @@ import numpy as np
 
 from holdem_env.agents.base import Agent
 from holdem_env.agents.loading import load
-from holdem_env.agents.whole_ranges import range_policy
+from holdem_env.agents.whole_ranges import likeness_to, range_policy
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import parse_move
 from holdem_env.encoding.views import Views
@@ -73,10 +73,7 @@ class Reference:
     def narrow(self, weights: np.ndarray, turn: RecordedTurn) -> np.ndarray:
         """A player's range after its move, by Bayes' rule."""
         (moves,), (probabilities,) = range_policy(self.agent_at(turn.hand), Views.of(turn.hand))
-        fits = (moves == turn.move) * 1.0
-        if turn.move > 0 and not fits.any():  # A size that it lacks goes to those nearby.
-            added = np.maximum(moves - max(turn.hand.bets), 0) / (turn.move - max(turn.hand.bets))
-            fits = np.minimum(added, 1 / np.maximum(added, 1)) ** 4
+        fits = likeness_to(turn.move, moves, max(turn.hand.bets))
         before = weights * probabilities.any(axis=0)  # The board rules out the rest.
         after = before * (fits @ probabilities)
         return (1 - STRAYS) * after / (after.sum() or 1) + STRAYS * before / (before.sum() or 1)

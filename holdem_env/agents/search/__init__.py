@@ -1,0 +1,1 @@
+"""An agent that solves the turn and the river as it meets them."""
