@@ -3,6 +3,8 @@
 import contextlib
 import io
 import logging
+import os
+import sys
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -52,14 +54,16 @@ def export(agent: ModelAgent, adapter: Adapter) -> bytes:
         faults.append(f"The export's probabilities differ from the module's by up to {gap:.2g}")
     raise InputError(
         f"Cannot export {quote(agent.name)} to ONNX. {faults[0].rstrip('.')}. Its forward must use "
-        "operations that torch.onnx knows, with no NumPy, and torch.where in place of an `if` on a tensor's "
-        "values. Any module can be shared as code: agents.load('folder/file.py:name')."
+        "operations that torch.onnx knows, with no NumPy or packed sequences, and torch.where in place "
+        "of an `if` on a tensor's values. Any module can be shared as code, as folder/file.py:name."
     )
 
 
 def _traced(adapter: Adapter, example: tuple[torch.Tensor, ...], any_batch: bool = True) -> Any:
     import onnx
 
+    if any(isinstance(each, torch.jit.ScriptModule) for each in adapter.modules()):
+        adapter = torch.jit.trace(adapter, example)  # The exporter's own trace cannot enter TorchScript.
     names, file = _names(example), io.BytesIO()
     axes = {name: {0: "batch"} for name in [*names["input_names"], *names["output_names"]] if any_batch}
     torch.onnx.export(adapter, example, file, dynamo=False, dynamic_axes=axes, opset_version=_OPSET, **names)  # type: ignore[arg-type]
@@ -94,13 +98,19 @@ def _names(example: tuple[torch.Tensor, ...]) -> dict[str, Any]:
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
     """The exporters warn of all that might go wrong. The comparison afterwards tells whether it did."""
-    level = logging.root.manager.disable
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
+        stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable(logging.ERROR)
-        try:
-            yield
-        finally:
-            logging.disable(level)
+        # A trace that fails prints its whole graph from C++, past Python's streams.
+        sys.stdout.flush()
+        nowhere = stack.enter_context(open(os.devnull, "wb"))
+        for stream in (1, 2):
+            stack.callback(os.close, original := os.dup(stream))
+            stack.callback(os.dup2, original, stream)
+            os.dup2(nowhere.fileno(), stream)
+        yield
 
 
 def _takes(adapter: Adapter, inputs: Inputs) -> bool:

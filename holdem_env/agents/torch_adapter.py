@@ -41,12 +41,13 @@ class _Part:
 
 @dataclasses.dataclass(frozen=True)
 class Form:
-    """The types in which a module takes its inputs."""
+    """The types and shapes in which a module takes its inputs."""
 
     whole_observations: bool = False
     in_dict: bool = False  # as PettingZoo gives them: {"observation": ..., "action_mask": ...}
     float_masks: bool = False
     float_starts: bool = False
+    time_axis: int | None = None  # of a recurrent module that takes sequences. A turn is a sequence of one.
 
 
 class Adapter(torch.nn.Module):
@@ -84,13 +85,16 @@ class Adapter(torch.nn.Module):
     ) -> tuple[torch.Tensor, ...]:
         if self._initial_state is None or state is None or episode_start is None:
             return (self.call(observation, action_mask, None, episode_start)[0],)
-        state = torch.where(episode_start[:, None], self._packed(self._initial_state(1)).to(state), state)
+        state = torch.where(episode_start[:, None], self._packed(self._initial_state(1), 1).to(state), state)
         output, after = self.call(observation, action_mask, self._unpacked(state), episode_start)
-        return output, self._packed(after)
+        return output, self._packed(after, _count(state))
 
     def call(self, observation: torch.Tensor, mask: torch.Tensor, state: Any, start: Any) -> tuple[Any, Any]:
         """Calls the module with a state in its own form, and picks the output and the state that it gives."""
         floats, form = self._weights().dtype, self.form
+        rows = _count(mask)
+        if form.time_axis is not None:
+            observation, mask, start = (part.unsqueeze(form.time_axis) for part in (observation, mask, start))
         observation = observation.to(torch.int64 if form.whole_observations else floats)
         mask = mask.to(floats) if form.float_masks else mask
         given = {
@@ -108,7 +112,7 @@ class Adapter(torch.nn.Module):
             **{key: value for key, value in values.items() if isinstance(key, str)},
         )
         others, after = _split_off_state(result, count)
-        return self._output_among(others, len(mask) if not _is_exporting() else None), after
+        return self._output_among(others, rows), after
 
     def _output_among(self, results: Sequence[Any], rows: int | None) -> torch.Tensor:
         results = [
@@ -116,12 +120,12 @@ class Adapter(torch.nn.Module):
         ]
         tensors = [each for each in results if isinstance(each, torch.Tensor)]
         for tensor in tensors:
-            if tensor.ndim == 2 and tensor.shape[1] == self.width and (rows is None or len(tensor) == rows):
-                return tensor.float()
-        given = [tuple(tensor.shape) for tensor in tensors] or [type(each).__name__ for each in results]
+            if tensor.shape[-1:] == (self.width,) and (rows is None or tensor.numel() == rows * self.width):
+                return tensor.reshape(-1, self.width).float()
+        given = [str(tuple(tensor.shape)) for tensor in tensors] or [type(each).__name__ for each in results]
         raise InputError(
             f"It must return a tensor of the shape {(rows, self.width)}, and gave "
-            f"{', '.join(map(str, given))}. Give the actions, bet_sizes and variant that it was trained with."
+            f"{', '.join(given)}. Give the actions, bet_sizes and variant that it was trained with."
         )
 
     def _weights(self) -> torch.Tensor:
@@ -133,9 +137,9 @@ class Adapter(torch.nn.Module):
         """Whether it computes as an ONNX file of ours does: in float32, on the CPU."""
         return self._weights().is_cpu and self._weights().dtype == torch.float32
 
-    def _packed(self, state: Any) -> torch.Tensor:
+    def _packed(self, state: Any, count: int | None) -> torch.Tensor:
         parts, tensors = tree_leaves(self._layout), tree_leaves(state)
-        if len(parts) != len(tensors) or not all(map(_fits, parts, tensors)):
+        if len(parts) != len(tensors) or not all(map(_fits, parts, tensors, itertools.repeat(count))):
             raise InputError(
                 "It must return its next state last, in the shapes of the state that it takes. A state "
                 "cannot grow."
@@ -187,9 +191,9 @@ def evaluating(module: torch.nn.Module) -> Iterator[None]:
             each.training = True
 
 
-def _is_exporting() -> bool:
-    """Whether a graph is being made, in which a `len` would fix the size of the batch."""
-    return torch.jit.is_tracing() or torch.compiler.is_compiling()
+def _count(batch: torch.Tensor) -> int | None:
+    """Its rows, or None while a graph is being made, in which a `len` would fix the size of the batch."""
+    return None if torch.jit.is_tracing() or torch.compiler.is_compiling() else len(batch)
 
 
 def _split_off_state(result: Any, count: int) -> tuple[list[Any], Any]:
@@ -206,14 +210,22 @@ def _split_off_state(result: Any, count: int) -> tuple[list[Any], Any]:
         return results, None
     if len(results) < 2:
         raise InputError("It takes a state, so it must return its next state after its output.")
+    if len(results) > count + 1 and _is_value(results[-1]) and not _is_value(results[-2]):
+        results.pop()
     if count == 1 or isinstance(results[-1], tuple | list):
         return results[:-1], results[-1]
     return results[:-count], tuple(results[-count:])
 
 
-def _fits(part: _Part, tensor: Any) -> bool:
-    is_like = isinstance(tensor, torch.Tensor) and tensor.ndim == len(part.shape) + 1
-    return is_like and tuple(tensor.transpose(0, part.batch_axis).shape[1:]) == part.shape
+def _is_value(result: Any) -> bool:
+    """Whether it is one number for each row, as a critic gives."""
+    return isinstance(result, torch.Tensor) and (result.ndim == 1 or result.shape[-1:] == (1,))
+
+
+def _fits(part: _Part, tensor: Any, count: int | None) -> bool:
+    if not isinstance(tensor, torch.Tensor) or tensor.ndim != len(part.shape) + 1:
+        return False
+    return count is None or tensor.transpose(0, part.batch_axis).shape == (count, *part.shape)
 
 
 def _layout_of(state_for: InitialState) -> Any:
@@ -238,29 +250,44 @@ def _zeros(layout: Any, rows: int) -> Any:
     )
 
 
+def unwrapped(module: Any) -> torch.nn.Module:
+    """The module inside those that compile it or spread it over devices, and that hide its signature."""
+    if isinstance(module, torch.nn.DataParallel | torch.nn.parallel.DistributedDataParallel):
+        return unwrapped(module.module)
+    return unwrapped(module._orig_mod) if hasattr(module, "_orig_mod") else module
+
+
 def arguments_of(module: torch.nn.Module, inputs: Sequence[str] | None) -> dict[int | str, str]:
     """What each argument of a module's `forward` gets: `inputs` in order, or what the names ask for."""
     if inputs is not None:
         if isinstance(inputs, str) or not isinstance(inputs, Sequence):
             raise InputError(f"inputs must be a list such as ['observation', 'state'], not {quote(inputs)}.")
         return {index: one_of("input", kind, ARGUMENT_NAMES) for index, kind in enumerate(inputs)}
-    if isinstance(module, torch.jit.ScriptModule):  # Its `forward` has a schema, and no signature.
-        _, _, *rest = module.forward.schema.arguments
-        later = [(each.name, not each.has_default_value()) for each in rest]
-    else:
-        _, *rest = inspect.signature(module.forward).parameters.values()
-        named = (each for each in rest if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD))
-        later = [(each.name, each.default is each.empty) for each in named]
-    arguments: dict[int | str, str] = {0: "observation"}
-    for name, is_required in later:
-        if kind := next((kind for kind, names in ARGUMENT_NAMES.items() if name in names), None):
-            arguments[name] = kind
-        elif is_required:
+    later = _later_arguments(module)
+    kinds = {name: kind for kind, names in ARGUMENT_NAMES.items() for name in names}
+    arguments: dict[int | str, str] = {
+        0: "observation",
+        **{name: kinds[name] for name in later if name in kinds},
+    }
+    # If its state is optional and goes unnoticed, a recurrent module plays on with no memory.
+    has_cells = any(isinstance(each, torch.nn.RNNBase | torch.nn.RNNCellBase) for each in module.modules())
+    may_hide_state = has_cells and "state" not in arguments.values()
+    for name, is_required in later.items():
+        if name not in kinds and (is_required or may_hide_state):
             raise InputError(
                 f"Its forward takes {quote(name)}, and that name does not tell what to give it. List what "
-                f"forward takes, in order, from {', '.join(ARGUMENT_NAMES)}: inputs=['observation', 'state']."
+                f"forward gets, in order, from {', '.join(ARGUMENT_NAMES)}: inputs=['observation', 'state']."
             )
     return arguments
+
+
+def _later_arguments(module: Any) -> dict[str, bool]:
+    """The names of those after the observation, and whether each is required."""
+    if hasattr(module.forward, "schema"):  # TorchScript has that in place of a signature.
+        return {each.name: not each.has_default_value() for each in module.forward.schema.arguments[2:]}
+    later = list(inspect.signature(module.forward).parameters.values())[1:]
+    named = (each for each in later if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD))
+    return {each.name: each.default is each.empty for each in named}
 
 
 def fitted_adapter(
@@ -277,19 +304,22 @@ def fitted_adapter(
             "It has an initial_state, but takes no state. Say where: inputs=['observation', 'state']."
         )
     is_whole, has_starts = probe.observation.dtype.kind in "iu", "episode_start" in arguments.values()
-    for choices in itertools.product({False, is_whole}, (False, True), (False, True), {False, has_starts}):
+    either, time_axes = (False, True), (None, 1, 0) if is_recurrent else (None,)
+    options = either[: 1 + is_whole], either, either, either[: 1 + has_starts], time_axes
+    for choices in itertools.product(*options):
         try:
             with evaluating(module):
                 adapter = Adapter(module, arguments, width, Form(*choices), initial_state)
                 if is_recurrent and initial_state is None:
                     adapter = _with_zero_state(adapter, probe)
             adapter.run(probe._replace(state=np.zeros((len(probe.state), adapter.state_size), np.float32)))
-        except InputError:  # The module took this form, and the fault lies elsewhere.
-            raise
         except Exception as error:
             errors.append(error)
         else:
             return adapter
+    for refusal in errors:
+        if isinstance(refusal, InputError):  # The module took that form, and the fault lies elsewhere.
+            raise refusal
     given = f"Given {', '.join(arguments.values())}, with observations of the shape {probe.observation.shape}"
     remedy = "Give the observation that it was trained on, and inputs= if forward takes other things."
     if is_recurrent and initial_state is None:

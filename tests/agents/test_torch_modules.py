@@ -1,4 +1,5 @@
 import copy
+import functools
 import re
 
 import gymnasium
@@ -81,6 +82,28 @@ def test_a_recurrent_module_has_a_state_for_each_seat_of_each_table(both, kind, 
             )
     assert 40 < recalled < 110
     assert [(agent.stateful, agent.forgets_each_hand) for agent in pair] == [(True, memory == "hand")] * 2
+
+
+class Sequences(Recurrent):
+    """Takes whole sequences, as in training, and returns its value after its state."""
+
+    def __init__(self, batch_first):
+        super().__init__(functools.partial(nn.GRU, batch_first=batch_first))
+
+    def forward(self, observations, hidden=None):
+        outputs, hidden = self.layer(observations, hidden)
+        return 10 * self.head(outputs), hidden, outputs[..., :1]
+
+
+@pytest.mark.parametrize("batch_first", [False, True])
+def test_a_wrapped_module_of_sequences_gets_one_turn_at_a_time(both, batch_first):
+    module, plain = Sequences(batch_first), Recurrent(nn.GRU)
+    plain.load_state_dict(module.state_dict())
+    pair, reference = both(nn.DataParallel(module)), agents.from_torch(plain)
+    for views, _ in turns(6, 5):
+        expected = reference.policy(views)[1]
+        for agent in pair:
+            assert agent.policy(views)[1] == pytest.approx(expected, abs=1e-5)
 
 
 class Cell(nn.Module):
@@ -166,6 +189,12 @@ def test_a_module_in_double_precision_stays_so(both):
     assert module.weight.dtype == torch.float64
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_torchscript_module_is_exported(both):
+    module = torch.jit.script(nn.Linear(320, 9))
+    assert_play_as(both(module), lambda x, _: module(x), count=2)
+
+
 def test_the_agent_follows_its_module_and_a_copy_does_not():
     module, hand = nn.Linear(320, 9), Hand(seed=0)
     agent = agents.from_torch(module)
@@ -194,6 +223,11 @@ def test_an_export_that_plays_otherwise_is_not_written(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+class HidesState(Recurrent):
+    def forward(self, x, carried=None):
+        return super().forward(x, carried)
+
+
 class Unnamed(nn.Linear):
     def forward(self, x, extra):
         return super().forward(x)
@@ -216,6 +250,7 @@ STATE = {"inputs": ["observation", "state"]}
         (nn.Linear(320, 9), {"output": "actions"}, "is for continuous actions"),
         (nn.Linear(320, 9), {"memory": "series"}, "Choose from: episode, hand"),
         (nn.Linear(320, 9), {"initial_state": torch.zeros(1, 4)}, "a function of the batch's size"),
+        (HidesState(), {}, "Its forward takes 'carried'"),
         (Unnamed(320, 9), {}, "Its forward takes 'extra'"),
         (Calls(lambda f, x: f(x).softmax(1)), {}, "seems to return probabilities"),
         (Calls(lambda f, x: f(x) * torch.nan), {}, "NaN"),
