@@ -31,7 +31,7 @@ from holdem_env.core.table import (
 )
 from holdem_env.encoding.context import Context, new_tallies
 from holdem_env.encoding.hidden_cards import deal_hidden_cards, weights_by_seat
-from holdem_env.encoding.text import describe
+from holdem_env.encoding.text import TEXT_VERSION, describe
 from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
 from holdem_env.support.jit import bind, kernel
 
@@ -218,21 +218,24 @@ class Views:
         deal_hidden_cards(record, rules.shape, weights, dealt_from, checked_generator("seed", seed))
         return Hand.from_record(rules, record, earlier_moves)
 
-    def text(self, index: int = 0) -> str:
+    def text(self, index: int = 0, version: int = 1) -> str:
         """Puts one view in words, for a language model.
 
         Args:
             index: Which view.
+            version: The wording. Version 2 also says which cards came on which street, and calls a street's
+                first wager a bet.
 
         Returns:
             A few lines that end with the seat's choices.
 
         Raises:
-            InputError: There is no such view.
+            InputError: There is no such view, or no such version.
         """
         index = whole_number("index", index, -len(self), len(self) - 1)
+        version = whole_number("The text's version", version, 1, TEXT_VERSION)
         tables, rows, seats = self._seen
-        return describe(tables[rows[index]], seats[index], self._hole[index])
+        return describe(tables[rows[index]], seats[index], self._hole[index], version)
 
     def _field(self, name: str) -> np.ndarray:
         return _frozen(self._seen.tables[name][self._seen.rows])

@@ -1,0 +1,201 @@
+"""An agent made from a function of a prompt."""
+
+import collections
+import dataclasses
+import functools
+import os
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from holdem_env.agents.base import Agent, check_views
+from holdem_env.agents.language.calls import Batch
+from holdem_env.agents.language.journal import Call, Journal, hash_of
+from holdem_env.agents.language.replies import Situation, read_reply
+from holdem_env.agents.language.statements import UnusableReply
+from holdem_env.agents.turns import or_default
+from holdem_env.core.moves import CHECK, FOLD, NO_MOVE
+from holdem_env.core.rules import Rules
+from holdem_env.encoding.views import Views, seen_of
+from holdem_env.support.errors import AgentError, InputError, quote, real_number, whole_number
+
+TEXT_VERSION = 2  # of the prompts
+INSTRUCTION = (
+    "You are playing poker, and it is your turn. Amounts are chips, and a seat's bet is what it has put in "
+    "on this street. You may think first. End your reply with a line that holds only your move."
+)
+_COUNTING = threading.Lock()
+
+
+class TextAgent(Agent):
+    """Plays what a language model replies. `from_text` makes one.
+
+    Attributes:
+        calls: How many calls of the function have been answered.
+        reused: How many replies came from the journal instead.
+        replaced_moves: How many moves were replaced, because no reply could be used.
+    """
+
+    stateful = True  # Every call has a price, so it is asked about real turns only.
+    forgets_each_hand = True  # Each prompt stands alone, so deals may be duplicated.
+
+    def __init__(
+        self,
+        _ask: Callable[[str], Any],
+        _new_batch: Callable[[], Batch],
+        _retries: int,
+        _journal: Journal | None,
+    ) -> None:
+        self._ask, self._new_batch, self._retries, self._journal = _ask, _new_batch, _retries, _journal
+        self.name = self._default_name = "language-model"
+        self.calls = self.reused = self.replaced_moves = 0
+        self._faults: dict[int, str] = {}  # by view of the latest batch: why its move was replaced
+        self._begin_run(0, False)
+
+    def _begin_run(self, player: int, plays_push_fold: bool) -> None:
+        self._player, self._plays_push_fold = player, plays_push_fold
+        self._repeats = collections.Counter[str]()
+
+    def check_rules(self, rules: Rules) -> None:
+        """Refuses a game that the journal is not of.
+
+        Args:
+            rules: The table's settings.
+
+        Raises:
+            InputError: The journal is of another game.
+        """
+        if self._journal:
+            self._journal.read()
+            self._journal.expect({"text_version": TEXT_VERSION, "variant": rules.variant})
+            self._journal.expect({f"rules.{name}": value for name, value in dataclasses.asdict(rules).items()})
+
+    def policy(self, views: Views) -> tuple[np.ndarray, None]:
+        """Asks the model about each view.
+
+        Args:
+            views: Views of seats that are due.
+
+        Returns:
+            A legal move for each view, and None, since the probabilities are not known.
+
+        Raises:
+            InputError: A seat is not due.
+            AgentError: The function gave something other than text.
+            TimeoutError: A call took too long. Any error of the function is passed on too.
+        """
+        check_views(views)
+        for index in np.flatnonzero(~views.is_due):
+            raise InputError(f"The seat of view {index} is not due, so there is nothing to ask.")
+        (tables, rows, _), batch = seen_of(views), self._new_batch()
+        jobs, repeats = [], collections.Counter[str]()
+        for index, row in enumerate(rows):
+            situation = Situation.of(tables[row])
+            lines = self._lines(views.text(index, TEXT_VERSION), situation)
+            turn = hash_of("\n".join(lines))
+            call = Call(self._player, turn, self._repeats[turn] + repeats[turn], 0)
+            repeats[turn] += 1
+            jobs.append(functools.partial(self._decide, batch, call, lines, situation))
+        decided = batch.run(jobs)
+        if self._journal:  # Only now, so that a batch that failed gets its replies back when it is tried again.
+            self._repeats.update(repeats)
+        self._faults = {index: fault for index, (_, fault) in enumerate(decided) if fault}
+        is_first = self._faults and not self.replaced_moves
+        self.replaced_moves += len(self._faults)
+        if is_first:
+            warnings.warn(
+                f"A move of {quote(self.name)} was replaced by a check or a fold: "
+                f"{next(iter(self._faults.values()))}. This is said once.",
+                stacklevel=2,
+            )
+        return or_default(views, np.array([move for move, _ in decided], np.int64)), None
+
+    def _lines(self, text: str, situation: Situation) -> list[str]:
+        *state, choices = text.splitlines()
+        if self._plays_push_fold and situation.max_raise_to:
+            choices = f"Your move: {'fold' if situation.to_call else 'check'}, all-in."
+        return [INSTRUCTION, "", *state, choices]
+
+    def _decide(self, batch: Batch, call: Call, lines: list[str], situation: Situation) -> tuple[int, str]:
+        """The move, or `NO_MOVE` and the reason."""
+        prompt = "\n".join(lines)
+        for attempt in range(self._retries + 1):
+            reply = self._reply(batch, call._replace(attempt=attempt), prompt)
+            try:
+                return self._checked(read_reply(reply, situation), situation), ""
+            except UnusableReply as error:
+                fault = f"the reply {quote(reply)} could not be used, because {error}"
+                again = f"Your last reply could not be used, because {error}. Reply with one move only."
+                prompt = "\n".join([*lines[:-1], again, lines[-1]])
+        return NO_MOVE, fault
+
+    def _checked(self, move: int, situation: Situation) -> int:
+        if self._plays_push_fold and situation.max_raise_to:
+            if move not in (FOLD, CHECK, situation.max_raise_to):
+                raise UnusableReply("in this game every bet must be all-in")
+        return move
+
+    def _reply(self, batch: Batch, call: Call, prompt: str) -> str:
+        if self._journal and call in self._journal.replies:
+            with _COUNTING:
+                self.reused += 1
+            return self._journal.replies[call]
+        reply = batch.call(self._ask, prompt)
+        if not isinstance(reply, str | None):  # Clients give None for a refusal, or a reply that was cut off.
+            raise AgentError(
+                f"The function of {quote(self.name)} must return the text of the reply, not a "
+                f"{type(reply).__name__}."
+            )
+        with _COUNTING:
+            self.calls += 1
+        return self._journal.keep(call, prompt, reply or "") if self._journal else reply or ""
+
+
+def from_text(
+    ask: Callable[[str], Any],
+    *,
+    concurrency: int = 8,
+    journal: str | os.PathLike[str] | None = None,
+    retries: int = 2,
+    timeout: float = 600,
+    name: str | None = None,
+) -> TextAgent:
+    """An agent from `ask(prompt) -> free text`, such as a call of a language model.
+
+    It is asked about real turns only. If no reply to a turn holds one legal move, the agent checks or folds,
+    and the move is counted and marked as replaced.
+
+    >>> from holdem_env import Hand
+    >>> from_text(lambda prompt: "I won't fold. **I raise to 3bb.**").strategy(Hand())
+    {'raise 60': 1.0}
+
+    Args:
+        ask: A plain or an async function. An error that it raises stops the run.
+        concurrency: The most calls at once. Give 1 for a plain function that is not safe in threads.
+        journal: A file that keeps every reply. A run that is started again with it resumes, and makes no
+            finished call twice.
+        retries: How many more times to ask after a reply that cannot be used.
+        timeout: The seconds after which a call counts as hung, which stops the run.
+        name: The agent's name in results.
+
+    Returns:
+        The agent.
+
+    Raises:
+        InputError: An argument is not valid, or `journal` names a file that holds something else.
+    """
+    if not callable(ask):
+        raise InputError(f"from_text takes a function of a prompt, not a {type(ask).__name__}.")
+    limits = whole_number("concurrency", concurrency, 1, 4096), real_number("timeout", timeout, 0.001, 10**6)
+    agent = TextAgent(
+        ask,
+        functools.partial(Batch, *limits, finishes_calls=journal is not None),
+        whole_number("retries", retries, 0, 100),
+        None if journal is None else Journal(journal),
+    )
+    if name is not None:
+        agent.name = str(name)
+    return agent
