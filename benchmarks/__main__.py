@@ -22,6 +22,7 @@ TOPICS = (
     "equity",
     "histories",
     "evaluation",
+    "language",
     "onnx_agents",
     "lbr",
     "solver",

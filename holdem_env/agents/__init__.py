@@ -4,6 +4,7 @@ from holdem_env.agents.base import Agent
 from holdem_env.agents.dials import styled
 from holdem_env.agents.dominated import drop_dominated
 from holdem_env.agents.functions import from_function
+from holdem_env.agents.language.agent import TextAgent, from_text
 from holdem_env.agents.loading import BUILT_IN, load
 from holdem_env.agents.network import Network
 from holdem_env.agents.outside import from_acpc
@@ -29,12 +30,14 @@ __all__ = [
     "Population",
     "RangePolicy",
     "Search",
+    "TextAgent",
     "TorchAgent",
     "choose_move",
     "drop_dominated",
     "from_acpc",
     "from_function",
     "from_sb3",
+    "from_text",
     "from_torch",
     "load",
     "population",

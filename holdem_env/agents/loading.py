@@ -17,7 +17,7 @@ from holdem_env.agents.populations import STYLE_NAMES, from_style_name
 from holdem_env.agents.shipped import NEWEST, SHIPPED, TRAINED, with_version
 from holdem_env.agents.simple import Random
 from holdem_env.agents.torch_agent import is_module
-from holdem_env.agents.user_code import made_by, names_code
+from holdem_env.agents.user_code import made_by, names_code, without_keys
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import BuiltInEncoder, Encoder
 from holdem_env.support.errors import InputError, quote, unknown
@@ -197,8 +197,8 @@ def _from_code(
     """An agent, a class or a function that makes one, or a function for `from_function`."""
     found, is_policy_function = made_by(text, arguments)
     if is_policy_function:
-        return FunctionAgent(found, observation or "vector", checked_menu(actions), text)
+        return FunctionAgent(found, observation or "vector", checked_menu(actions), without_keys(text))
     agent = _as_agent(found)
     if agent.name == getattr(found, "_default_name", type(found).__name__):
-        agent.name = text
+        agent.name = without_keys(text)
     return agent

@@ -18,6 +18,19 @@ _NAME = r"[^\W\d][\w.]*"
 _REFERENCE = re.compile(
     rf"(?:(?P<file>.+?\.py)|(?P<module>{_NAME})):(?P<name>{_NAME})(?P<call>\(.*)?", re.DOTALL
 )
+_KEY = re.compile(
+    r"""((?:key|token|secret|password) ?= ?|\bBearer |://(?=[^/\s]*@))('[^']*'|"[^"]*"|[^\s'"&@)]+)""",
+    re.IGNORECASE,
+)
+
+
+def without_keys(text: str) -> str:
+    """Such a text as results may show it.
+
+    >>> print(without_keys("bot.py:make(api_key='sk-1', url='https://me:pw@host/v1?token=abc', tokens=9)"))
+    bot.py:make(api_key=***, url='https://***@host/v1?token=***', tokens=9)
+    """
+    return _KEY.sub(r"\1***", text) if "(" in text else text
 
 
 def names_code(source: object) -> bool:
@@ -56,7 +69,9 @@ def made_by(text: str, arguments: Mapping[str, Any]) -> tuple[Any, bool]:
             return found(*positional, **keywords), False
         return functools.partial(found, **keywords) if keywords else found, True
     except (Exception, SystemExit) as error:  # A script that parses its flags on import exits.
-        raise InputError(f"Cannot load the agent {text!r}: {type(error).__name__}: {error}") from error
+        raise InputError(
+            f"Cannot load the agent {without_keys(text)!r}: {type(error).__name__}: {error}"
+        ) from error
 
 
 def _imported(file: str | None, module: str | None, name: str) -> Any:

@@ -1,6 +1,7 @@
 """An agent's policy for every holding at a public spot, from as few questions as give the same answers."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,10 +82,14 @@ def holdings_at(views: Views) -> np.ndarray:
 class RangeAsker:
     """Asks an agent about whole ranges, and keeps what it works out for the latest boards.
 
-    `voice` is asked in the agent's place, where a caller has wrapped it in checks.
+    `voice` is asked in the agent's place, where a caller has wrapped it in checks. `count` is told of
+    the questions that do not go through a voice, before they are asked.
     """
 
-    def __init__(self, agent: Agent, voice: Policy | None = None) -> None:
+    def __init__(
+        self, agent: Agent, voice: Policy | None = None, count: Callable[[int], object] | None = None
+    ) -> None:
+        self._count = count
         self._agent, self._voice, self._encoder = agent, voice or agent, encoder_of(agent)
         self._split = agent._split() if self._encoder and isinstance(agent, Network) else None
         self._boards: dict[tuple[int, ...], _Board] = {}
@@ -97,6 +102,8 @@ class RangeAsker:
         of_spot, groups = pairs[:, :count]
         views = imagined(spots, of_spot, board.holes.take(groups, axis=0))
         questions = Questions(of_spot, numbers, views)
+        if self._count and (self._split or self._voice is self._agent):
+            self._count(count)
         if self._split is None or board.card_sums is None:
             return questions, self._ask_in_batches(views)
         assert isinstance(self._agent, Network)
@@ -134,7 +141,7 @@ class RangeAsker:
         return whole
 
 
-def range_policy(agent: Any, spots: Views) -> RangePolicy:
+def range_policy(agent: Any, spots: Views, *, count: Callable[[int], object] | None = None) -> RangePolicy:
     """Gives an agent's probabilities for every holding at each of some public spots.
 
     The answers are those of `agent.policy(spot.with_hole(...))`, but come several times as fast from a
@@ -149,6 +156,7 @@ def range_policy(agent: Any, spots: Views) -> RangePolicy:
     Args:
         agent: Anything that `agents.load` takes. It must have no memory.
         spots: Views of one variant, whose seats are due to bet. Their own hole cards make no difference.
+        count: A function that is given the number of views, each time before the agent is asked about some.
 
     Returns:
         The moves and their probabilities. Holdings are in the order of `holdem_env.ranges.holdings.HOLDINGS`,
@@ -166,7 +174,7 @@ def range_policy(agent: Any, spots: Views) -> RangePolicy:
         raise InputError("range_policy takes one or more spots, all of the same variant.")
     for row in np.flatnonzero(~spots.is_due | (tables["phase"][rows] != BETTING)):
         raise InputError(f"The seat of view {row} is not due to bet, so it has no policy there.")
-    asker, wanted = RangeAsker(agent), np.ones((len(spots), len(holdings_at(spots))), bool)
+    asker, wanted = RangeAsker(agent, count=count), np.ones((len(spots), len(holdings_at(spots))), bool)
     starts, parts = np.flatnonzero(np.diff(spots.board, axis=0, prepend=52).any(axis=1)).tolist(), []
     for start, end in itertools.pairwise([*starts, len(spots)]):
         questions, answer = asker.ask(spots[start:end], wanted[start:end])

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from holdem_env.cli.flags import AsJson, game_flags
+from holdem_env.cli.flags import AsJson, QuestionBudget, game_flags
 from holdem_env.cli.output import (
     counted,
     plain,
+    print_extra_questions,
     print_json,
     print_table,
     print_warnings,
@@ -64,6 +65,7 @@ def command(
         bool, _Option("--round-robin", help="Play every pair, and rank the agents.")
     ] = False,
     stats: Annotated[bool, _Option("--stats", help="Show how each agent plays.")] = False,
+    question_budget: QuestionBudget = None,
     as_json: AsJson = False,
     csv: Annotated[Path | None, _Option(metavar="FILE", help="Write the result as CSV.")] = None,
     report: ReportFile = None,
@@ -100,6 +102,7 @@ def command(
         _check_plot(plot, settings, round_robin)
     settings |= dict(hands=hands, until=until, seed=seed, estimator=estimator, duplicate=duplicate)
     settings |= dict(details=stats or report is not None, record=record, progress=True)
+    settings["question_budget"] = question_budget
     if matches is not None:
         settings["matches"] = matches
     settings["options"] = dict(button=button, hole=_entries(hole), board=board, moves=_entries(moves))
@@ -120,6 +123,8 @@ def command(
                 (_print_round_robin if round_robin else _print_rates)(result)
                 if stats:
                     _print_statistics(result.agents)
+                for agent in result.agents:
+                    print_extra_questions(agent.name, agent.extra_questions)
             print_warnings(result.warnings, as_json)
             for agent in result.agents:
                 warn_of_illegal_moves(agent.name, agent.illegal_moves, agent.decisions)

@@ -14,6 +14,12 @@ from holdem_env.support.errors import InputError, quote
 from holdem_env.support.settings import Setting, declared
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+QuestionBudget = Annotated[
+    int | None,
+    typer.Option(
+        help="The most extra questions for an agent, about cards that it does not hold.  [default: any]"
+    ),
+]
 Command = Callable[..., None]
 
 _COMMANDS_CHOOSE = ("num_players", "showdown")  # Their defaults depend on the command.

@@ -47,6 +47,14 @@ def print_warnings(warnings: Iterable[str], as_json: bool) -> None:
         (say if as_json else print)(f"Warning: {warning}")
 
 
+def print_extra_questions(name: str, questions: int) -> None:
+    """Says how many views an agent was asked about beyond its real turns, if any."""
+    if questions:
+        print(
+            plain(f"{name} was asked {counted(questions, 'extra question')}. --question-budget limits them.")
+        )
+
+
 def warn_of_illegal_moves(name: str, illegal_moves: int, decisions: int) -> None:
     """Says how many of an agent's moves were replaced, if any were."""
     if illegal_moves:

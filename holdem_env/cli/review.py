@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from holdem_env.cli.flags import AsJson
+from holdem_env.cli.flags import AsJson, QuestionBudget
 from holdem_env.cli.output import counted, plain, print_json, print_warnings, say
 from holdem_env.cli.stopping import result_so_far
 
@@ -31,6 +31,7 @@ def command(
     ] = "turn",
     until: Annotated[float, typer.Option(help="Solve to this exploitability, in percent of the pot.")] = 1.0,
     workers: Annotated[str, typer.Option(help="A number of processes, or all.")] = "1",
+    question_budget: QuestionBudget = None,
     as_json: AsJson = False,
 ) -> None:
     """Price recorded heads-up decisions on the turn and the river, against the solver.
@@ -50,6 +51,7 @@ def command(
             until=until,
             workers=int(workers) if workers.isdecimal() else workers,
             progress=True,
+            question_budget=question_budget,
         )
 
     with result_so_far(measure) as result:
@@ -92,5 +94,6 @@ def _summary(result: "Review") -> Iterator[str]:
     if result.unread:
         yield f"Hands or files that could not be read: {len(result.unread):,}. holdem replay lists them."
         yield from (f"  {problem}" for problem in result.unread[:_UNREAD])
+    yield f"The reference was asked {counted(result.extra_questions, 'extra question')}."
     yield "The prices assume this:"
     yield from (f"  {sentence}" for sentence in result.assumes)

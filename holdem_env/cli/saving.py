@@ -49,11 +49,15 @@ def save_report(context: typer.Context, path: Path, page: dict[str, Any], seed: 
 
 def command_line(context: typer.Context, **resolved: object) -> str:
     """The command as it would be typed again. `resolved` holds what was left to chance, such as the seed."""
+    from holdem_env.agents.user_code import without_keys
+
     words, values = ["holdem", str(context.info_name)], context.params | resolved
     for parameter in context.command.params:
         value = values.get(parameter.name or "")
         if parameter.param_type_name == "argument":
-            words += map(str, value if isinstance(value, list | tuple) else [value])
+            words += (
+                without_keys(str(one)) for one in (value if isinstance(value, list | tuple) else [value])
+            )
         elif value is True and parameter.default is not True:
             words.append(parameter.opts[0])
         elif value is False:

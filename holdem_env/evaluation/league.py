@@ -11,8 +11,11 @@ import numpy as np
 
 from holdem_env.core.versions import version_columns
 from holdem_env.evaluation.arena.players import Player, listed, load_players
+from holdem_env.evaluation.arena.records import Record
+from holdem_env.evaluation.budget import checked_budget
 from holdem_env.evaluation.plan import make_plan, open_record, plain_settings
 from holdem_env.evaluation.results import AgentResult, Evaluation, Example, as_csv, versions_entry
+from holdem_env.evaluation.resuming import journals_of, progress_label, resumed
 from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.example_hands import EXAMPLES, ArenaExamples
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
@@ -43,6 +46,7 @@ class Standing:
     decisions: int
     illegal_moves: int
     statistics: Statistics | None = dataclasses.field(default=None, repr=False)
+    extra_questions: int = 0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -118,6 +122,7 @@ def round_robin(
     record: str | os.PathLike[str] | None = None,
     progress: bool = False,
     options: Mapping[str, Any] | None = None,
+    question_budget: int | None = None,
     **settings: Any,
 ) -> RoundRobin:
     """Plays every pair of agents, and ranks them by who beats whom.
@@ -135,6 +140,7 @@ def round_robin(
         record: A PHH file to which every hand is added.
         progress: Whether to show a progress bar.
         options: The spot from which every episode starts, as in `evaluate`.
+        question_budget: The most extra questions for each agent, as in `evaluate`, over all its pairs.
         **settings: The game's settings, as the environments take them.
 
     Returns:
@@ -156,16 +162,19 @@ def round_robin(
             "agents at one table."
         )
     plan = make_plan(2, hands, None, until, seed, estimator, duplicate, settings, options)
-    players = load_players(sources, plan.game)
+    budget = checked_budget(question_budget)
+    players = load_players(sources, plan.game, budget)
+    plan = resumed(plan, players, seed is not None)
     plan.duplicates_for(players)  # Refuses an agent with memory now, and not when its first pair comes up.
     heads_up = plan.game.num_players == 2
     pairing = itertools.combinations if heads_up else itertools.permutations
     pairs = list(pairing(range(len(players)), 2))
     kept = ArenaStatistics(players) if details else None
     writer = open_record(record)
+    hands_file = writer and Record(writer, journals_of(players))
     results: dict[tuple[int, ...], Evaluation] = {}
     examples: dict[tuple[int, ...], ArenaExamples] = {}
-    with progress_bar("Round robin", progress) as report:
+    with progress_bar(progress_label("Round robin", players), progress) as report:
         try:
             for number, pair in enumerate(pairs):
                 # Each pair has deals of its own, so that the errors of an agent's results are independent.
@@ -173,8 +182,12 @@ def round_robin(
                 own_plan = dataclasses.replace(plan, seed=own_seed)
                 if kept:
                     kept.examples = examples[pair] = ArenaExamples(max(EXAMPLES // len(pairs), 2))
+                if budget:  # Each of an agent's pairs adds a share of its budget.
+                    for index in pair:
+                        meets = [index in other for other in pairs]
+                        players[index].questions.most = budget * sum(meets[: number + 1]) // sum(meets)
                 run = Evaluator(own_plan, [players[i] for i in pair], kept)
-                run.play(functools.partial(_report_pair, report, number, len(pairs)), writer)
+                run.play(functools.partial(_report_pair, report, number, len(pairs)), hands_file)
                 if run.groups >= MIN_GROUPS:
                     results[pair] = run.result(with_details=False)
                 if stopped_by := run.stopped_by:
@@ -245,9 +258,8 @@ def _standing(
     # Heads-up this is the same rate, but pooled hands would count the gaps between opponents as luck.
     if statistics and player.game.num_players == 2:
         statistics = dataclasses.replace(statistics, bb_per_100=rate, ci95=ci95)
-    return Standing(
-        player.name, place, rate, ci95, *raw, beaten, player.decisions, player.illegal_moves, statistics
-    )
+    counts = player.decisions, player.illegal_moves
+    return Standing(player.name, place, rate, ci95, *raw, beaten, *counts, statistics, player.questions.asked)
 
 
 def _mean(rates: list[tuple[float, float]]) -> tuple[float | None, float | None]:

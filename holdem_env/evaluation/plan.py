@@ -33,6 +33,7 @@ _KEYWORDS = (
     "record",
     "progress",
     "options",
+    "question_budget",
 )
 
 

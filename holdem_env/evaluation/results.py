@@ -37,12 +37,13 @@ class AgentResult:
         estimator: The estimator that was used.
         seats: How many seats the agent filled.
         decisions: How many moves it made.
-        illegal_moves: How many of those were illegal, and were replaced.
+        illegal_moves: How many of those were illegal or could not be read, and were replaced.
         win_share: The share of whole matches that its seats won, if matches were played.
         win_share_ci95: The half-width of that share's interval.
         statistics: How it plays, with `details=True`.
         prize: The mean prize of one of its seats, if tournaments with payouts were played.
         prize_ci95: The half-width of that mean's interval.
+        extra_questions: How many views it was asked about beyond its decisions, for AIVAT and for charts.
     """
 
     name: str
@@ -59,6 +60,7 @@ class AgentResult:
     statistics: Statistics | None = dataclasses.field(default=None, repr=False)
     prize: float | None = None
     prize_ci95: float | None = None
+    extra_questions: int = 0
 
 
 @dataclasses.dataclass(frozen=True)

@@ -13,10 +13,12 @@ from holdem_env.core.deck import checked_seed
 from holdem_env.core.places import prizes
 from holdem_env.evaluation.arena.duplicate import Arena
 from holdem_env.evaluation.arena.players import Player, listed, load_players
+from holdem_env.evaluation.arena.records import Record
 from holdem_env.evaluation.leaks.played import HandEnd, PlayedLeaks
 from holdem_env.evaluation.luck.estimators import Scores, best_estimator
 from holdem_env.evaluation.plan import Plan, make_plan, open_record, plain_settings
 from holdem_env.evaluation.results import AgentResult, Evaluation
+from holdem_env.evaluation.resuming import journals_of, progress_label, resumed
 from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.intervals import (
     MIN_GROUPS,
@@ -28,7 +30,6 @@ from holdem_env.evaluation.stats.intervals import (
 )
 from holdem_env.evaluation.stats.series import ByHandNumber, Stretches
 from holdem_env.evaluation.stats.winnings_curve import Curve
-from holdem_env.history import HandWriter
 from holdem_env.support.interrupts import keeps_result, raise_with_result
 from holdem_env.support.progress import progress_bar
 
@@ -47,6 +48,7 @@ def evaluate(
     record: str | os.PathLike[str] | None = None,
     progress: bool = False,
     options: Mapping[str, Any] | None = None,
+    question_budget: int | None = None,
     **settings: Any,
 ) -> Evaluation:
     """Each agent's win rate at one table, with a 95% interval.
@@ -58,7 +60,8 @@ def evaluate(
         matches: Play this many whole matches in place of single hands.
         until: Play until every interval is within this many bb/100, or this share of the matches. With
             `payouts` it applies to the mean prizes.
-        seed: The same seed gives the same result. The result names the one that was used.
+        seed: The same seed gives the same result. The result names the one that was used. A run
+            that resumes from the journal of a language model has the seed of that journal.
         estimator: How hands are scored: "raw", "all-in", "chance", "aivat-light" or "aivat", each of which
             leaves less luck in than the last. "auto" chooses among them.
         duplicate: Whether each deal is replayed in every seating. By default, unless an agent has memory.
@@ -68,6 +71,8 @@ def evaluate(
         progress: Whether to show a progress bar on standard error.
         options: The spot from which every episode starts, as `reset` takes it. Each agent plays it from
             every seat.
+        question_budget: The most extra questions for each agent: views with cards that it does not hold, for
+            AIVAT and for charts. With fewer, the interval is wider. By default there is no limit.
         **settings: The game's settings, as the environments take them.
 
     Returns:
@@ -85,12 +90,14 @@ def evaluate(
     """
     sources = listed(agents)
     plan = make_plan(len(sources), hands, matches, until, seed, estimator, duplicate, settings, options)
-    players = load_players(sources, plan.game)
+    players = load_players(sources, plan.game, question_budget)
+    plan = resumed(plan, players, seed is not None)
     run = Evaluator(
         plan, players, ArenaStatistics(players) if details else None, PlayedLeaks() if leaks else None
     )
-    with progress_bar("Playing", progress) as report:
-        run.play(report, open_record(record))
+    writer = open_record(record)
+    with progress_bar(progress_label("Playing", players), progress) as report:
+        run.play(report, writer and Record(writer, journals_of(players)))
     if run.stopped_by:
         raise_with_result(run.stopped_by, run.result() if run.groups >= MIN_GROUPS else None)
     result = run.result()
@@ -132,10 +139,12 @@ class Evaluator:
             plan.game, players, checked_seed(plan.seed), plan.duplicates_for(players), plan.options
         )
         self._estimator, effort = plan.estimator, 1.0
+        hands = plan.groups * plan.group_size if plan.groups and not plan.until else None
         if plan.estimator == "auto":
-            hands = plan.groups * plan.group_size if plan.groups and not plan.until else None
             self._estimator, effort = best_estimator(players, hands, plan.plays_matches)
-        self._scores = Scores(self.arena, (self._estimator, "raw"), effort)
+        self._scores = Scores(
+            self.arena, (self._estimator, "raw"), effort, None if plan.plays_matches else hands
+        )
         self._totals: _Totals | None = None
         self._curve = Curve()
         is_series = plan.game.episode == "series" and plan.game.max_hands > 1
@@ -149,7 +158,7 @@ class Evaluator:
         """How many have been played so far."""
         return self._totals.raw.groups if self._totals else 0
 
-    def play(self, report: Callable[..., None], writer: HandWriter | None = None) -> None:
+    def play(self, report: Callable[..., None], record: Record | None = None) -> None:
         """Plays until the plan is met, or it is `stopped_by` something. `report` is a progress bar's."""
         # Blocks start small, so that even a slow agent soon has a result to show.
         size, growth = MIN_GROUPS + 2, 64 if self.plan.plays_matches else 4
@@ -158,7 +167,7 @@ class Evaluator:
         try:
             while self._share_done() < 1:
                 size = min(size, self.arena.max_groups)
-                block = self._play_block(self._groups_wanted(size), writer)
+                block = self._play_block(self._groups_wanted(size), record)
                 self._totals = totals = self._totals + block if self._totals else block
                 size *= growth
                 rate = self._best(totals)
@@ -190,13 +199,13 @@ class Evaluator:
             )
         return share
 
-    def _play_block(self, groups: int, writer: HandWriter | None) -> _Totals:
+    def _play_block(self, groups: int, record: Record | None) -> _Totals:
         arena, details, unit = self.arena, self.details, self.plan.game.rules.unit
         won, raw, dealt = np.zeros((3, groups, len(self.players)))
         hands = np.zeros(groups)
         stretches = self._stretches
         by_stretch = np.zeros((2, *won.shape, stretches.columns if stretches else 0))  # estimated, and raw
-        watchers = list(self._scores.watchers)
+        watchers = [*self._scores.watchers, *([record] if record else [])]
         if details:
             details.start_block(groups)
             watchers.append(details)
@@ -213,9 +222,8 @@ class Evaluator:
                 details.hand_over(rows, chips[self._estimator] / unit, chips["raw"] / unit)
             if self._leaks:
                 self._add_leaks(self._leaks, rows, chips["raw"] / unit, chips[self._estimator] / unit)
-            if writer:
-                for row in rows.tolist():
-                    writer.write(arena.simulator.hand(row), players=arena.names_at(row))
+            if record:
+                record.add(arena, rows)
 
         of_matches = self._match_results(groups) if self.plan.plays_matches else ()
         block = _Totals(Rate.of(100 * won, dealt), Rate.of(100 * raw, dealt), int(hands.sum()), *of_matches)
@@ -295,6 +303,7 @@ class Evaluator:
                 statistics=details.statistics(player, is_raw) if details else None,
                 prize=rounded(totals.prizes.mean[index]) if totals.prizes else None,
                 prize_ci95=rounded(self._prize_ci95(totals.prizes)[index]) if totals.prizes else None,
+                extra_questions=player.questions.asked,  # with those of the charts above
             )
             for index, player in enumerate(self.players)
         ]

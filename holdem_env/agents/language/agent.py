@@ -50,7 +50,7 @@ class TextAgent(Agent):
         _journal: Journal | None,
     ) -> None:
         self._ask, self._new_batch, self._retries, self._journal = _ask, _new_batch, _retries, _journal
-        self.name = self._default_name = "language-model"
+        self.name = self._default_name = self._given_name = "language-model"
         self.calls = self.reused = self.replaced_moves = 0
         self._faults: dict[int, str] = {}  # by view of the latest batch: why its move was replaced
         self._begin_run(0, False)
@@ -70,8 +70,8 @@ class TextAgent(Agent):
         """
         if self._journal:
             self._journal.read()
-            self._journal.expect({"text_version": TEXT_VERSION, "variant": rules.variant})
-            self._journal.expect({f"rules.{name}": value for name, value in dataclasses.asdict(rules).items()})
+            game = {"text_version": TEXT_VERSION, "variant": rules.variant}
+            self._journal.expect(game | dataclasses.asdict(rules))
 
     def policy(self, views: Views) -> tuple[np.ndarray, None]:
         """Asks the model about each view.
@@ -100,15 +100,15 @@ class TextAgent(Agent):
             repeats[turn] += 1
             jobs.append(functools.partial(self._decide, batch, call, lines, situation))
         decided = batch.run(jobs)
-        if self._journal:  # Only now, so that a batch that failed gets its replies back when it is tried again.
+        if self._journal:  # Only now, so that a batch that fails finds its replies when it is tried again.
             self._repeats.update(repeats)
         self._faults = {index: fault for index, (_, fault) in enumerate(decided) if fault}
         is_first = self._faults and not self.replaced_moves
         self.replaced_moves += len(self._faults)
         if is_first:
             warnings.warn(
-                f"A move of {quote(self.name)} was replaced by a check or a fold: "
-                f"{next(iter(self._faults.values()))}. This is said once.",
+                f"The agent {quote(self.name)} {next(iter(self._faults.values()))}. The move was "
+                "replaced by a check or a fold. This is said once.",
                 stacklevel=2,
             )
         return or_default(views, np.array([move for move, _ in decided], np.int64)), None
@@ -127,15 +127,15 @@ class TextAgent(Agent):
             try:
                 return self._checked(read_reply(reply, situation), situation), ""
             except UnusableReply as error:
-                fault = f"the reply {quote(reply)} could not be used, because {error}"
+                fault = f"replied {quote(reply)}, which could not be used because {error}"
                 again = f"Your last reply could not be used, because {error}. Reply with one move only."
                 prompt = "\n".join([*lines[:-1], again, lines[-1]])
         return NO_MOVE, fault
 
     def _checked(self, move: int, situation: Situation) -> int:
-        if self._plays_push_fold and situation.max_raise_to:
-            if move not in (FOLD, CHECK, situation.max_raise_to):
-                raise UnusableReply("in this game every bet must be all-in")
+        all_in = situation.max_raise_to
+        if self._plays_push_fold and all_in and move not in (FOLD, CHECK, all_in):
+            raise UnusableReply("in this game every bet must be all-in")
         return move
 
     def _reply(self, batch: Batch, call: Call, prompt: str) -> str:
@@ -197,5 +197,5 @@ def from_text(
         None if journal is None else Journal(journal),
     )
     if name is not None:
-        agent.name = str(name)
+        agent.name = agent._given_name = str(name)
     return agent

@@ -90,7 +90,9 @@ class Batch:
                 if error := self._next(ended):
                     raise error
         except BaseException as error:
-            self._stop(threads, _GRACE_AFTER_CTRL_C if isinstance(error, KeyboardInterrupt) else self._timeout)
+            self._stop(
+                threads, _GRACE_AFTER_CTRL_C if isinstance(error, KeyboardInterrupt) else self._timeout
+            )
             raise
         return [results[index] for index in range(len(jobs))]
 

@@ -12,7 +12,7 @@ from holdem_env.core.table import ACTIVE, SHOWDOWN, STREETS, Table, shape_of
 _AMOUNT = re.compile(
     r"(?P<link>(?:[a-z]+ )*?)(?:(?P<least>min(?:imum)?\b)|"
     r"(?P<pots>(?:(?P<share>[0-9./]+|half|full) ?(?P<percent>%)?(?:x|times)?[ -]?(?:of )?)?(?:the )?pot\S*)|"
-    r"(?P<number>[0-9.]+) ?(?P<unit>k\b|x\b|bb|big blind)?s?)"
+    r"(?P<number>[0-9.]+)(?: ?(?P<unit>k\b|x\b|bb|big blind)s?)?)"
     r"(?: (?:chips?|dollars?))?(?P<more> more| on top)? ?"
 )
 
@@ -86,7 +86,9 @@ def _move(statement: Statement, situation: Situation) -> int:
         return _raise(_total(statement.size, situation), situation)
     amounts = [_chips(found, situation) for found in _AMOUNT.finditer(statement.size)]
     if verb == "all-in":
-        if not situation.max_raise_to and (situation.to_call == situation.stack or situation.others_are_all_in):
+        if not situation.max_raise_to and (
+            situation.to_call == situation.stack or situation.others_are_all_in
+        ):
             return situation.stay
         if not {*amounts} <= {situation.stack, situation.bet + situation.stack}:
             raise UnusableReply(f"all-in is {situation.bet + situation.stack} in total, not {amounts[-1]}")
@@ -128,7 +130,8 @@ def _chips(amount: re.Match[str], situation: Situation) -> int:
         return math.floor(pots * (situation.pot + situation.to_call))
     units = {"k": 1000, "x": situation.current_bet, None: 1}
     chips = Fraction(amount["number"]) * units.get(amount["unit"], situation.big_blind)
-    if chips.denominator != 1 or re.fullmatch(r"[0-9]+\.[0-9]{3}", amount["number"]):  # 1.000 may be 1 or 1,000.
+    may_be_thousands = re.fullmatch(r"[0-9]+\.[0-9]{3}", amount["number"])
+    if chips.denominator != 1 or may_be_thousands:
         raise UnusableReply(f"{amount[0].removeprefix(amount['link']).strip()} is no whole number of chips")
     return int(chips)
 

@@ -61,7 +61,7 @@ _FILLER = _any(
 )
 _INTENT = _any(
     "will am_going_to am_gonna am choose(?:_to)? chose_to decide_to have_decided_to decided_to opt_to "
-    "elect_to want_to would_like_to have_to must need_to go_with go_ahead_and select pick make_the"
+    "elect_to want_to would_like_to have_to must need_to go_with go_ahead_and select pick make(?:_the)?"
 )
 _BEST = _any("best right correct optimal better clear only")
 _NOUN = _any("move action decision answer choice play option response")
@@ -103,7 +103,7 @@ _LABEL = re.compile(
     rf"(?:{_any('move action decision answer choice play conclusion verdict')}|final)(?: here| is)? ?[:=] ?"
 )
 _OTHERS = re.compile(rf"\b{_any('opponent(?:.s)? villain(?:.s)? seat he she they option worst last')}")
-_CLAUSE_END = re.compile(r"([,;:()]| - | (?=(?:so|but|because|though|although|while)\b))")
+_CLAUSE_END = re.compile(r"([,;]? (?=(?:so|but|because|though|although|while)\b)|[,;:()]| - )")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=[0-9]))+[.!?]*")
 _BULLET = re.compile(r"^ ?(?:[-*•+]|[0-9a-d][.)]) ", re.MULTILINE)
 _THOUGHT = _any("think thinking thought reasoning analysis scratchpad")
@@ -133,6 +133,7 @@ _REWRITES = [
         r"\bmin ?(raise|bet)\b": r"min-\1",
         r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))": "",
         r" ?\((?:costs [0-9]+|to a total n from [0-9]+ to [0-9]+)\)": "",  # the prompt's own remarks
+        r"\b(raise|bet) n\b(?! ?[:=])": r"\1",
         r"\b(raise|bet)( to| by)?[,:]?\s(?:- )?(?:(?:raise |bet )?(?:amount|size|total)|n) ?[:=] ?": r"\1\2 ",
         r"\b(raise|bet)( to| by)? ?(?:[:,] ?(?=[0-9]|to )|\(([0-9]+)\))": r"\1\2 \3",
         r" ?\(((?:to |total )?[0-9][0-9.]*(?: chips| bb| total)?|to [a-z ]*[0-9]+)\)": r" total \1",
@@ -243,7 +244,8 @@ def _statements(sentence: str, tail: re.Pattern[str]) -> Iterator[Statement]:
             rank = _rank(clause[: mention.start()], clause[mention.end() :], mention, tail)
             if rank is None and _is_bare(clause, mention, tail):
                 is_quoted = index and ends[index - 1] in ":(" and _OTHERS.search(clauses[index - 1])
-                if not (is_quoted or (ends[index] == ":" and not label)):
+                is_listed = index and ends[index - 1] == "," and "several" in clauses[index - 1]
+                if not (is_quoted or is_listed or (ends[index] == ":" and not label)):
                     rank = FIRM if len(clauses) == 1 and not is_bullet else WEAK
             if rank is None or (rank == WEAK and following.startswith("but ") and not label):
                 continue

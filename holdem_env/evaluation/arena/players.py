@@ -1,36 +1,47 @@
 """The agents of a run: loading them, naming them, and holding their answers against the game."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from holdem_env.agents.base import Agent, innermost
+from holdem_env.agents.base import Agent, describe_move, innermost
+from holdem_env.agents.language.agent import TextAgent
 from holdem_env.agents.loading import load_for
 from holdem_env.agents.turns import Answer, ask, or_default, sample_columns
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
+from holdem_env.evaluation.budget import QuestionBudget
 from holdem_env.sim.game import Game
 from holdem_env.support.errors import AgentError, InputError, quote
 
+# Smaller blocks for a language model, whose result so far and record would otherwise lag by hours.
+_TABLES_OF_A_MODEL = 512
+
 
 class Player(Agent):
-    """An agent in one run, with the count of its decisions and of its illegal moves."""
+    """An agent in one run, with the count of its decisions, its illegal moves and its extra questions."""
 
-    def __init__(self, agent: Agent, name: str, game: Game) -> None:
+    def __init__(self, agent: Agent, name: str, game: Game, question_budget: int | None = None) -> None:
         self.agent, self.name, self.game = agent, name, game
+        self.questions = QuestionBudget(name, question_budget)
         # One that hears how hands end may learn from it, whatever it declares.
         self.stateful = bool(agent.stateful) or agent._hears_ends()
         # An agent whose memory is wiped at each deal cannot carry cards from one table to another.
         self.remembers_deals = self.stateful and not getattr(agent, "forgets_each_hand", False)
-        self.known = not self.stateful  # Whether it may be asked about cards that it does not hold.
+        # Whether it may be asked about cards that it does not hold.
+        self.known = not self.stateful and self.questions.allows(1)
         self.decisions = self.illegal_moves = 0
         # Views to ask about in one call. With "exact" actions, an answer has a column for every chip.
         actions = getattr(agent, "actions", None)
         columns = actions.count if isinstance(actions, Actions) else 1
-        self.batch_size = min(2_000_000 // columns, 8192)
+        self.batch_size = min(
+            2_000_000 // columns, _TABLES_OF_A_MODEL if isinstance(agent, TextAgent) else 8192
+        )
+        self._illegal = np.zeros((2, 0), np.int64)  # of the latest turns: the views, and the moves given
+        self._unread: dict[int, str] = {}  # likewise: why a language model gave no move
         self.tables_at_once = getattr(innermost(agent), "tables_at_once", self.batch_size)
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
@@ -45,7 +56,8 @@ class Player(Agent):
         return self.agent._hears_ends()
 
     def imagine(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
-        """The moves as they would be made, and their probabilities. Nothing is counted."""
+        """The moves as they would be made, and their probabilities. Each view is an extra question."""
+        self.questions.spend(len(views))
         answer = ask(self, views)
         return self._made_legal(views, answer), answer.probabilities
 
@@ -56,15 +68,21 @@ class Player(Agent):
             self._check_push_fold(views, answer)
         picks = np.arange(len(views)), sample_columns(answer.probabilities, rng.random(len(views)))
         illegal = np.flatnonzero(answer.moves[picks] == NO_MOVE)
-        if len(illegal) and self.game.on_illegal == "error":
-            given = int(answer.given[picks][illegal[0]])
-            move = "a masked action" if given == NO_MOVE else repr(format_move(given))
-            spot = views.text(illegal[0])
-            raise AgentError(f"The agent {quote(self.name)} chose {move}, which is not legal here:\n{spot}")
+        self._illegal = np.stack([illegal, answer.given[illegal, picks[1][illegal]]])
+        self._unread = self.agent._faults if isinstance(self.agent, TextAgent) else {}
+        if self.game.on_illegal == "error":
+            for index, reason in self.replaced():
+                raise AgentError(f"The agent {quote(self.name)} {reason}:\n{views.text(index)}")
         self.decisions += len(views)
-        self.illegal_moves += len(illegal)
+        self.illegal_moves += len(illegal) + len(self._unread)
         moves = self._made_legal(views, answer)
         return moves, answer.probabilities, moves[picks]
+
+    def replaced(self) -> Iterator[tuple[int, str]]:
+        """Each view of the latest `decide` whose move was replaced, with what the agent did there."""
+        for index, given in self._illegal.T.tolist():
+            yield index, f"chose {describe_move(given)}, which is not legal here"
+        yield from self._unread.items()
 
     def _made_legal(self, views: Views, answer: Answer) -> np.ndarray:
         moves = answer.moves
@@ -116,7 +134,7 @@ def load_agents(sources: list[Any], game: Game) -> tuple[list[Agent], list[str]]
     return agents, names
 
 
-def load_players(sources: list[Any], game: Game) -> list[Player]:
+def load_players(sources: list[Any], game: Game, question_budget: int | None = None) -> list[Player]:
     """A player in `game` for each source that `agents.load` takes."""
     agents, names = load_agents(sources, game)
-    return [Player(agent, name, game) for agent, name in zip(agents, names, strict=True)]
+    return [Player(agent, name, game, question_budget) for agent, name in zip(agents, names, strict=True)]

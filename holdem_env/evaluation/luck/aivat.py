@@ -33,10 +33,12 @@ _NO_HOLDINGS = np.zeros(0, HOLDING)
 class Corrections(Watcher):
     """Chips to add to each hand's result: for the luck of the cards, and with `actions`, of the choices.
 
-    `imagine`, from 0 to 1, scales the number of holdings that are imagined.
+    `imagine`, from 0 to 1, scales the number of holdings that are imagined. The players' budgets of extra
+    questions are spread over `hands`, if it is known how many the run has.
     """
 
-    def __init__(self, arena: Arena, actions: bool, imagine: float) -> None:
+    def __init__(self, arena: Arena, actions: bool, imagine: float, hands: int | None = None) -> None:
+        self._hands, self._hands_done = hands, 0
         self.arena, self.actions, self.imagine = arena, actions, imagine
         self._chips = np.zeros((len(arena.records), arena.seats))
         self._scratch = np.zeros(1, SCRATCH)
@@ -70,7 +72,8 @@ class Corrections(Watcher):
     def chips(self, rows: np.ndarray) -> np.ndarray:
         """The corrections of the hands that have just ended, of shape (rows, seats)."""
         if self._waiting:
-            self._correct_with_imagined_cards()
+            self._correct_with_imagined_cards(self._allowance(len(rows)))
+        self._hands_done += len(rows)
         return self._chips[rows]
 
     def _correct(self, decisions: Turns, choices: np.ndarray, holdings: np.ndarray) -> None:
@@ -82,10 +85,37 @@ class Corrections(Watcher):
         turns = spots, self.arena.records, decisions.rows, self.arena.deals, folded, folds, samples, choices
         correct_turns(*turns, self._first, holdings, self.arena.chosen_board, self._scratch, self._chips)
 
-    def _correct_with_imagined_cards(self) -> None:
+    def _allowance(self, hands: int) -> int | None:
+        """The extra questions that each of these hands may cost, or None for any number."""
+        budgets = [player.questions for player in self.arena.players if player.known]
+        left = [budget.most - budget.asked for budget in budgets if budget.most is not None]
+        # A run of unknown length is taken to go on for four times as long as it has.
+        to_come = self._hands - self._hands_done if self._hands else 4 * (self._hands_done + hands)
+        return min(left) // max(to_come, hands) if left else None
+
+    def _fit(self, waiting: list[Turns], choices: list[np.ndarray], allowance: int) -> None:
+        """Lowers `choices` so that no hand costs more than `allowance`.
+
+        A turn's number still depends only on what came before it. Leaving out the hands that turn out to be
+        costly would bias the mean.
+        """
+        # By row and move: the holdings to ask about, with the real one. 0 where nobody is asked.
+        asked = np.zeros((len(self._chips), _MOVES_IMAGINED), np.int64)
+        for decisions, wanted in zip(waiting, choices, strict=True):
+            asked[decisions.rows, decisions.number] = decisions.player.known
+            so_far = asked[decisions.rows]
+            turns = np.count_nonzero(so_far, axis=1)
+            most = 1 + (allowance - so_far.sum(axis=1) + turns) // np.maximum(turns, 1)
+            # A deck of single cards is gone through whole, or not at all.
+            wanted[:] = np.where(wanted <= most, wanted, 1 if self._shape.hole_cards == 1 else most)
+            asked[decisions.rows] = np.maximum(so_far, wanted[:, None]) * (so_far > 0)
+
+    def _correct_with_imagined_cards(self, allowance: int | None) -> None:
         arena, waiting, self._waiting = self.arena, self._waiting, []
         known = np.array([player.known for player in arena.players])[arena.seating] & ~self._has_chosen_cards
         choices = [self._choices(decisions) for decisions in waiting]
+        if allowance is not None:
+            self._fit(waiting, choices, allowance)
         # By turn, the most holdings of its actor that this turn or a later one will use.
         counts, needed = np.zeros(known.shape, np.int64), []
         for decisions, wanted in zip(waiting[::-1], choices[::-1], strict=True):

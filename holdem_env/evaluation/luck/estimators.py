@@ -25,12 +25,19 @@ def best_estimator(players: Sequence[Player], hands: int | None, matches: bool) 
 
 
 class Scores:
-    """Scores the hands of an arena by several estimators. Its `watchers` must hear of every move."""
+    """Scores the hands of an arena by several estimators. Its `watchers` must hear of every move.
 
-    def __init__(self, arena: Arena, estimators: Sequence[str], effort: float = 1.0) -> None:
+    A budget of extra questions is spread over the run's `hands`, if their number is known.
+    """
+
+    def __init__(
+        self, arena: Arena, estimators: Sequence[str], effort: float = 1.0, hands: int | None = None
+    ) -> None:
         self.arena, self.estimators = arena, estimators
         self._corrections = {
-            name: Corrections(arena, actions=name != "chance", imagine=effort * (name == "aivat"))
+            name: Corrections(
+                arena, actions=name != "chance", imagine=effort * (name == "aivat"), hands=hands
+            )
             for name in estimators
             if name not in ("raw", "all-in")
         }

@@ -128,6 +128,7 @@ def _lbr(result: LbrResult) -> Data:
     figures = ("bb_per_100", "ci95", "raw_bb_per_100", "raw_ci95")
     facts = [f"from the {result.from_street}"]
     facts += [f"{result.illegal_moves:,} illegal moves replaced"] * (result.illegal_moves > 0)
+    facts.append(f"{result.extra_questions:,} extra questions")
     return _run(result, facts) | {
         "title": f"Local best response vs {cut_short(result.agent)}",
         "estimator": "luck taken out",
@@ -176,6 +177,7 @@ def _endgame(result: EndgameResult) -> Data:
 def _summed(result: ExactValue | EndgameResult, facts: list[str]) -> Data:
     """What the pages of all results that were summed over the deals have in common."""
     settings = result.settings or Game().settings()
+    facts = [*facts, f"{result.extra_questions:,} extra questions"]
     return {
         "facts": [*facts, *_game_facts(settings)] + ["stopped early"] * result.interrupted,
         "unit": unit_of(settings),
@@ -191,20 +193,25 @@ def _leaks(result: Any) -> Data:
     return {"leaks": dataclasses.asdict(leaks) | {"hands": STARTING_HANDS}} if leaks else {}
 
 
-def exact_response(result: Exploitability, agent: str, settings: Data) -> Data:
+def exact_response(
+    result: Exploitability, agent: str, settings: Data, question_budget: int | None = None
+) -> Data:
     """What `describe` gives, and in push/fold the charts of the agent that was exploited."""
     if result.settings["variant"] != "no-limit" or "subgame" in result.settings:
         return _exact(result)
     settings = {"actions": "push-fold", **settings}
     game = Game(**settings)
-    spots, hand = Spots(load_target(agent, game, "exact")), Hand(game.rules, seed=0)
+    target = load_target(agent, game, "exact", question_budget)
+    target.questions.asked = result.extra_questions
+    spots, hand = Spots(target), Hand(game.rules, seed=0)
     while not hand.is_over and not hand.at_showdown:
         spots.keep(Views.of(hand))
         hand.play("all-in" if hand.max_raise_to else "call")
-    return _exact(result) | {
+    charts = _as_lists(spots.charts(), {}, STARTING_HANDS)
+    return _exact(dataclasses.replace(result, extra_questions=target.questions.asked)) | {
         "settings": plain_settings(game),
         "chart": _CHARTS[0],
-        "charts": [{"name": cut_short(agent), "preflop": _as_lists(spots.charts(), {}, STARTING_HANDS)}],
+        "charts": [{"name": cut_short(target.name), "preflop": charts}],
     }
 
 

@@ -19,6 +19,7 @@ function winRates(data) {
       agent.seats > 1 && `each of ${agent.seats} seats`,
       !data.prizes && isGiven(agent.win_share) && `wins ${percent(agent.win_share)} ± ${percent(agent.win_share_ci95)} of matches`,
       agent.illegal_moves > 0 && `${counted(agent.illegal_moves, "illegal move")} replaced`,
+      agent.extra_questions > 0 && `asked ${counted(agent.extra_questions, "extra question")}`,
     ].filter(Boolean);
     return el("div", { class: "standing" },
       el("div", {}, agent.rank && el("span", { class: "rank" }, `Rank ${agent.rank}`), nameOf(agent.name),

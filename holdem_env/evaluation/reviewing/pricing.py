@@ -15,6 +15,7 @@ from holdem_env.core.moves import CALL, NAMES
 from holdem_env.core.rules import MAX_CHIPS, Rules
 from holdem_env.core.table import STREETS
 from holdem_env.core.versions import versions
+from holdem_env.evaluation.budget import OverBudget
 from holdem_env.evaluation.exploiters.response.starts import Start
 from holdem_env.evaluation.leaks.words import in_order
 from holdem_env.evaluation.reviewing.reference import RecordedTurn, Reference, turns_of
@@ -117,6 +118,8 @@ class Pricer:
                 if wanted:
                     street = _Street(self, replay, turns[: numbers[0]], turns[numbers[0] : numbers[-1] + 1])
                     decisions.extend(street.price(wanted))
+            except OverBudget:
+                raise
             except InputError as error:
                 skipped[f"not solved: {error}"] += count - len(decisions)
         name = self.reference.agent_at(turns[0].hand).name if decisions else None

@@ -10,6 +10,7 @@ from holdem_env.agents.whole_ranges import likeness_to, range_policy
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import parse_move
 from holdem_env.encoding.views import Views
+from holdem_env.evaluation.budget import QuestionBudget
 from holdem_env.history import Replay
 from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.ranges.subgame import Subgame
@@ -44,8 +45,9 @@ def turns_of(replay: Replay) -> list[RecordedTurn]:
 class Reference:
     """`source` is anything that `agents.load` takes. None picks a built-in agent for each table."""
 
-    def __init__(self, source: Any, subgame: Any) -> None:
+    def __init__(self, source: Any, subgame: Any, question_budget: int | None = None) -> None:
         self._given = None if source is None else load(source)
+        self.questions = QuestionBudget(self._given.name if self._given else "reference", question_budget)
         self._subgame = None if subgame is None else Subgame.load(subgame)
         self._built_in: dict[str, Agent] = {}
         if self._given and self._given.stateful:
@@ -72,7 +74,8 @@ class Reference:
 
     def narrow(self, weights: np.ndarray, turn: RecordedTurn) -> np.ndarray:
         """A player's range after its move, by Bayes' rule."""
-        (moves,), (probabilities,) = range_policy(self.agent_at(turn.hand), Views.of(turn.hand))
+        agent, spot = self.agent_at(turn.hand), Views.of(turn.hand)
+        (moves,), (probabilities,) = range_policy(agent, spot, count=self.questions.spend)
         fits = likeness_to(turn.move, moves, max(turn.hand.bets))
         before = weights * probabilities.any(axis=0)  # The board rules out the rest.
         after = before * (fits @ probabilities)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from holdem_env.core.versions import versions
+from holdem_env.evaluation.budget import OverBudget
 from holdem_env.evaluation.leaks.parts import Tally
 from holdem_env.evaluation.reviewing.pricing import PricedDecision, PricedHand, Pricer
 from holdem_env.evaluation.reviewing.reference import STRAYS, Reference
@@ -16,7 +17,7 @@ from holdem_env.history import Replay, replay
 from holdem_env.solving.cfr import checked_target
 from holdem_env.support.errors import InputError, one_of, quote
 from holdem_env.support.interrupts import keeps_result, raise_with_result
-from holdem_env.support.processes import count_workers, map_in_workers
+from holdem_env.support.processes import count_workers
 from holdem_env.support.progress import progress_bar
 
 DEFAULT_UNTIL = 1.0
@@ -57,6 +58,7 @@ class Review:
         assumes: What the prices rest on, in sentences.
         warnings: Reasons to distrust the totals.
         interrupted: Whether Ctrl-C or an agent's failure cut the run short.
+        extra_questions: How many views the reference agent was asked about.
     """
 
     decisions: list[PricedDecision] = dataclasses.field(repr=False)
@@ -67,6 +69,7 @@ class Review:
     assumes: list[str] = dataclasses.field(repr=False)
     warnings: list[str]
     interrupted: bool
+    extra_questions: int = dataclasses.field(default=0, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Turns the result into plain data.
@@ -87,6 +90,7 @@ def review(
     until: float = DEFAULT_UNTIL,
     workers: int | str = 1,
     progress: bool = False,
+    question_budget: int | None = None,
 ) -> Review:
     """Prices each recorded decision on a turn or a river that two players began.
 
@@ -103,6 +107,8 @@ def review(
         until: The exploitability to solve to, in percent of the pot.
         workers: A number of processes, or "all". It does not change the figures.
         progress: Whether to show a progress bar on standard error.
+        question_budget: The most views to ask the reference about. The review stops there, with a warning.
+            It uses one process.
 
     Returns:
         The decisions, each player's total, and a count of what was skipped.
@@ -116,18 +122,27 @@ def review(
         one_of("street to review from", from_street, ("turn", "river")),
         count_workers(workers),
     )
-    pricer = Pricer(Reference(reference, subgame), player, from_street, checked_target(until))
+    pricer = Pricer(
+        Reference(reference, subgame, question_budget), player, from_street, checked_target(until)
+    )
+    questions = pricer.reference.questions
     replays, unread = _read(hands, player)
     done: list[PricedHand] = []
     try:
         with progress_bar("Reviewing", progress) as report:
             results: Any = (pricer.price(hand) for hand in replays)
-            if (workers := min(workers, len(replays))) > 1:
-                results = map_in_workers(pricer.price, replays, workers, "The reference agent")
+            if (workers := min(questions.workers(workers), len(replays))) > 1:
+                results = questions.map_in_workers(pricer.price, replays, workers, "The reference agent")
             with contextlib.closing(results):
                 for result in results:
                     done.append(result)
                     report(len(done) / len(replays), f"{len(done):,} of {len(replays):,} hands")
+    except OverBudget:
+        if not done:
+            raise
+        summary = _summary(pricer, done, unread, interrupted=True)
+        summary.warnings.append(questions.stop_warning(len(done), len(replays), "hands"))
+        return summary
     except BaseException as error:
         if not keeps_result(error):
             raise
@@ -191,6 +206,5 @@ def _summary(pricer: Pricer, done: list[PricedHand], unread: list[str], interrup
         warnings.append(
             "A few large errors make most of a total, so with under 100 decisions its interval is rough."
         )
-    return Review(
-        decisions, players, len(done), dict(skipped.most_common()), unread, assumes, warnings, interrupted
-    )
+    reasons, asked = dict(skipped.most_common()), pricer.reference.questions.asked
+    return Review(decisions, players, len(done), reasons, unread, assumes, warnings, interrupted, asked)

@@ -1,5 +1,6 @@
 """Pre-flop charts of an agent that can be asked: every starting hand, in spots that it really met."""
 
+import contextlib
 import dataclasses
 
 import numpy as np
@@ -9,6 +10,7 @@ from holdem_env.core.moves import CALL, FOLD, RAISE
 from holdem_env.core.table import MAX_SEATS, PREFLOP
 from holdem_env.encoding.views import Views, copy_views, seen_of
 from holdem_env.evaluation.arena.players import Player
+from holdem_env.evaluation.budget import OverBudget
 from holdem_env.evaluation.stats.hand_counts import CELLS, FACED, POSITIONS
 from holdem_env.evaluation.stats.player_stats import Charts, Statistics, chart, positions_at
 
@@ -43,12 +45,20 @@ class Spots:
         return copy_views(tables, rows, seats, context)
 
     def charts(self) -> Charts:
-        """Asks the agent about every hand in the kept spots. An agent that cannot be asked has none."""
+        """Asks the agent about every hand in the kept spots. An agent that cannot be asked has none.
+
+        A chart is left out if the agent's budget has no room for all its questions.
+        """
         if not self._player.known:
             return {}
         charts: Charts = {}
         for (position, faced), spots in sorted(self._kept.items()):
-            charts.setdefault(POSITIONS[position], {})[FACED[faced]] = self._chart(spots)
+            if self._player.questions.allows(_SPOTS * len(self._hands(0)[0])):
+                with contextlib.suppress(
+                    OverBudget
+                ):  # An exploiter asks twice where it gets no probabilities.
+                    cells = self._chart(spots)
+                    charts.setdefault(POSITIONS[position], {})[FACED[faced]] = cells
         return charts
 
     def fill_in(self, statistics: Statistics) -> Statistics:
