@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from holdem_env.agents.base import Agent, check_views
+from holdem_env.agents.base import Agent, check_views, end_programs
 from holdem_env.agents.dials import Dials, Styled, styled, styled_policy
 from holdem_env.agents.named_settings import kind_in, name_with, settings_in
 from holdem_env.agents.turns import ask, tell
@@ -119,6 +119,10 @@ class Population(Agent):
         for number in np.unique(numbers).tolist():
             if self._members[number]._hears_ends():
                 tell(self._members[number], views[numbers == number])
+
+    def end_programs(self) -> None:
+        """Internal. The end of a run calls it, to end the outside programs that members started."""
+        end_programs(self._members)
 
     def _hears_ends(self) -> bool:
         return any(member._hears_ends() for member in self)
