@@ -63,6 +63,12 @@ def learning(venv: Any) -> peers.Workload:
     return workload
 
 
+def calling(opponents: str) -> peers.Workload:
+    envs = gymnasium.make_vec("Holdem-v0", TABLES, opponents=opponents, episode="series")
+    envs.reset(seed=0)
+    return lambda: len(envs.step(np.ones(TABLES, int))[0])
+
+
 def measure() -> list[Row]:
     torch.set_num_threads(1)
     rows = []
@@ -75,6 +81,8 @@ def measure() -> list[Row]:
         ours = peers.gymnasium_play(gymnasium.make("Holdem-v0", opponents=opponent))
         both = rates(ours, peers.pettingzoo(2), seconds=0.3)
         rows.append(Row(f"Holdem-v0 against {opponent}", PEER, "steps/s", *both, at_least=at_least))
+    both = rates(calling("population"), calling("styled"), seconds=0.3)
+    rows.append(Row(f"{TABLES} tables against 50 styles", "against one", "steps/s", *both, at_least=0.6))
     for players in (2, 6):
         ours = HoldemVecEnv(TABLES, opponents="random", num_players=players)
         theirs = DummyVecEnv([lambda players=players: PeerSeat(players)] * TABLES)

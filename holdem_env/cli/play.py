@@ -65,7 +65,7 @@ def command(
     seconds, pause = _seconds("--clock", clock), _seconds("--pace", pace)
     game = _game(opponents or [], series, settings)
     seed = secrets.randbelow(10**9) if seed is None else seed
-    names, agents = name_players(name, opponents or [], game)
+    names, agents = name_players(name, opponents or [], game, seed)
     if sys.stderr.isatty():
         say("Setting the table. The first run compiles the engine, which can take a minute.")
     tournament = {name: getattr(game.keywords, name) for name in declared(Tournament)}

@@ -17,6 +17,7 @@ from holdem_env.learning.critic_inputs import SEAT_WIDTH, write_critic_inputs
 from holdem_env.learning.mix import PAST, Share
 from holdem_env.ranges.all_in import expected_payoffs
 from holdem_env.sim.game import Game
+from holdem_env.sim.members import draw_members, populations_among
 from holdem_env.sim.seating import DEALER, Seating
 from holdem_env.support.errors import InputError
 
@@ -39,10 +40,18 @@ class _Group:
         self.simulator = simulator = self.tables._simulator
         self.seating = Seating(simulator)
         self.seating.agents[:, 1:] = 0  # Where there is an opponent, the learner has the first seat.
-        self.seating.table_ids[:] = MAX_SEATS * simulator.records["table_number"][:, None]
-        self.seating.table_ids += np.arange(self.tables.num_players)
+        self.seat_opponents()
         if self.opponent is not None:
             self.seating.tell_ends_to({0: self.opponent})
+
+    def seat_opponents(self) -> None:
+        """Gives each seat its `table_id`. A population's members stay until the next reset."""
+        records, seating = self.simulator.records, self.seating
+        seating.table_ids[:] = MAX_SEATS * records["table_number"][:, None] + np.arange(
+            self.tables.num_players
+        )
+        if populations := populations_among({0: self.opponent}):
+            draw_members(records, self.simulator.rows, seating, populations)
 
 
 class Observed(NamedTuple):
@@ -92,6 +101,7 @@ class MixedTables:
     def reset(self, seed: int, past_self: agents.Agent | None) -> None:
         for group in self._groups:
             group.turn = group.tables.reset(seed)
+            group.seat_opponents()
             if group.plays_past:
                 group.opponent = past_self
 

@@ -9,7 +9,9 @@ from gymnasium.utils.env_checker import check_env
 
 from holdem_env import Agent, InputError
 from holdem_env.agents import CALL, Population, load, population, populations, styled
+from holdem_env.cli.card_room.seating import name_players
 from holdem_env.evaluation import evaluate, exact_exploitability
+from holdem_env.sim.game import Game
 from holdem_env.wrappers import with_move_clock
 
 SERIES = dict(episode="series", max_hands=3)
@@ -176,6 +178,23 @@ def test_an_evaluation_draws_for_each_series():
     # A series has 3 hands of 4 turns.
     assert all(len(member.keys) % 12 == 0 and 70 < len(member.keys) / 12 < 130 for member in members)
     assert evaluate(["always-call", "population"], hands=200, seed=0, estimator="raw").duplicate
+
+
+def test_self_play_and_a_person_meet_members_by_the_seed():
+    from holdem_env.learning.mix import Share
+    from holdem_env.learning.mixed_tables import MixedTables
+
+    tables = MixedTables([Share(1, {}, "population")], 1000, 0, 0)
+    met = []
+    for seed in range(2):
+        tables.reset(seed, None)
+        met.append((tables._groups[0].seating.table_ids[:, 1] % 50).tolist())
+    assert met[0] != met[1]
+    assert len(set(met[0])) == 50
+
+    seated = [name_players("You", ["population:size=4"], Game(), seed) for seed in range(30)]
+    assert {agents[1].name for _, agents in seated} == set(names(population(4)))
+    assert seated[0][0] == ["You", "population:size=4"]
 
 
 def test_an_exploiter_does_not_take_one_member_for_the_whole():

@@ -11,6 +11,8 @@ from tests.training.scripts import load
             for name in ("maskable_ppo", "sac")
             for flag in ("--rounds 0", "--seed -1", "--out absent/agent")
         ),
+        "recurrent_ppo --updates 0",
+        "recurrent_ppo --out absent/agent",
         "planes_cnn --decisions 0",
         "tokens_transformer --seed -1",
         "mccfr --iterations -1",

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from holdem_env import agents
 from holdem_env.agents.loading import load_opponent
 from holdem_env.agents.shipped import with_version
@@ -18,7 +20,7 @@ def house_agent(variant: str, players: int) -> str:
 
 
 def name_players(
-    name: str, opponents: Sequence[str], game: Game
+    name: str, opponents: Sequence[str], game: Game, seed: int
 ) -> tuple[list[str], dict[int, agents.Agent]]:
     """A name for every seat, and an agent for each but the person's."""
     sources = list(opponents) or [house_agent(game.rules.variant, game.num_players)]
@@ -30,4 +32,9 @@ def name_players(
         for seat, name in enumerate(names)
     ]
     # Each seat gets an agent of its own, since an agent may have a memory.
-    return numbered, {seat: load_opponent(source, game) for seat, source in enumerate(sources, 1)}
+    seated = {seat: load_opponent(source, game) for seat, source in enumerate(sources, 1)}
+    rng = np.random.default_rng([seed, len(seated)])
+    for seat, agent in seated.items():
+        if isinstance(agent, agents.Population):  # One member plays the sitting, and is not named.
+            seated[seat] = agent[int(rng.integers(len(agent)))]
+    return numbered, seated
