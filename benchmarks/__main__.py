@@ -21,6 +21,7 @@ TOPICS = (
     "search",
     "equity",
     "histories",
+    "protocols",
     "evaluation",
     "language",
     "onnx_agents",

@@ -4,21 +4,20 @@ Such a program plays one hand at a time, so a copy of it runs for each hand that
 keeps to one seat, and so never meets the other side of a duplicate deal.
 """
 
-import contextlib
 import dataclasses
 import os
 import shlex
 import shutil
 import warnings
 import weakref
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.core.rules import Rules
-from holdem_env.core.table import KEPT_MOVES, MOVE, SINGLE_RULES, Table, all_moves
+from holdem_env.core.table import KEPT_MOVES, MOVE, SINGLE_RULES, TABLE, Table, all_moves
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.history.formats.acpc.games import game_lines, read_acpc_game
 from holdem_env.protocols.acpc_dealing import Dealing, Moves
@@ -27,7 +26,8 @@ from holdem_env.protocols.programs import Program, end_programs
 from holdem_env.support.errors import AgentError, InputError, quote, whole_number
 
 _MOST_TABLES = 64  # unless the user asks for more
-_GAME_FIELDS = (*SINGLE_RULES, "max_raises", "first_street", "starting_stack")
+_GAME_FIELDS = (*SINGLE_RULES, "first_street")
+_PLAIN_TABLE = np.dtype((np.void, TABLE))  # Its fields are read several times as fast as a record's.
 
 
 @dataclasses.dataclass
@@ -93,20 +93,21 @@ class AcpcProgram(Agent):
 
     def policy(self, views: Views) -> tuple[np.ndarray, None]:
         check_views(views)
-        moves = np.empty(len(views), np.int64)
-        for index, spot in enumerate(_spots(views)):
-            with self._copy_for(views, index, *spot[:2]) as copy:
-                copy.is_in_hand = True
-                moves[index], illegal = copy.dealing.ask(*spot)
-            if illegal:
-                self._note_correction(illegal)
-        return moves, None
+        turns, moves = [], []
+        for copy, spot in self._copies_for(views):
+            copy.is_in_hand = True
+            turns.append((copy, self._call(copy.program, copy.dealing.ask, *spot)))
+        for copy, turn in turns:
+            move, illegal_reply = self._call(copy.program, copy.dealing.answer, turn)
+            moves.append(move)
+            if illegal_reply:
+                self._note_correction(illegal_reply)
+        return np.array(moves, np.int64), None
 
     def end_hand(self, views: Views) -> None:
-        for index, spot in enumerate(_spots(views)):
-            with self._copy_for(views, index, *spot[:2]) as copy:
-                copy.dealing.tell(*spot)
-                copy.is_in_hand = False
+        for copy, spot in self._copies_for(views):
+            self._call(copy.program, copy.dealing.tell, *spot)
+            copy.is_in_hand = False
 
     def _note_correction(self, reply: str) -> None:
         self.corrected_moves += 1
@@ -118,20 +119,27 @@ class AcpcProgram(Agent):
                 stacklevel=2,
             )
 
-    @contextlib.contextmanager
-    def _copy_for(self, views: Views, index: int, table: Table, seat: int) -> Iterator[_Copy]:
-        """The copy that plays a table's hand. If the block fails, that copy is ended."""
+    def _copies_for(self, views: Views) -> Iterator[tuple[_Copy, tuple[Table, int, list[int], Moves]]]:
+        """For each view, the copy that plays its hand, and the hand as `Dealing` takes it."""
         if self._programs and not self._programs[0].is_ours:
             self.close()
-        game = tuple([table[name].tobytes() for name in _GAME_FIELDS])
-        copies, table_id = self._copies.setdefault((game, seat), {}), int(table["table_id"])
-        if table_id not in copies:
-            free = next((other for other, copy in copies.items() if not copy.is_in_hand), None)
-            copies[table_id] = self._start(views[index], len(copies)) if free is None else copies.pop(free)
-        try:
-            yield copies[table_id]
-        except BaseException as error:
-            raise self._failure(copies.pop(table_id).program, error) from None
+        tables, rows, seats = seen_of(views)
+        tables, holes = tables.view(_PLAIN_TABLE), views.hole.tolist()
+        for index, (row, seat) in enumerate(zip(rows.tolist(), seats.tolist(), strict=True)):
+            table = tables[row]
+            game = [table[name] for name in _GAME_FIELDS]
+            game += table["starting_stack"].tobytes(), table["max_raises"].tobytes()
+            copies, table_id = self._copies.setdefault((*game, seat), {}), table["table_id"]
+            if table_id not in copies:
+                free = next((other for other, copy in copies.items() if not copy.is_in_hand), None)
+                copies[table_id] = (
+                    self._start(views[index], len(copies)) if free is None else copies.pop(free)
+                )
+            moves = table["moves"][: table["move_count"]]
+            if table["move_count"] > KEPT_MOVES:
+                hand = views.sample_hand(index, seed=0)
+                moves = np.frombuffer(all_moves(hand.record[0], hand._earlier), MOVE)
+            yield copies[table_id], (table, seat, holes[index], moves.tolist())
 
     def _start(self, view: Views, running: int) -> _Copy:
         rules, (tables, rows, _) = view.rules, seen_of(view)
@@ -147,34 +155,27 @@ class AcpcProgram(Agent):
                 "a copy of it. Use fewer, or allow more with its setting tables."
             )
         self._programs.append(program := Program())
-        try:
-            connection = program.start(self._command, "\n".join([*game_lines(rules), ""]), self._timeout)
-            return _Copy(program, Dealing(Peer(connection, "It", self._timeout), rules))
-        except BaseException as error:
-            raise self._failure(program, error) from None
+        game = "\n".join([*game_lines(rules), ""])
+        connection = self._call(program, program.start, self._command, game, self._timeout)
+        return _Copy(program, self._call(program, Dealing, Peer(connection, "It", self._timeout), rules))
 
-    def _failure(self, program: Program, error: BaseException) -> BaseException:
-        """Ends a program whose exchange was cut short, and gives the error to raise."""
-        is_its_fault = isinstance(error, PeerError | EOFError)
-        self._programs.remove(program)
+    def _call(self, program: Program, exchange: Callable[..., Any], *arguments: Any) -> Any:
+        """If an exchange with a program is cut short, nobody knows what it has heard, so it is ended."""
         try:
+            return exchange(*arguments)
+        except (PeerError, EOFError) as error:
             reason = f"It {program.fate()}." if isinstance(error, EOFError) else error
-        finally:
-            end_programs([program], politely=not is_its_fault)
-        return PeerError(f"The program {quote(self.name)} failed. {reason}") if is_its_fault else error
+            self._end(program, politely=False)
+            raise PeerError(f"The program {quote(self.name)} failed. {reason}") from None
+        except BaseException:
+            self._end(program, politely=True)
+            raise
 
-
-def _spots(views: Views) -> Iterator[tuple[Table, int, list[int], Moves]]:
-    tables, rows, seats = seen_of(views)
-    for index, spot in enumerate(zip(rows.tolist(), seats.tolist(), views.hole.tolist(), strict=True)):
-        row, seat, hole = spot
-        table = tables[row]
-        count = table["move_count"]
-        moves = table["moves"][:count]
-        if count > KEPT_MOVES:
-            hand = views.sample_hand(index, seed=0)
-            moves = np.frombuffer(all_moves(hand.record[0], hand._earlier), MOVE)
-        yield table, seat, hole, moves.tolist()
+    def _end(self, program: Program, politely: bool) -> None:
+        for key, copies in self._copies.items():
+            self._copies[key] = {table: copy for table, copy in copies.items() if copy.program is not program}
+        self._programs.remove(program)
+        end_programs([program], politely)
 
 
 def _checked_command(command: Any) -> list[str]:

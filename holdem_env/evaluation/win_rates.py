@@ -30,6 +30,7 @@ from holdem_env.evaluation.stats.intervals import (
 )
 from holdem_env.evaluation.stats.series import ByHandNumber, Stretches
 from holdem_env.evaluation.stats.winnings_curve import Curve
+from holdem_env.protocols.peers import PeerError
 from holdem_env.support.interrupts import keeps_result, raise_with_result
 from holdem_env.support.progress import progress_bar
 
@@ -177,6 +178,8 @@ class Evaluator:
             if not keeps_result(error):
                 raise
             self.stopped_by = error
+            if record and isinstance(error, PeerError):
+                record.add_finished(self.arena)
         finally:
             end_programs(self.players)
 

@@ -6,6 +6,7 @@ It works from the player's own view of the table, so no card that is hidden can 
 import collections
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from holdem_env.core.moves import CALL, FOLD, RAISE
 from holdem_env.core.rules import Rules
@@ -61,6 +62,16 @@ class Messages:
         return states
 
 
+class Turn(NamedTuple):
+    """A state that waits for a reply, and what the reply may do."""
+
+    state: str
+    earlier: int  # the player's chips of the rounds before
+    to_call: int
+    min_raise_to: int
+    max_raise_to: int
+
+
 class Dealing:
     """Deals to the player at the other end of a connection, one hand at a time.
 
@@ -70,53 +81,54 @@ class Dealing:
 
     def __init__(self, peer: Peer, rules: Rules) -> None:
         self._peer, self._messages, self._is_limit = peer, Messages(rules), rules.shape.is_limit
-        # The ACPC's dealer passes over a reply that it did not ask for, and some players rely on that.
-        self._unasked = collections.deque[str](maxlen=1000)
+        self._unanswered = collections.deque[str](maxlen=1000)
         if not _VERSION.fullmatch(greeting := self._receive()):
             raise PeerError(f"It must first send 'VERSION:2.0.0', but sent {quote(greeting)}.")
 
     def tell(self, table: Table, seat: int, hole: list[int], moves: Moves) -> None:
-        """Sends the rest of a hand that is over."""
+        """Sends the states that the player has not had yet."""
         states = self._messages.catch_up(table, seat, hole, moves)
-        self._unasked += states
+        self._unanswered += states
         self._peer.send(*states)
 
-    def ask(self, table: Table, seat: int, hole: list[int], moves: Moves) -> tuple[int, str | None]:
-        """The player's move, made legal as the ACPC's dealer would, and its reply if that had to be done."""
-        states = self._messages.catch_up(table, seat, hole, moves)
+    def ask(self, table: Table, seat: int, hole: list[int], moves: Moves) -> Turn:
+        """`tell`, where the player is due. It thinks until `answer` is called, while others may too."""
+        self.tell(table, seat, hole, moves)
         if self._messages.is_stuck:
             raise InputError(
                 "Another player folded where a check was free, which the ACPC protocol cannot express. "
                 "Make that player check instead."
             )
-        self._peer.send(*states)
-        self._unasked += states[:-1]
-        while True:
+        limits = int(table["to_call"]), int(table["min_raise_to"]), int(table["max_raise_to"])
+        return Turn(self._unanswered[-1], self._messages.betting.earlier, *limits)
+
+    def answer(self, turn: Turn) -> tuple[int, str | None]:
+        """The player's move, made legal as the ACPC's dealer would, and its reply if that had to be done."""
+        passed = reply = state = action = ""
+        # The ACPC's dealer passes over a reply to a state in which the player was not due. Some rely on that.
+        while self._unanswered and passed != turn.state:
             reply = self._receive()
             state, _, action = reply.rpartition(":")
-            if state not in self._unasked:
-                break
-            self._unasked.remove(state)
-        self._unasked.clear()
+            while self._unanswered and (passed := self._unanswered.popleft()) not in (state, turn.state):
+                pass
         match = _ACTION.fullmatch(action)
-        if state != states[-1] or not match or (match[2] and not match[3] and not self._is_limit):
+        if state != turn.state or not match or (match[2] and not match[3] and not self._is_limit):
             raise PeerError(
-                f"It was sent {states[-1]!r} and replied {quote(reply)}. A reply repeats the state, and adds "
+                f"It was sent {turn.state!r} and replied {quote(reply)}. A reply repeats the state, and adds "
                 f"':f', ':c' or {':r' if self._is_limit else ':r500'!r}."
             )
-        wanted, allowed = self._moves(match, table)
+        wanted, allowed = self._moves(match, turn)
         return allowed, None if allowed == wanted else reply
 
-    def _moves(self, action: re.Match[str], table: Table) -> tuple[int | None, int]:
+    def _moves(self, action: re.Match[str], turn: Turn) -> tuple[int | None, int]:
         """The move that an action asks for, and the nearest that is allowed."""
         folds, raises, total = action.groups()
         if not raises:
-            return FOLD if folds else CALL, FOLD if folds and table["to_call"] else CALL
-        low, high = int(table["min_raise_to"]), int(table["max_raise_to"])
-        if not high:
+            return FOLD if folds else CALL, FOLD if folds and turn.to_call else CALL
+        if not turn.max_raise_to:
             return None, CALL
-        wanted = low if self._is_limit else int(total) - self._messages.betting.earlier
-        return wanted, min(max(wanted, low), high)
+        wanted = turn.min_raise_to if self._is_limit else int(total) - turn.earlier
+        return wanted, min(max(wanted, turn.min_raise_to), turn.max_raise_to)
 
     def _receive(self) -> str:
         if (line := self._peer.receive()) is None:

@@ -5,6 +5,7 @@ import urllib.parse
 
 from holdem_env.core.hand import Hand
 from holdem_env.core.rules import Rules
+from holdem_env.core.variants import STREETS
 from holdem_env.history.formats.acpc.states import Deck, State, Turns, parse_state, spell_move
 from holdem_env.protocols.mirror import OUR_SEAT, Decide, Mirror, check_cards, lacks_showdown_cards, turn_up
 from holdem_env.protocols.peers import Peer, PeerError
@@ -61,7 +62,7 @@ class AcpcTable:
                 raise PeerError(f"The dealer sent nonsense: {error}") from None
             try:
                 hand = hand or self._mirror.deal(state.position)
-                self._follow(hand, turns, state, _new_betting(last, state))
+                self._follow(hand, turns, last, state)
             except InputError as error:
                 raise PeerError(
                     f"The dealer sent {quote(line)}, which does not fit. {error} Check that the game file is "
@@ -76,25 +77,28 @@ class AcpcTable:
                 raise PeerError(f"The dealer closed the connection in the middle of hand {state.number}.")
             last = state
 
-    def _follow(self, hand: Hand, turns: Turns, state: State, betting: str) -> None:
-        players, ours = self._rules.num_players, state.position or 0
+    def _follow(self, hand: Hand, turns: Turns, last: State | None, state: State) -> None:
+        players, ours, record = self._rules.num_players, state.position or 0, hand.record
         if len(state.holes) != players:
             raise InputError(f"It has {len(state.holes)} players, and the game {players}.")
-        holes = [self._deck.read(hole) for hole in state.holes[ours:] + state.holes[:ours]]
-        turn_up(hand, holes, self._deck.read(state.board))
-        table = hand.record[0]
+        betting = _new_betting(last, state)
+        has_new_cards = last is None or (state.holes, state.board) != (last.holes, last.board)
+        if has_new_cards:
+            holes = [self._deck.read(hole) for hole in state.holes[ours:] + state.holes[:ours]]
+            turn_up(hand, holes, self._deck.read(state.board))
         for street, position, move in turns.read(betting):
-            if (street, (position - ours) % players) != (table["street"], table["actor"]):
+            if (STREETS[street], (position - ours) % players) != (hand.street, hand.actor):
                 raise InputError("By the game's rules, it is not that player's turn in that round.")
             if move > 0 and not isinstance(self._rules.stack, int):
                 # With unequal stacks, the ACPC allows some raises after a short all-in that we do not.
-                table["min_raise_to"] = table["max_raise_to"] = move
+                record["min_raise_to"] = record["max_raise_to"] = move
             hand.play(move)
-        check_cards(hand)
+        if has_new_cards or "/" in betting:
+            check_cards(hand)
+        if not hand.is_over and STREETS[turns.street] != hand.street:
+            raise InputError(f"By the game's rules, the hand is on the {hand.street}.")
         if hand.is_over and lacks_showdown_cards(hand):
             raise InputError("By the game's rules this is a showdown, but cards are missing.")
-        if not hand.is_over and turns.street != table["street"]:
-            raise InputError(f"By the game's rules, the hand is on the {hand.street}.")
 
 
 def _new_betting(last: State | None, state: State) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from holdem_env.core.cards import UNKNOWN, check_distinct
 from holdem_env.core.hand import Hand
 from holdem_env.core.rules import Rules
-from holdem_env.core.table import BETTING
 from holdem_env.support.errors import InputError
 
 OUR_SEAT = 0  # It stays the same while the button goes round, as an agent with memory expects.
@@ -35,24 +34,22 @@ class Mirror:
 
 def turn_up(hand: Hand, holes: Sequence[list[int]], board: list[int]) -> None:
     """Adds cards to those that are known. `holes` runs by seat, and has no cards for one that is hidden."""
-    table, shape = hand.record[0], hand.rules.shape
-    if len(board) > shape.board_sizes[-1] or any(len(hole) not in (0, shape.hole_cards) for hole in holes):
+    shape, known_board, known_holes = hand.rules.shape, hand.record["board"][0], hand.record["hole"][0]
+    if len(board) > shape.board_sizes[-1] or {*map(len, holes)} - {0, shape.hole_cards}:
         raise InputError(f"The number of cards is not that of {shape.title}.")
-    for slots, cards in (table["board"], board), *zip(table["hole"], holes, strict=False):
+    for slots, cards in (known_board, board), *zip(known_holes, holes, strict=False):
         if cards and cards != (known := slots[: len(cards)].tolist()):
             if any(old not in (UNKNOWN, new) for old, new in zip(known, cards, strict=True)):
                 raise InputError("A card is not the one that was dealt before.")
             slots[: len(cards)] = cards
-            check_distinct(table["hole"].ravel().tolist() + table["board"].tolist())
+    check_distinct(known_holes[: len(holes)].ravel().tolist() + known_board.tolist())
 
 
 def check_cards(hand: Hand) -> None:
-    """Refuses a hand in which a player would have to move without the cards that they may see."""
-    table, shape = hand.record[0], hand.rules.shape
-    board = table["board"].tolist()[: shape.board_sizes[table["street"]]]
-    if UNKNOWN in table["hole"][OUR_SEAT].tolist()[: shape.hole_cards]:
+    """Refuses a hand in which we would have to move without the cards that we may see."""
+    if UNKNOWN in hand.record["hole"][0, OUR_SEAT, : hand.rules.shape.hole_cards].tolist():
         raise InputError("Our hole cards are missing.")
-    if UNKNOWN in board and table["phase"] == BETTING:
+    if "?" in hand.board and not hand.is_over:
         raise InputError(f"The board of the {hand.street} is missing.")
 
 

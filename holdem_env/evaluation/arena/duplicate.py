@@ -67,6 +67,7 @@ class Arena:
         self.seating = np.zeros((0, seats), np.int64)
         self.deals = np.zeros(0, np.int64)  # by row: the number that fixes its cards
         self.groups_played = 0
+        self.rows_in_play = self.deals[:0]  # those whose hands `play` has yet to yield
         self._rng = np.random.default_rng(seed)
         self._id_rng = np.random.default_rng([seed, 1])
         self._line_up = np.minimum(np.arange(seats), len(players) - 1)
@@ -93,7 +94,9 @@ class Arena:
                 draw_members(self.records, rows, self._seating, self._populations)
             for watcher in watchers:
                 watcher.dealt(rows)
+            self.rows_in_play = rows
             self._seating.play(functools.partial(self._move, watchers))
+            self.rows_in_play = rows[:0]
             yield rows
             rows, task = rows[self.simulator.flags[rows] & EPISODE_OVER == 0], NEXT_HAND
             self.spot = self._free

@@ -10,6 +10,7 @@ import numpy as np
 
 from holdem_env.agents.language.journal import Journal
 from holdem_env.core.hand import Hand
+from holdem_env.core.table import OVER
 from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
 from holdem_env.history import HandWriter, to_phh
 from holdem_env.support.errors import InputError
@@ -53,6 +54,12 @@ class Record(Watcher):
             )
             if not self._has_already(hand, details):
                 self._writer.write(hand, **details)
+
+    def add_finished(self, arena: Arena) -> None:
+        """Takes the hands that ended at other tables before an outside program failed at one."""
+        if not self._journals:  # A run that resumes plays them again, and must find them in its own order.
+            rows = arena.rows_in_play
+            self.add(arena, rows[arena.records["phase"][rows] == OVER])
 
     def _has_already(self, hand: Hand, details: dict[str, Any]) -> bool:
         earlier, start = self._earlier, self._checked

@@ -81,7 +81,7 @@ def play_acpc(
         def play_hand() -> bool:
             if (hand := table.play_hand(run.decide)) is None:
                 if hands or not run.winnings.hands:
-                    raise PeerError(f"The dealer closed the connection after {run.winnings.hands:,} hands.")
+                    raise PeerError(f"The dealer closed the connection after {run.winnings.hands:,} hand(s).")
                 return False
             if writer:
                 writer.write(hand, players=names)

@@ -1,0 +1,72 @@
+"""Hands a second over the ACPC protocol, on loopback and both ways, against a program in another process."""
+
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+from benchmarks.harness import Row
+from holdem_env import Rules, agents
+from holdem_env.evaluation import evaluate, play_acpc
+
+RULES = Rules(stack=20_000, small_blind=50, big_blind=100)
+WANTED = "the 1,000 that are wanted"
+
+# It calls everything. Heads-up, position 1 starts the first round and position 0 the others.
+PLAYER = """
+import re, socket, sys
+connection = socket.create_connection((sys.argv[1], int(sys.argv[2])))
+connection.sendall(b"VERSION:2.0.0\\r\\n")
+for line in connection.makefile("r", newline="\\r\\n"):
+    _, position, _, betting, cards = line.split(":")
+    moves = len(re.findall("[cr]", betting.rpartition("/")[2]))
+    is_over = betting.endswith("f") or not re.search(r"^\\||\\|(/|\\r)", cards)
+    if not is_over and (moves + ("/" not in betting)) % 2 == int(position):
+        connection.sendall(f"{line[:-2]}:c\\r\\n".encode())
+"""
+# It sends one hand over and over, in which always-call has a turn in each of the four rounds.
+DEALER = """
+import socket, sys
+connection, _ = socket.socket(fileno=int(sys.argv[1])).accept()
+connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+lines, board = connection.makefile("rb"), ["", "/2c7d9h", "/2c7d9h/Js", "/2c7d9h/Js/3s"]
+states = ["", "c", "cc/", "cc/c", "cc/cc/", "cc/cc/c", "cc/cc/cc/", "cc/cc/cc/c", "cc/cc/cc/cc"]
+lines.readline()
+for number in range(int(sys.argv[2])):
+    for index, betting in enumerate(states):
+        cards = "AsAh|" + "KdKc" * (index == 8) + board[betting.count("/")]
+        connection.sendall(f"MATCHSTATE:0:{number}:{betting}:{cards}\\r\\n".encode())
+        if index in (1, 2, 4, 6):
+            lines.readline()
+"""
+
+
+def dealing(tables: int, hands: int) -> None:
+    program = agents.from_acpc([sys.executable, "-S", "-c", PLAYER], tables=tables)
+    evaluate(["tight-aggressive", program], hands=hands, rules=RULES, seed=0)
+
+
+def playing(hands: int) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [sys.executable, "-S", "-c", DEALER, str(listener.fileno()), str(hands)]
+        with subprocess.Popen(command, pass_fds=[listener.fileno()]):
+            play_acpc("always-call", f"127.0.0.1:{listener.getsockname()[1]}", RULES, seed=0)
+
+
+def speed(match: Callable[[int], None], hands: int) -> float:
+    """Starting and ending the other program are counted."""
+    match(100)
+    start = time.perf_counter()
+    match(hands)
+    return hands / (time.perf_counter() - start)
+
+
+def measure() -> list[Row]:
+    rows = [
+        ("always-call at an ACPC dealer", speed(playing, 5000), 1.0),
+        ("tight-aggressive against an ACPC program, at 16 tables", speed(partial(dealing, 16), 10_000), 1.0),
+        ("The same with the default of one table for each seat", speed(partial(dealing, 1), 2000), None),
+    ]
+    return [Row(what, WANTED, "hands/s", ours, 1000, at_least=target) for what, ours, target in rows]
