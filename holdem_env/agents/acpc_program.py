@@ -124,6 +124,8 @@ class AcpcProgram(Agent):
         if self._programs and not self._programs[0].is_ours:
             self.close()
         tables, rows, seats = seen_of(views)
+        if len(views) > _MOST_TABLES:  # Before any copy is started.
+            self._check_room(np.bincount(seats).max())
         tables, holes = tables.view(_PLAIN_TABLE), views.hole.tolist()
         for index, (row, seat) in enumerate(zip(rows.tolist(), seats.tolist(), strict=True)):
             table = tables[row]
@@ -149,15 +151,18 @@ class AcpcProgram(Agent):
                 f"The program {quote(self.name)} cannot play this game. At the ACPC every hand starts before "
                 "the flop, with the same stacks. Play hands or series, with no stack_range or subgame."
             )
-        if running >= max(self.tables_at_once, _MOST_TABLES):
-            raise AgentError(
-                f"The program {quote(self.name)} sits at more than {running} tables at once, and each needs "
-                "a copy of it. Use fewer, or allow more with its setting tables."
-            )
+        self._check_room(running + 1)
         self._programs.append(program := Program())
         game = "\n".join([*game_lines(rules), ""])
         connection = self._call(program, program.start, self._command, game, self._timeout)
         return _Copy(program, self._call(program, Dealing, Peer(connection, "It", self._timeout), rules))
+
+    def _check_room(self, tables: int) -> None:
+        if tables > (most := max(self.tables_at_once, _MOST_TABLES)):
+            raise AgentError(
+                f"The program {quote(self.name)} would sit at more than {most} tables at once, and each "
+                "needs a copy of it. Use fewer, or allow more with its setting tables."
+            )
 
     def _call(self, program: Program, exchange: Callable[..., Any], *arguments: Any) -> Any:
         """If an exchange with a program is cut short, nobody knows what it has heard, so it is ended."""

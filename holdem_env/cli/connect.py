@@ -28,6 +28,7 @@ _Option = typer.Option
 
 @keyword_flags("actions", "bet_sizes", "observation", "on_illegal")
 def command(
+    context: typer.Context,
     agent: Annotated[str, typer.Argument(help="A name, a run folder, a policy file or module:name.")],
     acpc: Annotated[
         str | None, _Option(metavar="HOST:PORT", help="Sit at a dealer that speaks the ACPC protocol.")
@@ -68,7 +69,7 @@ def command(
         play = functools.partial(evaluation.play_acpc, agent, acpc, game)
     elif slumbot is not None and game is None:
         play = functools.partial(evaluation.play_slumbot, agent, slumbot)
-        record = record or _new_record()
+        record = record or _new_record(context)
         say(f"Hands go to {record}. If the run stops, go on with --record {record}.")
     elif game is None:
         raise InputError(
@@ -88,9 +89,11 @@ def command(
         warn_of_illegal_moves(result.name, result.illegal_moves, result.decisions)
 
 
-def _new_record() -> Path:
+def _new_record(context: typer.Context) -> Path:
+    """A name that no file has. If no hand is played, none is left behind."""
     while (path := Path(time.strftime("slumbot-%Y%m%d-%H%M%S.phhs"))).exists():
         time.sleep(0.1)
+    context.call_on_close(lambda: path.unlink() if path.exists() and not path.stat().st_size else None)
     return path
 
 

@@ -62,6 +62,8 @@ class Peer:
         try:
             if time.monotonic() > deadline:  # It sends comments, or a byte now and then.
                 raise TimeoutError
+            if hasattr(socket, "TCP_QUICKACK"):  # A peer without TCP_NODELAY holds a write back for our ACK.
+                self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
             return self._connection.recv(LONGEST_LINE)
         except TimeoutError:
             raise self._late("sent no message") from None

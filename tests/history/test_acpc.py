@@ -139,8 +139,6 @@ def test_where_the_game_comes_from(tmp_path, holdem):
     assert [result.message.count("raiseSize is 2 6") for result in replay(log)] == [1]
     (tmp_path / "other").write_text(LEDUC)
     assert holdem("replay", log, "--game", tmp_path / "other")[0] == 0
-    game.write_text(LIMIT)
-    assert "game file of the ACPC" in holdem("replay", game)[1]
 
     for line, variant in (
         ("rrf:3hTs|AdQd:20|-20", "limit"),

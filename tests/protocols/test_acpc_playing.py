@@ -158,7 +158,10 @@ def test_a_dealer_that_is_silent_early_or_absent():
         pytest.raises(PeerError, match=r"no message for 0\.5 s"),
     ):
         play_acpc("always-call", address, NO_LIMIT, timeout=0.5)
-    with dealer(WALK) as (address, _), pytest.raises(PeerError, match="closed the connection after 1 hand"):
+    with (
+        dealer(WALK) as (address, _),
+        pytest.raises(PeerError, match="closed the connection after 1 of 2 hands"),
+    ):
         play_acpc("always-call", address, NO_LIMIT, hands=2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

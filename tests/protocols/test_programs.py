@@ -112,7 +112,10 @@ def test_a_match_over_loopback_is_the_match_in_process(style, twin, settings, tm
         hero = "always-fold" if "leduc" in str(settings) else Pairs()
         result = evaluate([hero, agent], hands=120, seed=3, record=record, **settings)
         payoffs.append(
-            (result.agents[1].raw_bb_per_100, sorted((h.fields["actions"], h.payoffs) for h in replay(record)))
+            (
+                result.agents[1].raw_bb_per_100,
+                sorted((h.fields["actions"], h.payoffs) for h in replay(record)),
+            )
         )
     assert payoffs[0] == payoffs[1]
 
@@ -164,6 +167,12 @@ def test_it_is_an_opponent_at_many_tables_and_in_copies_of_them(tmp_path):
             one.close()
         assert running() == []
     assert rewards[0] == rewards[1] == rewards[2] != [[0, 0, 0]] * 20
+
+
+def test_too_many_tables_are_refused_before_any_copy_starts():
+    env = gymnasium.make_vec("holdem_env:Holdem-v0", 1000, opponents=bot("call"))
+    with pytest.raises(AgentError, match="more than 64 tables"):
+        env.reset(seed=0)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")

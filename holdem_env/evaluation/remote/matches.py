@@ -81,7 +81,8 @@ def play_acpc(
         def play_hand() -> bool:
             if (hand := table.play_hand(run.decide)) is None:
                 if hands or not run.winnings.hands:
-                    raise PeerError(f"The dealer closed the connection after {run.winnings.hands:,} hand(s).")
+                    when = f"after {run.winnings.hands:,} of {hands:,} hands" if hands else "before any hand"
+                    raise PeerError(f"The dealer closed the connection {when}.")
                 return False
             if writer:
                 writer.write(hand, players=names)
@@ -139,7 +140,8 @@ def play_slumbot(
         finally:
             run.winnings.unfinished = table.unfinished
         chips = run.score(hand, hand.payoffs[OUR_SEAT])
-        if (luck := aivat_light_correction(hand, OUR_SEAT, run.fold_chances, run.rng)) is not None:
+        luck = aivat_light_correction(hand, OUR_SEAT, run.fold_chances(hand), run.rng)
+        if luck is not None:
             chips["aivat-light"] = chips["raw"] + luck
         if writer:
             names = [run.player.name, slumbot.SLUMBOT]
@@ -159,11 +161,7 @@ def _as_the_dealer_counts(hand: Hand) -> float:
 
 
 class _Run:
-    """An agent in `OUR_SEAT`, and what it has won there.
-
-    Attributes:
-        fold_chances: The agent's chance of a fold at each of its turns in the latest hand, by move number.
-    """
+    """An agent in `OUR_SEAT`, and what it has won there."""
 
     def __init__(
         self, agent: Any, rules: Rules, seed: int | None, settings: dict[str, Any], winnings: Winnings
@@ -172,10 +170,10 @@ class _Run:
         self._game = Game(rules=rules, episode="series", **{"max_hands": _ENDLESS_SERIES, **settings})
         self._seed, self.winnings = given_or_fresh(seed), winnings
         [self.player] = load_players([agent], self._game)
-        self._seats = HandByHand(self._game, {OUR_SEAT: self.player})
-        self._hands = self._moved = 0  # of this run, and as in a record
-        self._in_play: Hand | None = None
-        self.fold_chances: dict[int, float] = {}
+        self._series = HandByHand(self._game, {OUR_SEAT: self.player})
+        self._hands = 0  # since the run was started or resumed
+        self._latest: Hand | None = None
+        self._fold_chances: dict[int, float] = {}
 
     def play(self, play_hand: Callable[[], bool], hands: int | None, progress: bool) -> RemoteMatch:
         """Calls `play_hand` until there are enough hands, or it returns False."""
@@ -203,25 +201,24 @@ class _Run:
 
     def decide(self, hand: Hand) -> int:
         """The agent's move. Both kinds of table refuse a fold where a check is free."""
-        self._take_up(hand)
-        moves, probabilities, [move] = self.player.decide(self._seats.view(hand, OUR_SEAT), self.rng)
-        self.fold_chances[hand.record["move_count"].item()] = probabilities[moves == FOLD].sum()
+        moves, probabilities, [move] = self.player.decide(self._series.view(hand, OUR_SEAT), self.rng)
+        self.fold_chances(hand)[hand.record["move_count"].item()] = probabilities[moves == FOLD].sum()
         return CHECK if move == FOLD and not hand.to_call else int(move)
 
-    def _take_up(self, hand: Hand) -> None:
-        """Gives a new hand its place in the series."""
-        if hand is not self._in_play:
-            self._in_play, self.fold_chances, table = hand, {}, hand.record[0]
-            table["hand_number"], table["episode_hands"] = self._hands, self._hands % self._game.max_hands
-            table["moved"] |= self._moved if table["episode_hands"] else 0
+    def fold_chances(self, hand: Hand) -> dict[int, float]:
+        """The agent's chance of a fold at each of its turns in the latest hand, by the move's number."""
+        if hand is not self._latest:
+            self._latest, self._fold_chances = hand, {}
+        return self._fold_chances
 
     def score(self, hand: Hand, won: float) -> dict[str, float]:
         """Our chips in a hand that is over, by estimator."""
-        self._take_up(hand)
         luck = all_in_correction(hand, OUR_SEAT, self.rng)
         return {"raw": won} if luck is None else {"raw": won, "all-in": won + luck}
 
     def end_hand(self, hand: Hand, chips: dict[str, float]) -> None:
         self.winnings.add(chips)
-        self._hands, self._moved = self._hands + 1, hand.record["moved"].item()
-        self._seats.end_hand(hand, is_last=self._hands % self._game.max_hands == 0)
+        self._hands += 1
+        self._series.end_hand(hand, is_last := self._hands % self._game.max_hands == 0)
+        if is_last:
+            self._series = HandByHand(self._game, {OUR_SEAT: self.player})
