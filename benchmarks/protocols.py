@@ -14,17 +14,17 @@ from holdem_env.evaluation import evaluate, play_acpc
 RULES = Rules(stack=20_000, small_blind=50, big_blind=100)
 WANTED = "the 1,000 that are wanted"
 
-# It calls everything. Heads-up, position 1 starts the first round and position 0 the others.
+# It calls everything, and takes next to no time. Position 1 starts the first round, and position 0 the others.
 PLAYER = """
-import re, socket, sys
+import socket, sys
 connection = socket.create_connection((sys.argv[1], int(sys.argv[2])))
 connection.sendall(b"VERSION:2.0.0\\r\\n")
-for line in connection.makefile("r", newline="\\r\\n"):
-    _, position, _, betting, cards = line.split(":")
-    moves = len(re.findall("[cr]", betting.rpartition("/")[2]))
-    is_over = betting.endswith("f") or not re.search(r"^\\||\\|(/|\\r)", cards)
-    if not is_over and (moves + ("/" not in betting)) % 2 == int(position):
-        connection.sendall(f"{line[:-2]}:c\\r\\n".encode())
+for line in connection.makefile("rb"):
+    _, position, _, betting, cards = line.split(b":")
+    _, slash, latest = betting.rpartition(b"/")
+    is_over = betting[-1:] == b"f" or len(cards.partition(b"/")[0].strip()) == len("AsAh|KdKc")
+    if not is_over and (latest.count(b"c") + latest.count(b"r") + (not slash)) % 2 == int(position):
+        connection.sendall(line[:-2] + b":c\\r\\n")
 """
 # It sends one hand over and over, in which always-call has a turn in each of the four rounds.
 DEALER = """
@@ -66,7 +66,7 @@ def speed(match: Callable[[int], None], hands: int) -> float:
 def measure() -> list[Row]:
     rows = [
         ("always-call at an ACPC dealer", speed(playing, 5000), 1.0),
-        ("tight-aggressive against an ACPC program, at 16 tables", speed(partial(dealing, 16), 10_000), 1.0),
+        ("tight-aggressive against an ACPC program, at 16 tables", speed(partial(dealing, 16), 20_000), 1.0),
         ("The same with the default of one table for each seat", speed(partial(dealing, 1), 2000), None),
     ]
     return [Row(what, WANTED, "hands/s", ours, 1000, at_least=target) for what, ours, target in rows]

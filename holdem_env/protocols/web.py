@@ -13,6 +13,10 @@ from holdem_env.protocols.peers import PeerError
 from holdem_env.support.errors import InputError, quote
 
 _LONGEST_REPLY = 2**16  # bytes
+_CONNECTIONS: dict[str, type[http.client.HTTPConnection]] = {
+    "http": http.client.HTTPConnection,
+    "https": http.client.HTTPSConnection,
+}
 _BUSY = (408, 429)  # With those from 500 up, they may pass.
 
 
@@ -30,7 +34,7 @@ class Service:
     def __init__(self, url: str, who: str, timeout: float) -> None:
         try:
             parts = urllib.parse.urlsplit(url)
-            kind = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}[parts.scheme]
+            kind = _CONNECTIONS[parts.scheme]
             if not parts.hostname or "@" in parts.netloc or parts.query or parts.fragment:
                 raise ValueError
             self._connection = kind(parts.hostname, parts.port or kind.default_port, timeout=timeout)

@@ -165,7 +165,7 @@ def test_a_short_all_in_reopens_the_betting():
         ("STATE:1:rff:3c9s|6d5s|9dTs:-50|-100|150:a|b|c", "of another game"),
         ("STATE:1:r225ff:3c9s|6d5s|9dXs:-50|-100|150:a|b|c", "not a state of the ACPC"),
         ("TATE:1:r225ff:3c9s|6d5s|9dTs:-50|-100|150:a|b|c", "not a state of the ACPC"),
-        ("STATE:1:r225ff:3c9s|6d5s|9d9s:-50|-100|150:a|b|c", "twice"),
+        ("STATE:1:r225ff:3c9s|6d5s|9d9s:-50|-100|150:a|b|c", "already out"),
         ("STATE:1:" + "c" * 10**6, "not a state of the ACPC"),
     ],
     ids=lambda text: text[:20],

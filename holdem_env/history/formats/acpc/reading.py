@@ -132,7 +132,8 @@ class _Log:
 
     def _entry(self, number: int, state: State, names: list[str] | None = None) -> Entry:
         """`names` is given for a hand from messages, which have no payoffs."""
-        key, warnings, mismatch = str(state.number), (), ""
+        key, mismatch = str(state.number), ""
+        warnings: tuple[str, ...] = ()
         try:
             rules, warnings = self._game(state)
             fields = fields_of(state, rules, self._scale)
