@@ -14,7 +14,7 @@ from holdem_env.evaluation import evaluate, play_acpc
 RULES = Rules(stack=20_000, small_blind=50, big_blind=100)
 WANTED = "the 1,000 that are wanted"
 
-# It calls everything, and takes next to no time. Position 1 starts the first round, and position 0 the others.
+# It calls everything, and takes next to no time. Position 1 starts the first round, and 0 the others.
 PLAYER = """
 import socket, sys
 connection = socket.create_connection((sys.argv[1], int(sys.argv[2])))

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from holdem_env.agents.base import Agent, strategy_at
-from holdem_env.agents.turns import draw_move, own_view, tell
+from holdem_env.agents.turns import draw_move, tell
 from holdem_env.core.hand import Hand
 from holdem_env.core.places import award_places
-from holdem_env.core.table import OUT
+from holdem_env.core.table import MAX_SEATS, OUT
 from holdem_env.encoding.context import new_tallies
-from holdem_env.encoding.views import Views, seen_of, with_context
+from holdem_env.encoding.views import Views, copy_views, seen_of
 from holdem_env.sim.game import Game
 from holdem_env.sim.tallies import tally_hand
 from holdem_env.support.jit import kernel
@@ -42,16 +42,18 @@ class HandByHand:
 
     def view(self, hand: Hand, seat: int, episode_over: bool = False) -> Views:
         """What a seat sees, with the tallies of the hands before."""
-        view, context = own_view(hand, seat), self._game.context
-        record = seen_of(view).tables
-        record["episode_hands"], record["moved"] = self._hands, record["moved"] | self._moved
-        return with_context(
-            view,
-            payouts=context.payouts,
-            ranges=context.ranges,
+        context = self._game.context._replace(
+            hand_rules=(hand.rules,),
+            earlier_moves={0: hand._earlier},
             tallies=self._tallies.copy(),
             episode_over=np.array([episode_over]),
         )
+        # `own_view` would check every argument again, at a cost that a fast dealer would notice.
+        view = copy_views(hand._checked_record(), np.zeros(1, np.int64), np.array([seat]), context)
+        table = seen_of(view).tables[0]
+        table["table_id"] = table["table_id"] * MAX_SEATS + seat
+        table["episode_hands"], table["moved"] = self._hands, table["moved"] | self._moved
+        return view
 
 
 @kernel
