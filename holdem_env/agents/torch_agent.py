@@ -116,7 +116,7 @@ def from_torch(
         raise InputError(
             f"from_torch takes a torch.nn.Module, such as MyPolicy(), not {quote(module)}.{remedy}"
         )
-    from holdem_env.agents.torch_adapter import arguments_of, check_is_policy, fitted_adapter, unwrapped
+    from holdem_env.agents.torch_fitting import arguments_of, check_is_policy, fitted_adapter, unwrapped
 
     module = unwrapped(module)
     if initial_state is None and callable(getattr(module, "initial_state", None)):
