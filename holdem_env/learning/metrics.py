@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 
+from holdem_env.core.versions import version_columns, versions
 from holdem_env.learning.checkpoints import Counters
 from holdem_env.support.files import csv_text, write_atomically
 
@@ -54,10 +55,13 @@ def _leads_with_at_most(line: str, limit: int) -> bool:
 
 
 class Metrics:
-    """Writes a run's measurements. Those after `counters`, which a crash left behind, are dropped."""
+    """Writes a run's measurements. Those after `counters`, which a crash left behind, are dropped.
 
-    def __init__(self, folder: Path, counters: Counters) -> None:
-        self._folder = folder
+    Only rows that hold a result name the versions, so the file of a run without any stays all numbers.
+    """
+
+    def __init__(self, folder: Path, counters: Counters, variant: str) -> None:
+        self._folder, self._versions = folder, versions(variant)
         self._updates = _Sheet(folder / "metrics.csv", counters.updates)
         self._evaluations = _Sheet(folder / "evaluations.csv", counters.updates)
         self._measured = {int(row["updates"]) for row in self._updates.rows() if row.get("exploitability")}
@@ -66,16 +70,17 @@ class Metrics:
         )
 
     def add_update(self, counters: Counters, measured: Mapping[str, float]) -> None:
-        self._updates.add(_counted(counters) | {name: f"{value:.6g}" for name, value in measured.items()})
+        row = _counted(counters) | {name: f"{value:.6g}" for name, value in measured.items()}
         if "exploitability" in measured:
+            row |= version_columns(self._versions)
             self._measured.add(counters.updates)
+        self._updates.add(row)
         for name, value in measured.items():
             self._board.add_scalar(f"train/{name}", value, counters.decisions)
 
     def add_evaluation(self, counters: Counters, opponent: str, bb_per_100: float, ci95: float) -> None:
-        self._evaluations.add(
-            _counted(counters) | {"opponent": csv_text(opponent), "bb_per_100": bb_per_100, "ci95": ci95}
-        )
+        result = {"opponent": csv_text(opponent), "bb_per_100": bb_per_100, "ci95": ci95}
+        self._evaluations.add(_counted(counters) | result | version_columns(self._versions))
         self._board.add_scalar(f"bb_per_100/{opponent}", bb_per_100, counters.decisions)
 
     def evaluated_updates(self) -> set[int]:
@@ -103,6 +108,7 @@ class Metrics:
         for axes in figure.axes:
             axes.set_xlabel("million decisions")
             axes.spines[["top", "right"]].set_visible(False)
+        figure.supxlabel("holdem-env {holdem-env}, {game}".format_map(self._versions), fontsize=7)
         picture = io.BytesIO()
         figure.savefig(picture, format="png", dpi=110)
         write_atomically(self._folder / "curves.png", picture.getvalue())

@@ -97,7 +97,8 @@ class Trainer:
                 self.folder = cleanup.enter_context(contextlib.closing(RunFolder(path)))
                 check_unused(path)
             self.folder.record_start(self.recipe, ranks.size)
-            self.metrics = cleanup.enter_context(contextlib.closing(Metrics(path, self.counters)))
+            self.metrics = Metrics(path, self.counters, game.rules.variant)
+            cleanup.callback(self.metrics.close)
 
     @property
     def progress(self) -> float:

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from holdem_env import InputError, agents
+from holdem_env import InputError, __version__, agents
 from holdem_env.learning import TrainingError, train
 from holdem_env.learning.metrics import Metrics
 from holdem_env.learning.run_folder import RunFolder, stored_recipe
@@ -60,7 +60,9 @@ def test_a_run_folder_holds_all_that_repeats_it(tiny, tmp_path):
     outcome = train(recipe, tmp_path / "run")
     assert (outcome.decisions, outcome.finished) == (1024, True)
     assert [row["decisions"] for row in rows(outcome.folder / "metrics.csv")][-2:] == ["896", "1024"]
-    assert [row["updates"] for row in rows(outcome.folder / "evaluations.csv")] == ["4", "8"]
+    evaluated = [(row["updates"], row["versions.game"]) for row in rows(outcome.folder / "evaluations.csv")]
+    assert evaluated == [("4", "holdem_no_limit_v0"), ("8", "holdem_no_limit_v0")]
+    assert len(np.loadtxt(outcome.folder / "metrics.csv", delimiter=",", skiprows=1)) == 8  # All numbers.
     assert [int(file.stem) for file in checkpoints(outcome.folder)] == [4, 6, 7, 8]
     assert (outcome.folder / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert "torch" in json.loads((outcome.folder / "run.json").read_text())["starts"][0]["versions"]
@@ -173,9 +175,12 @@ def test_a_run_starts_from_a_shipped_agent(tiny, tmp_path, name, algorithm):
 def test_the_stored_sample_run_resumes(tmp_path):
     folder = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
     before = weights(folder)
-    outcome = train(stored_recipe(folder).changed(decisions=512), folder, resume=True)
+    outcome = train(stored_recipe(folder).changed(decisions=512, evaluations=2), folder, resume=True)
     assert [row["decisions"] for row in rows(folder / "metrics.csv")] == ["128", "256", "384", "512"]
     assert 0 < np.abs(weights(outcome.policy) - before).max() < 0.05
+    released, new = rows(folder / "evaluations.csv")
+    assert (released["bb_per_100"], released["versions.holdem-env"]) == ("-20.809091", "")
+    assert new["versions.holdem-env"] == __version__
 
     (folder / "run.json").write_text('{"format_version": 2}')
     with pytest.raises(InputError, match="run folder has format version 2"):

@@ -16,7 +16,7 @@ from holdem_env.support.errors import InputError
 from holdem_env.support.files import read_text
 from holdem_env.support.toml import parse_toml
 
-COUNTERS = ("updates", "decisions", "seconds")
+_NOT_MEASURES = ("updates", "decisions", "seconds", "versions.holdem-env", "versions.game")
 _ROUNDING = 0.005  # of the seconds in a run's files
 _RELEASED_GAME = "holdem_no_limit_v0"  # Release 0.1.0 had one game, and did not name it.
 
@@ -77,7 +77,7 @@ def _read(folder: Path) -> Run:
             "game": {start.get("game", _RELEASED_GAME) for start in starts},
         }
         updates, evaluations = _rows(folder / "metrics.csv"), _rows(folder / "evaluations.csv")
-        names = [name for name in next(iter(updates), ()) if name not in COUNTERS]
+        names = [name for name in next(iter(updates), ()) if name not in _NOT_MEASURES]
         columns = {name: _points(rows, name) for name in names if (rows := [r for r in updates if r[name]])}
         win_rates = {
             name: _points([row for row in evaluations if row["opponent"] == name], "bb_per_100")
