@@ -18,6 +18,7 @@ from holdem_env.sim.simulator import MAX_TABLES, Simulator, refuse_illegal
 from holdem_env.sim.states import Branches, States, load_states, save_states
 from holdem_env.sim.step import HAND_OVER, ILLEGAL, OFFER, PLAY_MOVE, RING_FULL, SEAT
 from holdem_env.support.errors import InputError, OutOfOrderError, whole_number
+from holdem_env.support.recycling import Recycler
 
 
 class Tables(Environment):
@@ -61,6 +62,7 @@ class Tables(Environment):
             self._simulator.keep_finished()
         self._seed = self._draws = 0
         self._is_handed_out = False
+        self._recycler = Recycler()  # for the states that `save` gives
 
     @property
     def records(self) -> np.ndarray:
@@ -195,7 +197,7 @@ class Tables(Environment):
         """
         with self._simulator.lock:
             self._check_in_play()
-            return save_states(self._simulator, self._picked(rows))
+            return save_states(self._simulator, self._picked(rows), self._recycler)
 
     def load(self, states: States | Hand | Sequence[Hand], rows: Any = None) -> Turn:
         """Puts hands on the tables. A table that gets its own state back also gets the same later deals.

@@ -20,9 +20,11 @@ from holdem_env.sim.tallies import TALLY
 from holdem_env.support.binding import Bound
 from holdem_env.support.errors import InputError, quote, whole_number
 from holdem_env.support.memory import check_fits
+from holdem_env.support.recycling import Recycler
 
 _NO_TALLIES = np.zeros(0, TALLY)
 _AS_BYTES = np.dtype((np.void, TABLE.itemsize))  # NumPy copies records field by field, which is slow.
+_PART = 512  # states that are stepped right after their copy, while they are in the processor's cache
 
 
 class Branches(NamedTuple):
@@ -56,13 +58,12 @@ class States(Bound):
     [100, 200, 400, 200]
     """
 
-    def __init__(self, game: Game, setup: np.ndarray, tables: np.ndarray, logs: MoveLogs) -> None:
-        self.game, self._setup, self._tables, self._logs = game, setup, tables, logs
-        self._masks = np.empty((len(tables), game.actions.count), np.int8)
-        self._rewards, self._flags = (
-            np.zeros((len(tables), game.num_players)),
-            np.zeros(len(tables), np.int64),
-        )
+    def __init__(self, game: Game, setup: np.ndarray, count: int, logs: MoveLogs, recycler: Recycler) -> None:
+        check_fits(f"{count:,} states", count * TABLE.itemsize, "Take them in parts.")
+        self.game, self._setup, self._logs, self._recycler = game, setup, logs, recycler
+        self._tables = recycler.empty((count,), TABLE)
+        self._masks = np.empty((count, game.actions.count), np.int8)
+        self._rewards, self._flags = np.zeros((count, game.num_players)), np.zeros(count, np.int64)
 
     def __len__(self) -> int:
         return len(self._tables)
@@ -72,19 +73,17 @@ class States(Bound):
             rows = np.ravel(np.arange(len(self))[rows])
         except IndexError as error:
             raise InputError(f"rows must pick among {len(self)} states: {error}.") from None
-        check_fits(f"{len(rows):,} states", len(rows) * self._tables.itemsize, "Take them in parts.")
-        picked = States(self.game, self._setup, take_tables(self._tables, rows), self._logs.take(rows))
-        picked._masks, picked._rewards, picked._flags = (
-            self._masks[rows],
-            self._rewards[rows],
-            self._flags[rows],
-        )
+        picked = self._room_for(rows)
+        _copy_rows(self._tables, rows, picked._tables)
+        picked._rewards, picked._flags = self._rewards[rows], self._flags[rows]
         return picked
 
     @functools.cached_property
     def observation(self) -> np.ndarray:
         """What the seat that is due sees. It is worked out when it is first read."""
-        return self.game.encoder.observe(TrustedSeen(self._tables, np.arange(len(self)), self.seat))
+        encoder = self.game.encoder
+        out = self._recycler.empty((len(self), *encoder.space.shape), encoder.space.dtype)
+        return encoder.observe(TrustedSeen(self._tables, np.arange(len(self)), self.seat), out)
 
     @property
     def action_mask(self) -> np.ndarray:
@@ -118,13 +117,13 @@ class States(Bound):
         Raises:
             InputError: An action is outside the space, or is masked.
         """
-        kind, following = self.game.actions, self[:]
+        kind, rows = self.game.actions, np.arange(len(self))
         if not kind.is_discrete:
-            seen = TrustedSeen(self._tables, np.arange(len(self)), self.seat)
-            return following._advance(step.PLAY_MOVE, kind.continuous_moves(seen, actions))
+            moves = kind.continuous_moves(TrustedSeen(self._tables, rows, self.seat), actions)
+            return self._following(rows, step.PLAY_MOVE, moves)
         actions = kind.checked(actions, len(self))
         refuse_illegal(self._tables, self._masks, self._logs, step.PLAY_ACTION, actions)
-        return following._advance(step.PLAY_ACTION, actions)
+        return self._following(rows, step.PLAY_ACTION, actions)
 
     def expand(self, wanted: Any = None) -> Branches:
         """Takes every legal action in each state.
@@ -148,7 +147,7 @@ class States(Bound):
             )
         taken = masks if wanted is None else np.logical_and(masks, wanted)
         parent, action = np.divmod(np.flatnonzero(taken), self.game.actions.count)
-        return Branches(self[parent]._advance(step.PLAY_ACTION, action), parent, action)
+        return Branches(self._following(parent, step.PLAY_ACTION, action), parent, action)
 
     def views(self) -> Views:
         """What agents are shown.
@@ -171,30 +170,43 @@ class States(Bound):
         """
         return self._logs.hand(self._tables, whole_number("row", row, 0, len(self) - 1))
 
-    def _advance(self, task: int, choices: np.ndarray, rows: np.ndarray | None = None) -> "States":
+    def _room_for(self, rows: np.ndarray) -> "States":
+        """States with the logs and masks of `rows`, whose tables are still to be copied."""
+        states = States(self.game, self._setup, len(rows), self._logs.take(rows), self._recycler)
+        self._masks.take(rows, axis=0, out=states._masks, mode="wrap")
+        return states
+
+    def _following(self, rows: np.ndarray, task: int, choices: np.ndarray) -> "States":
+        """A copy of each of `rows`, after its choice."""
+        states, places = self._room_for(rows), np.arange(len(rows))
+        for start in range(0, len(rows), _PART):
+            part = slice(start, start + _PART)
+            _copy_rows(self._tables, rows[part], states._tables[part])
+            states._advance(places[part], task, choices[part])
+        return states
+
+    def _advance(self, rows: np.ndarray, task: int, choices: np.ndarray) -> None:
         """Steps states that nobody else holds yet."""
-        rows = np.arange(len(self)) if rows is None else rows
-        self._rewards.fill(0)
-        arrays = (
-            self._tables,
-            self._setup,
-            self._tables[:0],
-            _NO_TALLIES,
-            self._masks,
-            self._rewards,
-            self._flags,
-        )
-        if step.step_many(*arrays, rows, choices, task, 0, len(rows)) & step.RING_FULL:
+        inputs = self._tables, self._setup, self._tables[:0], _NO_TALLIES
+        outputs = self._masks, self._rewards, self._flags
+        if step.step_many(*inputs, *outputs, rows, choices, task, 0, len(rows)) & step.RING_FULL:
             self._logs.save_full_rings(self._tables, rows)
-        return self
 
 
-def save_states(simulator: Simulator, rows: np.ndarray) -> States:
-    setup = simulator.setup.copy()
+def _copy_rows(tables: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+    # In its default mode, NumPy would copy through a buffer of its own.
+    np.frombuffer(tables, _AS_BYTES).take(rows, out=np.frombuffer(out, _AS_BYTES), mode="wrap")
+
+
+def save_states(simulator: Simulator, rows: np.ndarray, recycler: Recycler) -> States:
+    setup = np.frombuffer(bytearray(simulator.setup.tobytes()), step.SETUP)
     setup["stops_at"], setup["pays"] = step.HAND_OVER, True
-    states = States(simulator.game, setup, take_tables(simulator.records, rows), simulator.logs.take(rows))
-    unsettled = np.flatnonzero(states._advance(step.OFFER, rows)._flags & step.NO_TURN)
-    return states._advance(step.PLAY_DEFAULT, unsettled, unsettled)
+    states = States(simulator.game, setup, len(rows), simulator.logs.take(rows), recycler)
+    _copy_rows(simulator.records, rows, states._tables)
+    states._advance(np.arange(len(rows)), step.OFFER, rows)
+    unsettled = np.flatnonzero(states._flags & step.NO_TURN)
+    states._advance(unsettled, step.PLAY_DEFAULT, unsettled)
+    return states
 
 
 def load_states(simulator: Simulator, given: States | Hand | Sequence[Hand], rows: np.ndarray) -> None:

@@ -103,3 +103,14 @@ def test_bad_input_changes_no_table(call, message):
     with pytest.raises(InputError, match=message):
         call(tables)
     assert tables.records.tobytes() == started(2).records.tobytes()
+
+
+def test_what_a_user_keeps_of_a_walk_outlives_its_states():
+    tables = started(256)
+    kept, states = tables.save().observation[5:], tables.save()
+    expected, hand = kept.copy(), moves(states.hand(7))
+    for _ in range(3):
+        assert tables.save().step([1] * 256).observation.any()
+    np.testing.assert_array_equal(kept, expected)
+    np.testing.assert_array_equal(states.observation[5:], expected)
+    assert moves(states.hand(7)) == hand
