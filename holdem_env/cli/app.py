@@ -21,6 +21,7 @@ COMMANDS: tuple[str, ...] = (
     "compare",
     "solve",
     "replay",
+    "convert",
     "review",
     "connect",
 )

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 def command(
     context: typer.Context,
     paths: Annotated[
-        list[Path], typer.Argument(readable=False, help="PHH files (.phh, .phhs), or folders of them.")
+        list[Path],
+        typer.Argument(
+            readable=False, help="Files of hands (PHH, sites' exports, ACPC logs), or folders of them."
+        ),
     ],
     as_json: AsJson = False,
     quiet: Annotated[
@@ -39,11 +42,12 @@ def command(
         from holdem_env.evaluation.report import contents, hand_sample
 
         kept = hand_sample.RecordedHands()
-    counts = collections.Counter[str]()
+    counts, reasons = collections.Counter[str](), collections.Counter[str]()
     for result in replay(paths, game=game):
         if report:
             kept.add(result)
         counts[result.status] += 1
+        reasons[result.reason] += 1
         if quiet and result.status == "ok" and not result.warnings:
             continue
         try:
@@ -55,6 +59,8 @@ def command(
             if not report:  # The report is still wanted when a reader such as `head` has gone.
                 raise
     tally = ", ".join(f"{counts[status]:,} {status}" for status in REPLAY_STATUSES)
+    if named := [f"{count:,} {plain(reason)}" for reason, count in reasons.most_common() if reason]:
+        tally += f". Of those without a result: {', '.join(named)}"
     try:
         (say if as_json else print)(f"{counted(counts.total(), 'hand')}: {tally}")
     finally:
@@ -72,16 +78,18 @@ def _number(amount: int | Decimal | None) -> int | float | None:
 
 
 def _as_json(result: "Replay") -> dict[str, Any]:
-    stacks, payoffs = result.finishing_stacks, result.payoffs
+    stacks, payoffs, net = result.finishing_stacks, result.payoffs, result.net_payoffs
     return {
         "source": result.source,
         "status": result.status,
         "variant": result.variant,
         "finishing_stacks": stacks and list(map(_number, stacks)),
         "payoffs": payoffs and list(map(_number, payoffs)),
+        "net_payoffs": net and list(map(_number, net)),
         "rake": _number(result.rake),
         "players": result.players,
         "message": result.message,
+        "reason": result.reason,
         "warnings": result.warnings,
         "line": result.line,
     }

@@ -75,10 +75,10 @@ def to_arrays(
     skipped, first_fault = collections.Counter[str](), ""
     for source, result in _replays(histories):
         game = result.variant or preferred
-        if result.status in ("error", "mismatch"):
+        if result.status in ("error", "mismatch") and not result.reason:
             first_fault = first_fault or f" The first fault is in {source}: {result.message}"
         if result.status != "ok" or None in (result.finishing_stacks or []):
-            skipped["unknown stack" if result.status == "ok" else result.status] += 1
+            skipped["unknown stack" if result.status == "ok" else result.reason or result.status] += 1
         elif game != preferred and (variant or preferred in games):
             skipped["another variant"] += 1
         elif not len((rows := _rows(result, names, unknown_cards))[0]):

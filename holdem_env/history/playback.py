@@ -6,6 +6,7 @@ the cards up, and `settle` pays the pots if they can be known.
 
 import numpy as np
 
+import holdem_env.history.playback_state as state  # Not from the package, whose edits would recompile this.
 from holdem_env.core import moves, pots
 from holdem_env.core.betting import legal_move, pass_turn, play, wager
 from holdem_env.core.cards import UNKNOWN
@@ -30,7 +31,6 @@ from holdem_env.core.table import (
     shape_of,
     whole_board_size,
 )
-from holdem_env.history import playback_state as state
 from holdem_env.history.playback_state import ANTES, GOING, finer_scale, in_chips, read_action, warn
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -43,7 +43,7 @@ def _find_scale(playback: Record, numbers: np.ndarray, text: bytes) -> int:
     if not (min_bet > 0 and big_bet > 0):
         return 0
     scale = finer_scale(big_bet, finer_scale(min_bet, int(numbers[state.LEAST_SCALE])))
-    largest, forced = max(min_bet, big_bet), 0.0
+    largest, forced = max(min_bet, big_bet, numbers[state.CASH_DROP]), 0.0
     for seat in range(players):
         ante, blind = numbers[ANTES + seat], abs(numbers[ANTES + players + seat])
         stack = numbers[ANTES + 2 * players + seat]
@@ -79,6 +79,7 @@ def _post_forced_bets(table: Table, playback: Record, numbers: np.ndarray, first
     trimmed = numbers[state.TRIMMED_ANTE]
     for seat in range(players):
         trimmed = min(trimmed, numbers[ANTES + seat])
+    table.pot = table.dead_money = in_chips(numbers[state.CASH_DROP], scale)
     bet, largest_blind, last_blind = 0, 0.0, table.button
     for listed in range(players):
         seat = 1 - listed if players == 2 else listed

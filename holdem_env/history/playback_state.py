@@ -32,7 +32,8 @@ WARNING_KINDS = 9
 
 # The numbers that a hand starts from. Each round has a cap on raises. Amounts are in the file's units, and
 # the antes are followed by the blinds and the stacks. Outside fixed-limit hold'em, BIG_BET is MIN_BET.
-PLAYERS, TRIMMED_ANTE, LEAST_SCALE, FIXED_RAISE, SHOWS_ARE_MOVES, VARIANT, FIRST_STREET, MAX_RAISES = range(8)
+PLAYERS, TRIMMED_ANTE, LEAST_SCALE, CASH_DROP, FIXED_RAISE, SHOWS_ARE_MOVES, VARIANT, FIRST_STREET = range(8)
+MAX_RAISES = 8
 MIN_BET, BIG_BET, ANTES = range(MAX_RAISES + 4, MAX_RAISES + 7)
 
 # Sets of seats and of cards have a bit for each. Python reads the first three fields as one slice.

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import io
+import math
 import os
 from collections.abc import Iterator
 
@@ -13,13 +14,15 @@ from holdem_env.core.table import SHOWDOWN
 from holdem_env.history import folders, messages
 from holdem_env.history import playback_state as state
 from holdem_env.history.formats.acpc.games import read_acpc_game
-from holdem_env.history.formats.entries import Entry, Source
+from holdem_env.history.formats.entries import Entry, NotPlayedError, Source
 from holdem_env.history.formats.phh import fields as phh
+from holdem_env.history.formats.phh.site_terms import site_terms
 from holdem_env.history.formats.phh.variants import variant_named
 from holdem_env.history.formats.readers import read_entries
 from holdem_env.history.playback import play_back
+from holdem_env.history.site_verdict import SiteJudge
 from holdem_env.history.steps import Step, take_steps
-from holdem_env.history.verdict import Amount, Judge, in_units
+from holdem_env.history.verdict import Amount, in_units
 from holdem_env.support.errors import InputError, quote, whole_number
 from holdem_env.support.files import read_blocks
 from holdem_env.support.moved import keep_old_names
@@ -38,13 +41,16 @@ class Replay:
 
     Attributes:
         path: The file that the hand is from.
-        key: The hand's table in a `.phhs` file, such as "17". It is "" in a `.phh` file.
+        key: The hand's table in a `.phhs` file, such as "17", or its number in a site's export or a log. It
+            is "" in a `.phh` file.
         line: The line on which the hand starts.
-        fields: The hand's fields as they were parsed. Empty if they could not be.
+        fields: The hand's fields, as PHH names them. Empty if they could not be.
         status: "ok", "undetermined", "mismatch" or "error".
         message: What failed, differs or is unknown. For "ok", it explains any rake or odd chip.
         warnings: What the hand holds that only some rule books allow.
         scale: How many chips of its `Hand` objects make one of the file's units; 0 if it never started.
+        reason: For a site's hand that has no result though the file is sound, why not: "cancelled",
+            "cut off", or the name of another game. Otherwise "".
     """
 
     path: str
@@ -57,6 +63,7 @@ class Replay:
     scale: int = 0
     _chips: list[int] | None = dataclasses.field(default=None, repr=False)
     _rake: int = dataclasses.field(default=0, repr=False)
+    reason: str = dataclasses.field(default="", repr=False)
 
     @property
     def source(self) -> str:
@@ -89,10 +96,29 @@ class Replay:
     @property
     def payoffs(self) -> list[Amount] | None:
         """What each player won or lost before any rake, which is known even where a stack is not."""
+        chips = self._payoffs_in_chips()
+        return chips and [in_units(payoff, self.scale) for payoff in chips]
+
+    def _payoffs_in_chips(self) -> list[int] | None:
         if self._chips is None:
             return None
         stacks = zip(self._chips, self.fields["starting_stacks"], strict=True)
-        return [in_units(end - state.in_chips(start, self.scale), self.scale) for end, start in stacks]
+        return [end - state.in_chips(start, self.scale) for end, start in stacks]
+
+    @property
+    def net_payoffs(self) -> list[Amount] | None:
+        """What each player won or lost by the file's own `finishing_stacks`: after rake and cash-outs.
+
+        None unless the hand is "ok" and the file gives every stack.
+        """
+        if self.status != "ok" or "finishing_stacks" not in self.fields:
+            return None
+        ends, starts = self.fields["finishing_stacks"], self.fields["starting_stacks"]
+        if math.inf in ends or math.inf in starts:
+            return None
+        changes = [round((end - start) * self.scale, 2) for end, start in zip(ends, starts, strict=True)]
+        # A file may halve an odd chip.
+        return [in_units(round(c * 100), 100 * self.scale) if c % 1 else self.amount(int(c)) for c in changes]
 
     @property
     def rake(self) -> Amount:
@@ -117,7 +143,10 @@ class Replay:
             The state after the forced bets, then after each action, up to any that fails. Every state holds
             all the cards that the file ever names. Seat 0 is p1.
         """
-        return take_steps(self.fields) if self.scale else iter(())
+        if not self.scale:
+            return iter(())
+        terms = site_terms(self.fields)
+        return take_steps(self.fields, self._payoffs_in_chips() if terms and terms.boards else None)
 
     @property
     def hand(self) -> Hand | None:
@@ -168,7 +197,7 @@ class _Replayer:
         self._table, self._playback = self._tables[0], self._playbacks[0]
         self._report = self._playbacks.view(np.int64)[:3]
         self._stacks = self._tables["stack"][0]
-        self._judge = Judge(self._tables, self._playbacks)
+        self._judge = SiteJudge(self._tables, self._playbacks)
 
     def replay_source(self, source: Source) -> Iterator[Replay]:
         try:
@@ -184,11 +213,12 @@ class _Replayer:
                 raise entry.fields
             result.fields = entry.fields
             self._replay(result)
-            result.warnings += entry.warnings
-            if entry.mismatch:
-                result.status, result.message = "mismatch", entry.mismatch
         except InputError as error:
             result.status, result.message, result._chips = "error", str(error), None
+            result.reason = error.kind if isinstance(error, NotPlayedError) else ""
+        result.warnings += entry.warnings
+        if entry.mismatch and result.scale:  # It is the cause of any move that then failed.
+            result.status, result.message = "mismatch", entry.mismatch
         return result
 
     def _replay(self, result: Replay) -> None:
@@ -202,13 +232,21 @@ class _Replayer:
         if warnings:
             result.warnings = messages.warnings(self._playback, fields)
         stacks = self._stacks.tolist()[:players]
-        if outcome == state.SETTLED:
-            agrees, result.message, result._rake = self._judge.verdict(fields, stacks, scale)
-            result.status, result._chips = "ok" if agrees else "mismatch", stacks
+        terms = site_terms(fields) if "_site" in fields else None
+        if outcome == state.SETTLED and not (terms and terms.cut_off):
+            if terms:
+                verdict, stacks = self._judge.site_verdict(fields, terms, result.players, scale)
+            else:
+                verdict = self._judge.verdict(fields, stacks, scale)
+            result.message, result._rake = verdict.message, verdict.rake
+            result.status, result._chips = "ok" if verdict.agrees else "mismatch", stacks
+        elif outcome < state.BAD_AMOUNTS and terms and terms.cut_off:
+            result.status, result.reason = "undetermined", "cut off"
+            result.message = "The hand is cut off before its summary, so it has no result to check."
         elif outcome < state.BAD_AMOUNTS:
             result.status = "undetermined"
             result.message = messages.undetermined(self._table, self._playback, fields)
-            if "finishing_stacks" in fields and self._table.phase == SHOWDOWN:
+            if "finishing_stacks" in fields and self._table.phase == SHOWDOWN and not terms:
                 verdict = self._judge.folded_agree(fields, stacks, scale)
                 if not verdict.agrees:
                     result.status, result.message = "mismatch", verdict.message
@@ -238,7 +276,7 @@ def replay(paths: folders.Paths, *, game: str | os.PathLike[str] | None = None) 
 
 
 def replay_text(text: str) -> Iterator[Replay]:
-    """`replay`, for the text of a `.phh` or `.phhs` file.
+    """`replay`, for the text of a file in any format that is read.
 
     Args:
         text: One hand or many.
@@ -261,6 +299,8 @@ def replay_text(text: str) -> Iterator[Replay]:
     ('ok', [Decimal('9.90'), Decimal('8.30')])
     """
     if not isinstance(text, str):
-        raise InputError(f"text must be a string of PHH, not {quote(text)}. For a file, use replay.")
+        raise InputError(
+            f"text must be a string that holds hands, not {quote(text)}. For a file, use replay."
+        )
     text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
     return _Replayer().replay_source(Source("<text>", [text]))

@@ -70,18 +70,23 @@ def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scal
         **{name: fields[name] for name in ("_first_street", "_game_ante") if name in fields},
     )
     if 0 < numbers[state.TRIMMED_ANTE] < np.inf:
-        rules.forced_bets["_trimmed_ante"] = int(min(numbers[state.TRIMMED_ANTE], max(antes)) * scale)
+        rules.forced_bets["_trimmed_ante"] = round(min(numbers[state.TRIMMED_ANTE] * scale, max(antes)))
     return rules
 
 
-def take_steps(fields: Fields) -> Iterator[Step]:
-    """The start of a hand whose fields have been checked, then each action up to any that fails."""
+def take_steps(fields: Fields, payoffs: list[int] | None = None) -> Iterator[Step]:
+    """The start of a hand whose fields have been checked, then each action up to any that fails.
+
+    `payoffs`, in chips, replace those of the first board in a hand that was run more than once.
+    """
     tables, playbacks, numbers = new_scratch()
     pack_numbers(fields, numbers)
     text, playback = plain_actions(fields["actions"]), playbacks[0]
     play_back(tables, playbacks, numbers, text, -1)
     ending, count, dealt = copy_tables(tables), int(playback.done), int(playback.board_count)
     settled = playback.outcome == state.SETTLED
+    if payoffs:
+        ending["stack"][0, : len(payoffs)] = ending["starting_stack"][0, : len(payoffs)] + payoffs
     rules = _nearest_rules(fields, numbers, tables, int(playback.scale))
     hole, board = ending["hole"], ending["board"][0]
     # A `Hand` holds a whole board. Cards that never came are stand-ins, to be seen only by playing on.

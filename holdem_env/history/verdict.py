@@ -36,6 +36,7 @@ class Judge:
         # Views made once: looking a field up takes longer than reading it.
         self._starting, self._paid = tables["starting_stack"][0], tables["paid"][0]
         self._status, self._pot = tables["status"][0], tables["pot"]
+        self._stacks = tables["stack"][0]
         self._dead, self._wagered = playbacks["dead"][0], playbacks["wagered"][0]
         self._sharers, self._odd_chips = playbacks["sharers"], playbacks["odd_chips"]
 

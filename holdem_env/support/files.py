@@ -1,18 +1,24 @@
 """What every stored format shares: whole writes, a version, and text that stays text."""
 
+import codecs
 import io
 import json
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from holdem_env.support.errors import InputError, quote
 
-_BLOCK = 2**16  # bytes
+_BLOCK = 2**16  # characters
 _ARCHIVES = {b"PK\x03\x04": "zip", b"\x1f\x8b": "gzip", b"\xfd7zX": "xz", b"7z\xbc\xaf": "7z"}
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # Not tabs or line feeds.
+_AS_WINDOWS_1252 = "holdem_env.windows-1252"  # how bytes that are no Unicode are read
+codecs.register_error(
+    _AS_WINDOWS_1252,
+    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
+)
 
 
 def file_path(path: object, example: str) -> Path:
@@ -24,13 +30,14 @@ def file_path(path: object, example: str) -> Path:
     return Path(path)
 
 
-def write_atomically(path: str | Path, content: bytes | str) -> None:
+def write_atomically(path: str | Path, content: bytes | str | Iterable[str]) -> None:
     """After a crash or a full disk, the file holds all of its old content or all of its new."""
     path = Path(path)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with open(scratch, "wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            for piece in [content] if isinstance(content, bytes | str) else content:
+                file.write(piece.encode() if isinstance(piece, str) else piece)
             file.flush()
             os.fsync(file.fileno())
         os.replace(scratch, path)
@@ -52,44 +59,29 @@ def check_version(kind: str, version: object, newest: int) -> None:
 def read_blocks(path: str | Path) -> Iterator[str]:
     """A text file of any size, as any editor may have saved it, in blocks and with plain line ends.
 
-    It may be in UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or in Windows-1252.
+    It may be in UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or in Windows-1252. Files in
+    UTF-8 and in Windows-1252 may have been joined.
 
     Raises:
         InputError: The file cannot be read, or is an archive.
     """
-    import bs4  # Slow to import, and most programs read no text file.
-
-    line_ends, unicode = io.IncrementalNewlineDecoder(None, translate=True), ""
-    for block in _byte_blocks(path):
-        if not unicode and (archive := _ARCHIVES.get(block[:4]) or _ARCHIVES.get(block[:2])):
-            raise InputError(f"This is a {archive} archive. Unpack it first.")
-        # Detectors that guess by statistics take some valid UTF-8 for another encoding. This goes by
-        # validity. Only a file's first bytes tell which form of Unicode it may be in.
-        unicode = unicode or json.detect_encoding(block)
-        decoded = bs4.UnicodeDammit(block, user_encodings=[unicode, "windows-1252", "latin-1"])
-        unicode = decoded.detector.sniffed_encoding or unicode
-        yield line_ends.decode(decoded.unicode_markup or "")
-    if last := line_ends.decode("", final=True):
-        yield last
+    try:
+        with open(path, "rb", buffering=_BLOCK) as file:
+            start = file.peek(4)[:4]
+            if archive := _ARCHIVES.get(start) or _ARCHIVES.get(start[:2]):
+                raise InputError(f"This is a {archive} archive. Unpack it first.")
+            text = io.TextIOWrapper(file, json.detect_encoding(start), errors=_AS_WINDOWS_1252)
+            while block := text.read(_BLOCK):
+                yield block
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(f"The file cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
 def read_text(path: str | Path) -> str:
     """The whole of a text file, read as by `read_blocks`."""
     return "".join(read_blocks(path))
-
-
-def _byte_blocks(path: str | Path) -> Iterator[bytes]:
-    """A file's bytes, in blocks that end between two characters: on four ASCII bytes, at a multiple of 4."""
-    try:
-        with open(path, "rb", buffering=0) as file:
-            while block := file.read(_BLOCK):
-                while (len(block) % 4 or not block[-4:].isascii()) and len(block) < _BLOCK + 2**14:
-                    if not (more := file.read(4 - len(block) % 4)):
-                        break
-                    block += more
-                yield block
-    except (OSError, ValueError) as error:
-        raise InputError(f"The file cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
 def csv_text(text: str) -> str:

@@ -111,14 +111,14 @@ def test_joined_files_may_be_longer_than_any_hand(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"PokerStars Hand #1: Hold'em No Limit ($1/$2 USD)\nTable 'A' 6-max\n", "PokerStars"),
-        (b"\xef\xbb\xbfPoker Hand #RC1: Hold'em No Limit\r\n", "GGPoker"),
+        (b"Winamax Poker - CashGame - HandId: #1-2-3 - Holdem no limit\n", "Winamax"),
+        (b"\xef\xbb\xbfIgnition Hand #1: HOLDEM No Limit\r\n", "Ignition"),
         (b"***** Hand History for Game 1 *****\n" * 200_000, "partypoker"),
         (b"PK\x03\x04\x14\x00", "zip archive"),
         (b"", "no hand"),
-        (bytes(range(256)), "not valid TOML"),
+        (bytes(range(256)), "no hand here in a format that is known"),
     ],
-    ids=["stars", "gg", "party", "zip", "empty", "binary"],
+    ids=["winamax", "ignition", "party", "zip", "empty", "binary"],
 )
 def test_other_formats_are_refused_by_name(content, words, tmp_path):
     (tmp_path / "a.txt").write_bytes(content)

@@ -61,3 +61,8 @@ def test_a_name_in_a_csv_file_steers_no_terminal_or_spreadsheet():
     assert files.csv_text("a\x1b[2J\x9b\r\u202e") == r"a\x1b[2J\x9b\r\u202e"
     assert files.csv_text("=1+1") == "'=1+1"
     assert files.csv_text("Zoë\xa0李") == "Zoë\xa0李"
+
+
+def test_files_in_utf_8_and_windows_1252_may_be_joined(tmp_path):
+    (tmp_path / "a").write_bytes("Zoë 李 €1\n".encode() + "José €2\n".encode("cp1252") + "Åsa\n".encode())
+    assert files.read_text(tmp_path / "a") == "Zoë 李 €1\nJosé €2\nÅsa\n"

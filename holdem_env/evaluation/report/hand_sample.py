@@ -32,7 +32,7 @@ class RecordedHands:
         """Counts one hand. Anything but a `Replay` raises `InputError`."""
         if not isinstance(replay, Replay):
             raise InputError(f"A report takes a result of this package, or replays, not {quote(replay)}.")
-        self.statuses[replay.status] += 1
+        self.statuses[replay.reason or replay.status] += 1
         hand = self.players.add_replay(replay)
         if hand is None:
             return

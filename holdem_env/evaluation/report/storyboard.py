@@ -11,7 +11,9 @@ from holdem_env.core.table import PREFLOP
 from holdem_env.evaluation.stats.hand_counts import POSITIONS
 from holdem_env.evaluation.stats.player_stats import positions_in
 from holdem_env.history import Replay, Step
+from holdem_env.history.formats.phh.site_terms import site_terms
 from holdem_env.history.playback_state import UNKNOWN_STACK
+from holdem_env.history.site_verdict import winnings_by_board
 
 MOST_ACTIONS = 120  # in a hand that is shown
 _LONGEST_TEXT = 300
@@ -116,7 +118,7 @@ def _ending(replay: Replay, step: Step, returned: list[_Line]) -> dict[str, Any]
     stacks = replay.finishing_stacks or []
     return frame | {
         "text": "The pot is paid",
-        "lines": [*returned, *_awards(replay, step)],
+        "lines": [*returned, *_awards(replay, step), *_later_boards(replay)],
         "stacks": ["?" if stack is None else f"{Decimal(stack):,f}" for stack in stacks],
         "bets": [f"{Decimal(payoff):+,f}" if payoff else "" for payoff in replay.payoffs],
     }
@@ -125,9 +127,13 @@ def _ending(replay: Replay, step: Step, returned: list[_Line]) -> dict[str, Any]
 def _awards(replay: Replay, step: Step) -> Iterator[_Line]:
     hand, pots = step.hand, step.hand.pots
     at_showdown = sum(status not in ("folded", "out") for status in hand.status) > 1
+    terms = site_terms(replay.fields)
     for number, pot in enumerate(pots):
         label = f"side pot {number}" if number else "the main pot" if len(pots) > 1 else "the pot"
-        text = f"{'split' if len(pot.winners) > 1 else 'wins'} {label} of {_amount(replay, pot.amount)}"
+        share = "the first board's share of " if terms and terms.boards else ""
+        text = (
+            f"{'split' if len(pot.winners) > 1 else 'wins'} {share}{label} of {_amount(replay, pot.amount)}"
+        )
         cards = f"{hand.hole[pot.winners[0]]}{step.board}"
         if not at_showdown:
             text += ", since all others folded"
@@ -137,6 +143,14 @@ def _awards(replay: Replay, step: Step) -> Iterator[_Line]:
             name = best_hand(cards).name
             text += f" with a {name}" if name.startswith(_WITH_ARTICLE) else f" with {name}"
         yield pot.winners, text
+
+
+def _later_boards(replay: Replay) -> Iterator[_Line]:
+    terms = site_terms(replay.fields)
+    if terms and terms.boards:
+        for board, won in zip(terms.boards, winnings_by_board(replay.fields, terms.boards)[1:], strict=True):
+            winners = [seat for seat, chips in enumerate(won) if chips]
+            yield winners, f"{'split' if winners[1:] else 'wins'} the share of the board {board}"
 
 
 def _behind(hand: Hand) -> list[int]:

@@ -1,6 +1,6 @@
 """What the reader of any format is given, and what it gives for each hand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from holdem_env.core.rules import Rules
@@ -31,3 +31,13 @@ class NotPlayedError(InputError):
     def __init__(self, message: str, kind: str = "") -> None:
         super().__init__(message)
         self.kind = kind
+
+
+def numbered_lines(blocks: Iterable[str], longest: int) -> Iterator[tuple[int, str]]:
+    """The lines of a text, from 1, each cut to a length so that no file can fill the memory."""
+    unfinished, number = "", 0
+    for block in blocks:
+        *lines, unfinished = (unfinished[:longest] + block).split("\n")
+        for line in lines:
+            yield (number := number + 1), line[:longest]
+    yield number + 1, unfinished[:longest]

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from holdem_env.history.formats.acpc.reading import is_acpc_log, read_acpc_log
 from holdem_env.history.formats.entries import Entry, Source
+from holdem_env.history.formats.older_sites import is_older_site, read_older_site
 from holdem_env.history.formats.phh.reading import read_phh
-from holdem_env.history.formats.phh.splitting import is_phh
-from holdem_env.history.formats.sites import other_format
+from holdem_env.history.formats.phh.splitting import is_phh, may_be_toml
+from holdem_env.history.formats.pokerstars.reading import is_pokerstars, read_pokerstars
+from holdem_env.history.formats.sites import language_of, other_format, refusal
 
 _START = 2**14  # characters, enough to get past an e-mail's headers or a log's comments
 
@@ -19,18 +21,29 @@ class Reader(NamedTuple):
 
 
 # The first to recognise a text reads it.
-READERS = (Reader(is_phh, read_phh), Reader(is_acpc_log, read_acpc_log))
+READERS = (
+    Reader(is_phh, read_phh),
+    Reader(is_acpc_log, read_acpc_log),
+    Reader(is_pokerstars, read_pokerstars),
+    Reader(is_older_site, read_older_site),
+)
 
 
 def holds_hands(start: str) -> bool:
     """Whether a text that begins like this is a history, in a format that is read or in another known one."""
-    return any(reader.recognises(start) for reader in READERS) or other_format(start) is not None
+    return any(reader.recognises(start) for reader in READERS) or _is_foreign(start)
+
+
+def _is_foreign(start: str) -> bool:
+    return bool(other_format(start) or language_of(start))
 
 
 def read_entries(source: Source) -> Iterator[Entry]:
-    """The hands of a text. One that nobody recognises is taken for PHH, whose reader says what is wrong."""
+    """The hands of a text. Of TOML that holds none, the reader of PHH says what it lacks."""
     blocks, start = iter(source.blocks), ""
     while len(start) < _START and (block := next(blocks, None)) is not None:
         start += block
-    read = next((reader.read for reader in READERS if reader.recognises(start)), read_phh)
-    return read(source._replace(blocks=itertools.chain([start], blocks)))
+    read = next((reader.read for reader in READERS if reader.recognises(start)), None)
+    if not read and (_is_foreign(start) or not may_be_toml(start)):
+        raise refusal(start)
+    return (read or read_phh)(source._replace(blocks=itertools.chain([start], blocks)))

@@ -9,14 +9,14 @@ import itertools
 import os
 import re
 import urllib.parse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import MAX_SEATS
 from holdem_env.history.formats.acpc.fields import fields_of, in_units
 from holdem_env.history.formats.acpc.games import USUAL_GAMES, parse_game, read_acpc_game, usual_game
 from holdem_env.history.formats.acpc.states import LONGEST_LINE, State, parse_state
-from holdem_env.history.formats.entries import Entry, Source
+from holdem_env.history.formats.entries import Entry, Source, numbered_lines
 from holdem_env.support.errors import InputError, quote
 
 GAME_COMMENT = "# GAMEDEF;"  # A whole game file follows on the line, and then perhaps the chips to a unit.
@@ -43,23 +43,13 @@ def is_acpc_log(start: str) -> bool:
 def read_acpc_log(source: Source) -> Iterator[Entry]:
     blocks = iter(source.blocks)
     log = _Log(source, start := next(blocks, ""))
-    for number, line in enumerate(_lines(itertools.chain([start], blocks)), 1):
+    for number, line in numbered_lines(itertools.chain([start], blocks), 2 * LONGEST_LINE):
         try:
             yield from log.read(number, line.strip())
         except InputError as error:
             log.hands_promised = None
             yield Entry("", number, error)
     yield from log.flush_messages()
-
-
-def _lines(blocks: Iterable[str]) -> Iterator[str]:
-    """Of a line that is too long, only as much is kept as shows that."""
-    unfinished = ""
-    for block in blocks:
-        *lines, unfinished = (unfinished + block).split("\n")
-        unfinished = unfinished[: 2 * LONGEST_LINE]
-        yield from lines
-    yield unfinished
 
 
 class _Log:

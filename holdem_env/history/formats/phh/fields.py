@@ -12,10 +12,11 @@ from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS, STREETS, VARIANT_NAMES
 from holdem_env.core.variants import VARIANTS
+from holdem_env.history.formats.phh.site_terms import SiteTerms, site_terms
 from holdem_env.history.formats.phh.splitting import MAX_HAND_LENGTH
 from holdem_env.history.formats.phh.variants import BET_FIELDS, CODES, variant_named
 from holdem_env.history.formats.sites import other_format
-from holdem_env.history.playback_state import ANTES, MAX_AMOUNT, MAX_PLACES
+from holdem_env.history.playback_state import ANTES, MAX_AMOUNT, MAX_PLACES, finer_scale
 from holdem_env.support.errors import InputError, one_of, quote, whole_number
 from holdem_env.support.toml import parse_toml
 
@@ -48,7 +49,7 @@ def parse_hand(text: str, line: int) -> Fields:
         return parse_toml(text, line)
     except InputError:
         if site := other_format(text):
-            problem = f"This is a history in the format of {site}, not PHH. Convert it to PHH first."
+            problem = f"Here follow hands in the format of {site}, not PHH. Give them a file of their own."
             raise InputError(problem) from None
         raise
 
@@ -70,22 +71,26 @@ def pack_numbers(fields: Fields, numbers: np.ndarray) -> int:
     """Writes the numbers that a hand starts from, and returns how many players it has."""
     antes, blinds, stacks = fields["antes"], fields["blinds_or_straddles"], fields["starting_stacks"]
     trimming, trimmed = fields.get("ante_trimming_status", False), fields.get("_trimmed_ante", 0)
+    terms = site_terms(fields) if "_site" in fields else None
     try:
         players, (small_bet, big_bet, *game) = len(stacks), _game_numbers(fields)
         amounts = [small_bet, big_bet, *antes, *blinds, *stacks]
-        trimmed = max(trimmed, 0) if type(trimmed) is int else 0
+        trimmed = max(trimmed, 0) if type(trimmed) in _NUMBER_TYPES and trimmed < math.inf else 0
         if (
             len(antes) == players == len(blinds)
             and _NUMBER_TYPES.issuperset(map(type, amounts))
             and type(trimming) is bool
         ):
+            if terms and terms.cap:  # What a player has beyond the cap is not in play.
+                amounts[-players:] = (min(stack, terms.cap) for stack in stacks)
             # In the order of `playback_state.PLAYERS` to `playback_state.ANTES`.
             _PACKERS[players](
                 numbers.data,
                 0,
                 players,
                 math.inf if trimming else trimmed,
-                _coins_in_unit(fields),
+                _site_scale(fields, terms) if terms else _coins_in_unit(fields),
+                terms.cash_drop if terms else 0,
                 fields.get("_min_raise") == "big_blind",
                 fields.get("_showdown") == "choose",
                 *game,
@@ -134,6 +139,16 @@ def _coins_in_unit(fields: Fields) -> int:
     if currency is None or not BET_FIELDS[variant_named(fields["variant"])]:
         return 1
     return _COINS.get(str(currency).strip().upper(), 100)
+
+
+def _site_scale(fields: Fields, terms: SiteTerms) -> int:
+    """A rake or a split pot may take fractions that no bet has."""
+    scale, stacks = _coins_in_unit(fields), fields["starting_stacks"]
+    winnings = checked_list(fields, "winnings", len(stacks)) if "winnings" in fields else []
+    amounts = [terms.rake, terms.cash_drop, *terms.cash_outs, *winnings, *(stacks if terms.cap else [])]
+    for amount in filter(None, amounts):
+        scale = finer_scale(float(amount), scale) or scale
+    return scale
 
 
 def checked_list(fields: Fields, name: str, players: int) -> list[int | float]:

@@ -97,3 +97,11 @@ def is_phh(start: str) -> bool:
     names = (match[0] for match in _HAND_FIELD.finditer(start))
     first = next(names, None)
     return any(name != first for name in names)
+
+
+def may_be_toml(start: str) -> bool:
+    """Whether the first line that is no comment, if there is one, is a key's or a table's."""
+    first = re.search(r"^[ \t\ufeff]*+[^\s#].*", start, re.MULTILINE)
+    return not first or bool(
+        _HAND_FIELD.search(start) or _KEY.match(first[0]) or _HEADER.match(f"\n{first[0]}\n")
+    )

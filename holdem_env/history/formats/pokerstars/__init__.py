@@ -1,0 +1,1 @@
+"""The text that PokerStars exports, which GGPoker and many other sites copy."""

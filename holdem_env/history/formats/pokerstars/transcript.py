@@ -1,0 +1,253 @@
+"""What the lines of a hand say, before any of it is added up.
+
+A name may hold any characters. So a line is a player's only if it starts with a name from the hand's own
+list of seats, and all the rest of it is something that a player does.
+"""
+
+import collections
+import dataclasses
+import re
+from typing import NamedTuple
+
+from holdem_env.core.cards import format_cards, parse_cards
+from holdem_env.history.formats.pokerstars.money import MONEY, parse_money
+from holdem_env.support.errors import InputError, quote
+
+RUNS = ("FIRST", "SECOND", "THIRD", "FOURTH")
+BOARD_SIZES = {"FLOP": 3, "TURN": 4, "RIVER": 5}
+
+_POSTS = {
+    "posts the ante": "ante",
+    "posts ante": "ante",
+    "posts big blind ante": "ante",
+    "posts small blind": "small",
+    "posts big blind": "big",
+    "posts small & big blinds": "both",
+    "posts missed blind": "dead",
+    "posts dead blind": "dead",
+    "posts straddle": "straddle",
+    "straddle": "straddle",
+    "STRADDLE": "straddle",
+    "posts auto big blind": "post",
+    "posts": "post",
+}
+_WAGERS = {"calls": "call", "bets": "bet", "Bet & Muck": "bet", "ALLIN": "all-in"}
+_PLAIN_MOVES = {
+    "folds": "fold",
+    "Bet & Muck folds": "fold",
+    "checks": "check",
+    "mucks hand": "muck",
+    "mucks": "muck",
+    "doesn't show hand": "muck",
+}
+_CARDS = r"\[([^][]{0,40})\]"
+_ENDING = rf"(?:(,? and is all[- ]in)+| and has reached the ({MONEY}) cap)?(?: \(disconnect\))?"
+_PAYS = re.compile(rf"({'|'.join([*_WAGERS, *_POSTS])}) ({MONEY}){_ENDING}")
+_RAISES = re.compile(rf"raises (?:({MONEY}) )?to ({MONEY}){_ENDING}")
+_REVEALS = re.compile(rf"(shows|folds|mucks)(?: hand)? {_CARDS}(?: \(.*\))?")
+_TIMED_OUT = re.compile(r"(folds|checks) \((?:disconnect|timed out)\)")
+_SIDE_DEAL = re.compile(
+    r"(?:(Pays Cashout Risk|pay premium of all-in insurance)"
+    rf"|Receives Cashout|get \w+ compensation of all-in insurance) \(({MONEY})\)"
+)
+_COLLECTS = re.compile(rf"collected ({MONEY}) from (?:the )?(?:main |side )?pot(?:[- ]\d+)?")
+_CASHES_OUT = re.compile(rf"cashed out the hand for ({MONEY})(?: \| Cash Out Fee {MONEY})?")
+_TAKES_BACK = re.compile(rf"RETURN ({MONEY})")
+_UNCALLED = re.compile(rf"Uncalled bet \(({MONEY})\) returned to (.+)")
+_DEALT = re.compile(rf"Dealt to (.+) {_CARDS}")
+_CASH_DROP = re.compile(rf"Cash Drop to Pot ?: total ({MONEY})")
+_TABLE = re.compile(r"Table (?:ID )?'(.*)'(.*)")
+_SEAT = re.compile(rf"Seat ([0-9]{{1,2}}): (.+) \(({MONEY})(?: in chips)?(?:, [^()]*)?\)(.*)")
+_STREET = re.compile(rf"\*\*\* ?(?:({'|'.join(RUNS)}) )?(FLOP|TURN|RIVER) ?\*\*\* ((?:\[[^][]*\] ?)+).*")
+_MARKER = re.compile(r"\*\*\* ?(?:(HOLE CARDS|PRE-?FLOP)|(SUMMARY)|(?:\w+ )?SHOW ?DOWN) ?\*\*\*")
+# What moves no chips in this hand.
+_ASIDE = re.compile(
+    r'said, ".*"$|: (?:sits out|is sitting out|Chooses to EV Cashout|get an all-in insurance)'
+    r"| (?:joins|leaves|enters|was removed from) the table| is (?:(?:dis)?connected|sitting out)$"
+    r"| has (?:timed out|returned)| will be allowed to play| (?:finished|wins) the tournament| finished in "
+    r"| for (?:eliminating|splitting the elimination)| re-buys and receives| takes the add-on| wins an? "
+    r"| sits out$|^No low hand|^Betting is capped|^\*+ # \d+ \*+$"
+)
+
+_TOTAL = re.compile(rf"Total pot ({MONEY})([^|]*)(.*)")
+_POT = re.compile(rf"(?:Main|Side) pot(?:-\d+)? ({MONEY})")
+_FEE = re.compile(rf"\| ([A-Za-z][A-Za-z ]{{0,30}}?) ({MONEY})")
+_BOARD = re.compile(rf"(?:({'|'.join(RUNS)}) )?Board:? {_CARDS}")
+_OUTCOME = re.compile(r"Seat ([0-9]{1,2}): (.*)")
+_NAMED = re.compile(r"(.+?) (?:\((?:button|\w+ blind)\)|folded|collected|showed|mucked|won)")
+_CLOSING = re.compile(r"Hand was run|(?:Hand|Game) ended")
+
+
+@dataclasses.dataclass(slots=True, eq=False)
+class Player:
+    """A seat. Amounts here and below are in the parts of `money.UNIT`."""
+
+    seat: int
+    name: str
+    stack: int
+    note: str  # such as "is sitting out"
+    hole: str = ""  # as dealt face up
+    collected: int = 0
+    cashed_out: int | None = None  # what it took in place of any share of the pot
+    side_deals: int = 0  # what it had from the house beside its share, less what it paid
+    outcome: str = ""  # the summary's words
+
+
+class Event(NamedTuple):
+    line: int
+    player: Player | None  # None for the dealer
+    kind: str
+    amount: int = 0  # for a raise, the total
+    all_in: bool = False
+    cap: int = 0  # if the player has reached it
+    raised_by: int | None = None
+    cards: str = ""
+
+
+class Transcript:
+    """Reads the numbered lines that follow a hand's first. `names`, by seat, replace those that it lists."""
+
+    def __init__(self, lines: list[tuple[int, str]], names: dict[int, str] | None = None) -> None:
+        self._names = names or {}
+        self.other_names: dict[int, str] = {}  # by seat, where the summary has another
+        self.table = self.about_table = ""
+        self.players: dict[str, Player] = {}
+        self.posts: list[Event] = []
+        self.moves: list[Event] = []
+        self.boards: dict[int, str] = collections.defaultdict(str)  # by run, from 0
+        self.returned = collections.Counter[Player]()  # as uncalled
+        self.cash_drop = 0
+        self.is_dealt = self.is_cancelled = self.has_summary = False
+        self.total: int | None = None
+        self.pots: list[int] = []
+        self.fees: dict[str, int] = {}
+        self.faults: list[str] = []  # where the text contradicts itself
+        self.unknown: list[tuple[int, str]] = []
+        self._longest_first: list[Player] = []
+        for number, line in lines:
+            try:
+                if not (self._summary(line) if self.has_summary else self._play(number, line)):
+                    self.unknown.append((number, line))
+            except InputError as error:
+                raise InputError(f"Line {number}, {quote(line)}: {error}") from None
+
+    def _play(self, number: int, line: str) -> bool:
+        for player in self._longest_first:
+            if line.startswith(player.name):
+                rest = line[len(player.name) :].lstrip()
+                if self._acts(number, player, rest[2:]) if rest[:2] == ": " else self._is_paid(player, rest):
+                    return True
+        if line.startswith("***") and self._dealer(number, line):
+            return True
+        if line.startswith("Dealt to ") and self._deal(line):
+            return True
+        if not (self.posts or self.is_dealt) and self._seating(line):
+            return True
+        if (match := _UNCALLED.fullmatch(line)) and (name := match[2].strip()) in self.players:
+            self.returned[self.players[name]] += parse_money(match[1])
+        elif match := _CASH_DROP.fullmatch(line):
+            self.cash_drop += parse_money(match[1])
+        elif line.lower() in ("hand cancelled", "hand canceled"):
+            self.is_cancelled = True
+        else:
+            return _ASIDE.search(line) is not None
+        return True
+
+    def _seating(self, line: str) -> bool:
+        if match := _SEAT.fullmatch(line):
+            name = self._names.get(int(match[1]), match[2].strip())
+            player = Player(int(match[1]), name, parse_money(match[3]), match[4])
+            if not player.name or any(other.seat == player.seat for other in self._longest_first):
+                raise InputError("A seat must be listed once, with a name.")
+            if self.players.setdefault(player.name, player) is not player:
+                raise InputError("Two seats have this name, so their moves cannot be told apart.")
+            self._longest_first = sorted(self.players.values(), key=lambda other: -len(other.name))
+        elif not self.players and (match := _TABLE.fullmatch(line)):
+            self.table, self.about_table = match.groups()
+        return match is not None
+
+    def _deal(self, line: str) -> bool:
+        if line.removeprefix("Dealt to ").strip() in self.players:
+            return True
+        if (match := _DEALT.fullmatch(line)) and (name := match[1].strip()) in self.players:
+            self.players[name].hole = read_cards(match[2], 2)
+            return True
+        return False
+
+    def _acts(self, number: int, player: Player, words: str) -> bool:
+        if words in _PLAIN_MOVES:
+            self.moves.append(Event(number, player, _PLAIN_MOVES[words]))
+        elif match := _PAYS.fullmatch(words):
+            kind, cap = _POSTS.get(match[1]), parse_money(match[4] or "0")
+            event = Event(
+                number, player, kind or _WAGERS[match[1]], parse_money(match[2]), bool(match[3]), cap
+            )
+            (self.posts if kind else self.moves).append(event)
+        elif match := _RAISES.fullmatch(words):
+            by, cap = parse_money(match[1]) if match[1] else None, parse_money(match[4] or "0")
+            self.moves.append(Event(number, player, "raise", parse_money(match[2]), bool(match[3]), cap, by))
+        elif match := _REVEALS.fullmatch(words):
+            self.moves.append(Event(number, player, match[1][:-1], cards=read_cards(match[2], 2)))
+        elif match := _TIMED_OUT.fullmatch(words):
+            self.moves.append(Event(number, player, _PLAIN_MOVES[match[1]]))
+        elif match := _SIDE_DEAL.fullmatch(words):
+            player.side_deals += parse_money(match[2]) * (-1 if match[1] else 1)
+        elif match := _TAKES_BACK.fullmatch(words):
+            self.returned[player] += parse_money(match[1])
+        else:
+            return False
+        return True
+
+    def _is_paid(self, player: Player, words: str) -> bool:
+        if match := _COLLECTS.fullmatch(words):
+            player.collected += parse_money(match[1])
+        elif match := _CASHES_OUT.fullmatch(words):
+            player.cashed_out = (player.cashed_out or 0) + parse_money(match[1])
+        return match is not None
+
+    def _dealer(self, number: int, line: str) -> bool:
+        if match := _MARKER.fullmatch(line):
+            self.is_dealt |= bool(match[1])
+            self.has_summary = bool(match[2])
+        elif match := _STREET.fullmatch(line):
+            run, size = RUNS.index(match[1] or "FIRST"), 2 * BOARD_SIZES[match[2]]
+            count = 6 if match[2] == "FLOP" else 2
+            cards = read_cards(re.sub(r"[][]", " ", match[3]), size // 2)
+            earlier = self.boards[run] or self.boards[0][: size - count]
+            if len(earlier) != size - count or len(cards) not in (count, size):
+                raise InputError("These cards do not follow on from the board so far.")
+            self.is_dealt, self.boards[run] = True, earlier + cards[-count:]
+            if not self.boards[run].endswith(cards):
+                self.faults.append(f"Line {number} repeats the board with other cards than {earlier}.")
+            if run == 0:
+                self.moves.append(Event(number, None, "deal", cards=cards[-count:]))
+        return match is not None
+
+    def _summary(self, line: str) -> bool:
+        if match := _OUTCOME.fullmatch(line):
+            for player in self._longest_first:
+                if player.seat == int(match[1]) and not player.outcome:
+                    player.outcome = match[2].removeprefix(player.name)
+                    if player.outcome == match[2] and (named := _NAMED.match(match[2])):
+                        self.other_names[player.seat] = named[1]
+        elif self.total is None and (match := _TOTAL.fullmatch(line)):
+            self.total = parse_money(match[1])
+            self.pots = [parse_money(amount) for amount in _POT.findall(match[2])]
+            fees = _FEE.findall(match[3])
+            self.fees = {name: parse_money(amount) for name, amount in fees if not name.endswith(" pot")}
+        elif match := _BOARD.fullmatch(line):
+            # GGPoker lists only the cards in which a later board differs.
+            board, cards = self.boards.get(RUNS.index(match[1] or "FIRST"), ""), read_cards(match[2], 5)
+            if not board.endswith(cards):
+                self.faults.append(f"The summary has the board {cards}, but {board or 'none'} was dealt.")
+        else:
+            return _CLOSING.match(line) is not None
+        return True
+
+
+def read_cards(text: str, most: int) -> str:
+    """Cards as PHH spells them."""
+    cards = parse_cards(text, allow_unknown=True)
+    if len(cards) > most:
+        raise InputError(f"It names {len(cards)} cards, where hold'em has {most}.")
+    return format_cards(cards)

@@ -1,0 +1,554 @@
+"""The exports of PokerStars and GGPoker. The hands here are made up, and their results worked out by hand."""
+
+import collections
+import datetime
+import json
+import random
+import re
+import sys
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from holdem_env import evaluation
+from holdem_env.history import replay, replay_text, to_arrays
+from holdem_env.support import files
+from tests.history.hands import phh
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "site-hands.txt"
+TEXT = SAMPLE.read_text("utf-8")
+HANDS = SIDE_POT, THREE_BOARDS, TOURNAMENT, CAPPED, LIMIT = re.split(r"\n\n+", TEXT)
+RUN_OUT = "*** FLOP *** [2c 7d 9h]; *** TURN *** [2c 7d 9h] [Js]; *** RIVER *** [2c 7d 9h Js] [3s]"
+BLINDS = "A: posts small blind 1; B: posts big blind 2"
+
+
+def export(lines, total, stacks="A 100, B 100, C 100", button=3, site="PokerStars", stakes="1/2"):
+    """A hand's text. `lines` have semicolons between them, and a bar where the cards are dealt."""
+    seats = [f"Seat {n}: {seat.replace(' ', ' (')} in chips)" for n, seat in enumerate(stacks.split(", "), 1)]
+    return "\n".join(
+        [
+            f"{site} Hand #1: Hold'em No Limit ({stakes}) - 2024/01/02 3:04:05 ET",
+            f"Table 'T' 6-max Seat #{button} is the button",
+            *(seat for seat in seats if "- (" not in seat),
+            *lines.replace(" | ", "; *** HOLE CARDS ***; ").split("; "),
+            f"*** SUMMARY ***\nTotal pot {total}\nSeat 9: the end\n",
+        ]
+    )
+
+
+def one(text):
+    [result] = replay_text(text)
+    return result
+
+
+def net(result):
+    assert (result.status, result.warnings) == ("ok", ()), result.message
+    return dict(zip(result.players, map(float, result.net_payoffs), strict=True))
+
+
+def summary(results):
+    return [(result.status, result.players, result.finishing_stacks, result.warnings) for result in results]
+
+
+def test_each_player_has_the_result_that_the_file_gives():
+    assert list(map(net, replay(SAMPLE))) == [
+        {"Bo :P": 99, "Cy (x) [1]": -120, "Zoë": 18},
+        {"a1": -9.34, "Hero": 11.34, "c3": -1},
+        {"Bo": 320, "Cy": -400, "Di": 180, "Ann": -100},
+        {"Ann": 23.3, "Bo": -40},
+        {"Ann": -5, "Bo": 69, "Cy": 0, "Di": -55, "Ed": -15},
+    ]
+
+
+def test_our_own_result_is_before_rake_and_cash_outs():
+    _, boards, _, capped, _ = replay(SAMPLE)
+    assert (boards.payoffs, boards.rake) == ([-8, 14, -1], 4)
+    assert boards.hand.payoffs == [-800, 1400, -100]
+    assert next(boards.steps()).hand.pot == 650
+    assert (capped.finishing_stacks, capped.payoffs) == ([140, Decimal("35.25")], [40, -40])
+    assert next(capped.steps()).hand.starting_stacks == [4000, 4000]
+    assert "cash-out changes the result of 'Ann' by -14.70" in capped.message
+
+
+def test_a_hand_becomes_the_fields_of_phh():
+    side_pot, _, tournament, _, limit = replay(SAMPLE)
+    about = {"venue": "PokerStars", "hand": 1001, "table": "Lyra II", "seats": [2, 4, 1], "currency": "EUR"}
+    assert side_pot.fields.items() >= (about | {"time": datetime.time(6, 36, 47), "day": 9}).items()
+    assert (side_pot.source, side_pot.hand.hole) == (f"{SAMPLE}[1001]", ["AsAh", "QdQc", "KdKc"])
+    assert (tournament.fields["level"], tournament.scale) == (14, 1)
+    assert tournament.fields["blinds_or_straddles"] == [500, 1000, 0, 0]
+    assert (limit.variant, limit.fields["big_bet"], limit.fields["antes"]) == ("limit", 20, [0, 0, 0, 5, 5])
+    assert (limit.hand.hole[2:4], limit.line) == (["8d4c", "Jh??"], TEXT[: TEXT.index(LIMIT)].count("\n") + 1)
+    again = [one(result.to_phh()) for result in replay(SAMPLE)]
+    assert summary(again) == summary(replay(SAMPLE))
+
+
+SHOWDOWN = f"{RUN_OUT}; A: shows [As Ah]; B: shows [Kd Kc]"
+CASES = {
+    "no small blind": (
+        export("A: posts big blind 2 | B: folds; C: folds; A collected 2 from pot", "2 | Rake 0"),
+        [0, 0, 0],
+    ),
+    "a post to enter": (
+        export(
+            f"{BLINDS}; D: posts big blind 2 | C: folds; D: raises 4 to 6; A: folds; B: folds; "
+            "Uncalled bet (4) returned to D; D collected 5 from pot",
+            "5 | Rake 0",
+            "A 100, B 100, C 100, D 100",
+            button=4,
+        ),
+        [-1, -2, 0, 3],
+    ),
+    "straddles that restate the total": (
+        export(
+            f"{BLINDS}; C: straddle 4; B: straddle 8 | C: folds; A: folds; Uncalled bet (4) returned to B; "
+            "B collected 9 from pot",
+            "9 | Rake 0",
+            site="Poker",
+        ),
+        [-1, 5, -4],
+    ),
+    "a straddle called a big blind, at a site that copies the layout": (
+        export(
+            f"{BLINDS}; C: posts big blind 4 | A: raises 10 to 10; B: folds; C: folds; "
+            "A collected 16 from pot",
+            "16 | Rake 0",
+            site="Some Club",
+        ),
+        [6, -2, -4],
+    ),
+    "a missed blind": (
+        export(
+            f"{BLINDS}; C: posts missed blind 1; C: posts big blind 2 | C: checks; A: folds; B: folds; "
+            "C collected 6 from pot",
+            "6",
+            site="Poker",
+        ),
+        [-1, -2, 3],
+    ),
+    "a big-blind ante, which is dead": (
+        export(
+            f"B: posts the ante 2; {BLINDS} and is all-in | C: folds; A: calls 1; {SHOWDOWN}; "
+            "A collected 6 from pot",
+            "6 | Rake 0",
+            "A 100, B 4, C 100",
+        ),
+        [4, -4, 0],
+    ),
+    "a short big blind, called in full": (
+        export(
+            "A: posts small blind 5; B: posts big blind 7 and is all-in | C: calls 10; A: folds; "
+            f"Uncalled bet (3) returned to C; {RUN_OUT}; B: shows [As Ah]; C: shows [Kd Kc]; "
+            "B collected 19 from pot",
+            "19 | Rake 0",
+            "A 100, B 7, C 100",
+            stakes="5/10",
+        ),
+        [-5, 12, -7],
+    ),
+    "a short big blind, called for what it is": (
+        export(
+            "A: posts small blind 5; B: posts big blind 7 and is all-in | C: calls 7; A: calls 2; "
+            "*** FLOP *** [2c 7d 9h]; A: bets 10; C: folds; Uncalled bet (10) returned to A; "
+            f"{SHOWDOWN.partition('; ')[2]}; A collected 21 from pot",
+            "21 | Rake 0",
+            "A 100, B 7, C 100",
+            stakes="5/10",
+        ),
+        [14, -7, -7],
+    ),
+    "a big blind who is all-in for the ante": (
+        export(
+            "A: posts the ante 1; B: posts the ante 1 and is all-in; C: posts the ante 1; "
+            "A: posts small blind 1 | C: raises 3 to 4; A: folds; Uncalled bet (3) returned to C; "
+            f"{RUN_OUT}; B: shows [As Ah]; C: shows [Kd Kc]; C collected 2 from side pot; "
+            "B collected 3 from main pot",
+            "5 | Rake 0",
+            "A 100, B 1, C 100",
+        ),
+        [-2, 2, 0],
+    ),
+    "a short ante heads-up, whose excess comes back as a side pot": (
+        export(
+            "A: posts the ante 5; B: posts the ante 2 and is all-in; A: posts small blind 10 | "
+            f"Uncalled bet (10) returned to A; {RUN_OUT}; A: shows [Kd Kc]; B: shows [As Ah]; "
+            "A collected 3 from side pot; B collected 4 from main pot",
+            "7 | Rake 0",
+            "A 100, B 2",
+            button=1,
+            stakes="10/20",
+        ),
+        [-2, 2],
+    ),
+    "heads-up with a dead button": (
+        export(
+            f"{BLINDS} | A: calls 1; B: checks; *** FLOP *** [2c 7d 9h]; A: bets 2; B: folds; "
+            "Uncalled bet (2) returned to A; A collected 4 from pot",
+            "4 | Rake 0",
+            "A 100, B 100",
+        ),
+        [2, -2],
+    ),
+    "no line for the uncalled bet, and none for the rake": (
+        export(f"{BLINDS} | C: raises 8 to 10; A: folds; B: folds; C collected 4.75 from pot", "5"),
+        [-1, -2, 2.75],
+    ),
+    "an odd chip that goes to the later seat": (
+        export(
+            f"{BLINDS} | C: raises 98 to 100 and is all-in; A: folds; B: calls 98 and is all-in; {RUN_OUT}; "
+            "B: shows [As Kh]; C: shows [Ad Kc]; B collected 100 from pot; C collected 101 from pot",
+            "201 | Rake 0",
+        ),
+        [-1, 0, 1],
+    ),
+    "GGPoker's cash-outs and insurance": (
+        export(
+            f"{BLINDS} | C: folds; A: raises 98 to 100 and is all-in; B: calls 98 and is all-in; "
+            f"A: Chooses to EV Cashout; {SHOWDOWN}; A: Pays Cashout Risk (30); B: Receives Cashout (25); "
+            "A: pay premium of all-in insurance (4); A collected 194 from pot",
+            "200 | Rake 5 | Jackpot 1",
+            site="Poker",
+        ),
+        [60, -75, 0],
+    ),
+    "a bet that mucks if it is called": (
+        export(
+            f"{BLINDS} | C: folds; A: calls 1; B: checks; {RUN_OUT.replace(';', '; A: checks; B: checks;')}; "
+            "A: Bet & Muck 2; B: calls 2; A: Bet & Muck folds; B: shows [Kd Kc]; B collected 8 from pot",
+            "8 | Rake 0",
+        ),
+        [-4, 4, 0],
+    ),
+    "a bomb pot": (
+        export(
+            "A: posts the ante 5; B: posts the ante 5; C: posts the ante 5 | *** FLOP *** [2c 7d 9h]; "
+            "A: bets 9; B: folds; C: folds; Uncalled bet (9) returned to A; A collected 15 from pot",
+            "15 | Rake 0",
+        ),
+        [10, -5, -5],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_what_sites_do(case):
+    text, expected = CASES[case]
+    result = one(text)
+    assert net(result) == dict(zip("ABCD", expected, strict=False))
+    assert summary([one(result.to_phh())]) == summary([result])
+
+
+@pytest.mark.parametrize("money", ["${}", "£{}", "¥{}", "Rs. {}", "₹{}", "C${}", "{}€", "{}", "â‚¬{}"])
+@pytest.mark.parametrize("marks", [",.", ".,"])
+def test_currencies_and_thousands(money, marks):
+    def spelled(match):
+        return money.format(f"{float(match[1]) * 101:,.2f}".translate(str.maketrans(",.", marks)))
+
+    assert net(one(re.sub(r"€([\d.]*\d)", spelled, SIDE_POT)))["Zoë"] == 18 * 101
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(
+            "Zoë: folds",
+            "Zoë collected €5 from pot",
+            "Seat 1",
+            "Seat 1: Zoë",
+            "*** SUMMARY ***",
+            "Dealt to Zoë",
+        ),
+        *(
+            "x (€9 in chips)",
+            'Zoë said, "',
+            "Poker Hand #1",
+            "Total pot €1",
+            "won (€3)",
+            "folded",
+            "李",
+            "Zo",
+        ),
+        *("Uncalled bet (€1) returned to Zoë", "[As Ah]", "is sitting out", "Hand cancelled", "mucked", "7"),
+    ],
+)
+def test_a_name_is_only_a_name(name):
+    assert net(one(SIDE_POT.replace("Bo :P", name))) == {name: 99, "Cy (x) [1]": -120, "Zoë": 18}
+
+
+def test_chat_and_comings_and_goings_change_nothing():
+    asides = [
+        'Zoë said, "Zoë: folds"',
+        'Zoë said, "PokerStars Hand #5: Hold\'em No Limit ($1/$2) - 2024/01/02 3:04:05 ET"',
+        'x [observer] said, "Zoë collected €9 from pot"',
+        *("Di: sits out", "Di leaves the table", "Ed joins the table at seat #3", "Zoë is disconnected"),
+        *("Zoë has timed out while disconnected", "Ed will be allowed to play after the button"),
+    ]
+    lines = SIDE_POT.split("\n")
+    for at in range(1, lines.index("*** SUMMARY ***")):
+        assert net(one("\n".join(lines[:at] + asides + lines[at:]))) == net(one(SIDE_POT))
+    strange = one(SIDE_POT.replace("Zoë: bets €20", "Zoë: waves\nZoë: bets €20"))
+    assert (strange.status, strange.warnings) == ("ok", ("Line 17, 'Zoë: waves', is not understood.",))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        TEXT.replace("\n", "\r").encode(),
+        TEXT.replace("\n", " \r\r\n\t").encode(),
+        TEXT.replace(" ", "\xa0").encode(),
+        "\n".join(HANDS).rstrip().encode(),
+        "".join(HANDS).encode(),
+        b"".join(hand.encode("utf-8-sig") for hand in HANDS),
+        (
+            "Subject: Your hand history request\n\nTranscript for your last 5 games\n\n"
+            + "".join(
+                f"*********** # {number} **************\n{hand}\n\n" for number, hand in enumerate(HANDS)
+            )
+            + "If you have any questions, write to us.\n"
+        ).encode(),
+    ],
+    ids=lambda _: "saved",
+)
+def test_an_export_as_people_save_it_reads_like_a_clean_one(content, tmp_path, monkeypatch):
+    (tmp_path / "saved.phh").write_bytes(content)
+    monkeypatch.setattr(files, "_BLOCK", 1000)
+    assert summary(replay(tmp_path)) == summary(replay_text(TEXT))
+
+
+def changed_amounts(text):
+    """The hand with each amount that matters raised by one in its last digit, and lowered by one."""
+    lines = text.split("\n")
+    matters = re.compile(
+        r": (posts|calls|bets|raises|straddle|Bet &)| collected |^Uncalled|^Total|^Cash D|won \("
+    )
+    names = sorted(one(text).players, key=len, reverse=True)
+    has_no_uncalled_line = "Uncalled" not in text
+    last_bet = max((at for at, line in enumerate(lines) if re.search(": (bets|raises)", line)), default=0)
+    for at, line in enumerate(lines):
+        if not matters.search(line) or (has_no_uncalled_line and at == last_bet and ": bets" in line):
+            continue
+        masked = re.sub(
+            "|".join([*map(re.escape, names), r"\[.*?\]|^Seat \d+|pot-\d"]), lambda m: "_" * len(m[0]), line
+        )
+        for amount in re.finditer(r"\d(?![\d,]|\.\d)", masked):
+            for digit in {max(int(amount[0]) - 1, 0), min(int(amount[0]) + 1, 9)} - {int(amount[0])}:
+                new = f"{line[: amount.start()]}{digit}{line[amount.end() :]}"
+                yield new, "\n".join([*lines[:at], new, *lines[at + 1 :]])
+
+
+def check_changes(hands):
+    changes = [change for hand in hands for change in changed_amounts(hand)]
+    results = replay_text("\n".join(text for _, text in changes))
+    assert [
+        line for (line, _), result in zip(changes, results, strict=True) if result.status != "mismatch"
+    ] == []
+    return len(changes)
+
+
+def test_any_one_amount_changed_is_a_mismatch():
+    assert check_changes(HANDS) > 120
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("As Ah", "8s 4h", "'Bo :P' wins 149.50 in the file and 0.00 in the replay"),
+        ("(€50.50 in", "(€51 in", "'Bo :P' is said to have no more to bet, but has 0.5 left"),
+        ("(€120 in", "(€100 in", "puts in 20 more than the player has"),
+        ("(€1/€2", "(€1/€3", "the first line has a blind of 3"),
+        ("Board [2c", "Board [2d", "The summary has the board"),
+    ],
+)
+def test_other_contradictions_are_mismatches(old, new, words):
+    result = one(SIDE_POT.replace(old, new))
+    assert result.status == "mismatch"
+    assert words in result.message
+
+
+def test_moving_chips_between_those_who_split_a_pot_is_a_mismatch():
+    text = CASES["an odd chip that goes to the later seat"][0].replace("Rake 0", "Rake 9")
+    fair, unfair = (
+        text.replace("100 from", f"{b} from").replace("101 from", f"{192 - b} from") for b in (96, 93)
+    )
+    assert (one(fair).status, one(unfair).status) == ("ok", "mismatch")
+
+
+def test_a_missing_move_or_a_repeated_card_is_an_error():
+    assert "p3 ('Cy') was due" in one(LIMIT.replace("Cy: folds [8d 4c]\n", "")).message
+    for card in ("3s", "Ah"):
+        result = one(THREE_BOARDS.replace("Ks", card))
+        assert (result.status, f"9h{card}4d" in result.message) == ("error", True)
+
+
+def test_a_hand_that_is_cut_off_anywhere_is_never_a_mismatch_and_hides_no_other():
+    whole = one(SIDE_POT).finishing_stacks
+    for end in range(SIDE_POT.index("\n"), len(SIDE_POT), 2):
+        cut, following = replay_text(f"{SIDE_POT[:end]}\n{CAPPED}")
+        assert following.status == "ok"
+        assert cut.reason == "cut off" or (cut.status, cut.finishing_stacks, cut.rake) == ("ok", whole, 3), (
+            end
+        )
+
+
+def test_other_games_are_named_and_counted(holdem, tmp_path):
+    games = ["Omaha Pot Limit", "Omaha Pot Limit", "Hold'em Pot Limit", "6+ Hold'em No Limit", "Razz Limit"]
+    others = [TOURNAMENT.replace("Hold'em No Limit", game) for game in games]
+    cancelled = CAPPED.partition("*** HOLE")[0] + "Hand cancelled\n*** SUMMARY ***\nSeat 2: Bo collected ($0)"
+    (tmp_path / "a.txt").write_text("\n\n".join([*others, cancelled, LIMIT[:-400], SIDE_POT]), "utf-8")
+    status, out, err = holdem("replay", tmp_path, "--json")
+    lines = [json.loads(line) for line in out.splitlines()]
+    assert [line["reason"] for line in lines] == [*games, "cancelled", "cut off", ""]
+    assert (status, lines[-1]["net_payoffs"]) == (1, [99, -120, 18])
+    assert "2 Omaha Pot Limit, 1 Hold'em Pot Limit" in err
+    assert to_arrays(tmp_path).skipped["Omaha Pot Limit"] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "Mão PokerStars #123456789: Hold'em\nLugar 1: Ann (500 em fichas)",
+            "PokerStars history in Portuguese",
+        ),
+        ("PokerStars Hand #1: Hold'em No Limit (1/2)\nTisch 'A'\nPlatz 1: Ann (9 in Chips)", "in German"),
+        ("Раздача PokerStars №123456789: Холдем", "other than English"),
+        ("Winamax Poker - CashGame - HandId: #1\nSeat 1: Ann (5€)", "Winamax"),
+        ("PokerStars Tournament #77, No Limit Hold'em\nBuy-In: $1", "tournament's summary"),
+        ("Table 'A' 6-max\nSeat 1: Ann (5 in chips)\nAnn: folds", "hand"),
+    ],
+)
+def test_what_is_not_read_is_refused_by_name(text, words):
+    assert (one(text).status, words in one(text).message, "TOML" in one(text).message) == (
+        "error",
+        True,
+        False,
+    )
+    if "summary" not in words:
+        results = list(replay_text(f"{CAPPED}\n\n{text}\n\n{LIMIT}"))
+        assert [result.status for result in results] == ["ok", "error", "ok"]
+
+
+FULL_TILT = """Full Tilt Poker Game #7: Table Elm (6 max) - $1/$2 - No Limit Hold'em - 1:02:03 ET - 2009/07/01
+Seat 1: Ann ($100)
+Seat 2: Bo ($100)
+Seat 3: Cy ($100)
+Ann posts the small blind of $1
+Bo posts the big blind of $2
+The button is in seat #3
+*** HOLE CARDS ***
+Cy raises to $6
+Ann folds
+Bo folds
+Uncalled bet of $4 returned to Cy
+Cy wins the pot ($5)
+*** SUMMARY ***
+Seat 3: Cy collected ($5), mucked
+"""
+
+
+def test_pokerkit_reads_older_sites(monkeypatch, capsys):
+    with_ante = FULL_TILT.replace("Ann posts", "Ann antes $1\nAnn posts")
+    hands = [
+        FULL_TILT,
+        with_ante,
+        FULL_TILT.replace("No Limit", "Limit"),
+        FULL_TILT.replace("($5),", "($6),"),
+    ]
+    results = list(replay_text("".join(hands)))
+    assert [result.status for result in results] == ["ok", "error", "error", "mismatch"]
+    assert (results[0].payoffs, capsys.readouterr().err) == ([-1, -2, 3], "")
+    monkeypatch.setitem(sys.modules, "pokerkit", None)
+    assert "Full Tilt Poker. To read it: pip install 'holdem-env[sites]'" in one(FULL_TILT).message
+
+
+def test_a_folder_of_mixed_formats_gives_statistics_arrays_and_a_report(holdem, tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT, "utf-8")
+    (tmp_path / "b.phh").write_text(phh("p3 f, p1 f"))
+    (tmp_path / "c.txt").write_text("PokerStars Tournament #77, No Limit Hold'em\n")
+    assert evaluation.statistics(replay(tmp_path))["Hero"].bb_per_100 == 1400
+    assert to_arrays(tmp_path, players="Hero", variant="no-limit").returns.tolist() == [14, 14]
+    status, out, _ = holdem("replay", tmp_path, "--quiet", "--report", tmp_path / "r.html")
+    assert (status, out) == (0, "6 hands: 6 ok, 0 undetermined, 0 mismatch, 0 error\n")
+    assert "wins the share of the board 2c7d9hKs4d" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_sites_hand_is_reviewed():
+    review = evaluation.review(one(LIMIT), from_street="river", until=5)
+    assert [(decision.player, decision.move) for decision in review.decisions] == [("Bo", "check")]
+
+
+def test_fuzzed_exports_give_a_status_and_never_a_traceback():
+    rng, seen = random.Random(0), set()
+    hands = [*HANDS, *(text for text, _ in CASES.values())]
+    lines = [line for hand in hands for line in hand.split("\n")]
+    words = [
+        *" ".join(lines).split(),
+        "0",
+        "9" * 20,
+        "1.2.3",
+        "0.000000001",
+        "[]",
+        "[?? ??]",
+        "\0",
+        "٣",
+        "\n",
+    ]
+    for _ in range(2500):
+        hand = rng.choice(hands).split("\n")
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(hand))
+            parts = hand[at].split(" ")
+            parts[rng.randrange(len(parts))] = rng.choice(words + words[-9:] * 100)
+            hand[at : at + 1] = rng.choice(
+                [[], [rng.choice(hand), hand[at]], [rng.choice(lines)], [" ".join(parts)]]
+            )
+        for result in replay_text("\n".join(hand)):
+            seen.add(result.status)
+            assert result.status == "ok" or result.message
+            if result.status == "ok":
+                terms = result.fields["_site"]
+                change = terms.get("cash_drop", 0) + sum(terms.get("cash_outs", [])) - terms["rake"]
+                assert float(sum(result.net_payoffs)) == pytest.approx(change)
+    assert seen == {"ok", "undetermined", "mismatch", "error"}
+
+
+@pytest.mark.parametrize(
+    "unit", ["(", "[", " ", "1", "1,", "#", ": ", "Hand #1: H", " (1", 'said, "', "€", "\n"]
+)
+def test_huge_lines_are_read_at_once(unit):
+    for start in ("", "Seat 7: ", "Zoë: shows ", "Dealt to ", "*** FLOP *** ", "PokerStars Hand #2: H"):
+        results = replay_text(SIDE_POT.replace("Zoë: bets €20", start + unit * 50_000) + "\n" + CAPPED)
+        assert [result.status == "ok" for result in results][-2:] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "terms", ["{rake = -1}", "{rake = 0, boards = ['x']}", "{rake = 0, cap = nan}", "{rake = 0}"]
+)
+def test_a_broken_field_of_a_site_is_an_error(terms):
+    assert one(phh("p3 f, p1 f", _site=terms)).status == "error"
+    assert one(phh("p3 f, p1 f", _site="{rake = 1, name = 'mine'}")).status == "ok"
+
+
+def public_hands(shared):
+    paths = [*shared.glob("hands/pokerstars/*.txt"), *shared.glob("hands/ggpoker/*.txt")]
+    return {path: re.split(r"\n(?=Poker(?:Stars)? )", files.read_text(path)) for path in sorted(paths)}
+
+
+def test_the_public_exports_are_ok_wherever_their_amounts_add_up(shared):
+    results = list(replay(public_hands(shared)))
+    kinds = collections.Counter(result.reason or result.status for result in results)
+    assert (kinds["ok"], kinds["cut off"], kinds["Hold'em Pot Limit"], kinds["mismatch"]) == (291, 1, 1, 3)
+    assert sum(count for kind, count in kinds.items() if "Omaha" in kind) == 16
+    # In these three the pot that is paid out is less than the sum of the bets.
+    assert {Path(result.path).stem: result.message for result in results if result.status == "mismatch"} == {
+        "ExtraHands-UncontestedWinnerFlash": "The total pot is 0.2 in the file, but the bets come to 0.25.",
+        "Limits-AnteTable": "The total pot is 0.5 in the file, but the bets come to 0.9.",
+        "GeneralHands-MultiplePosts": "The total pot is 13.3 in the file, but the bets come to 14.3.",
+    }
+
+
+def test_any_one_amount_changed_in_a_public_hand_is_a_mismatch(shared):
+    hands = [hand for hands in public_hands(shared).values() for hand in hands if one(hand).status == "ok"]
+    assert check_changes(hands) > 7000
