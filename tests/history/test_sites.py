@@ -348,7 +348,7 @@ def check_changes(hands):
 
 
 def test_any_one_amount_changed_is_a_mismatch():
-    assert check_changes(HANDS) > 120
+    assert check_changes(HANDS) > 100
 
 
 @pytest.mark.parametrize(

@@ -45,20 +45,23 @@ class Narration:
         self._folds: dict[int, str] = {}  # in the summary's words
 
     def _name_blinds(self) -> None:
-        """PHH has only their amounts. The smallest are the blinds, and any others straddles."""
+        """PHH has only their amounts. The first are the blinds, and any that are larger straddles."""
         self._forced = forced = forced_bets(self._last, self._last.starting_stacks)
         listed = [1, 0] if len(self.seats) == 2 else range(len(self.seats))
         self._antes = dict(zip(listed, forced["antes"], strict=True))
         self._blinds = blinds = dict(zip(listed, forced["blinds_or_straddles"], strict=True))
-        self._rising = rising = sorted((seat for seat in listed if blinds[seat] > 0), key=blinds.__getitem__)
-        big_blind = forced.get("min_bet") or forced["small_bet"]
-        has_small = len(rising) > 1 and blinds[rising[1]] <= big_blind
+        rising = [seat for seat in listed if blinds[seat] > 0]
+        if len(self.seats) == 2:
+            rising.sort(key=blinds.__getitem__)
+        self._big_blind = big_blind = forced.get("min_bet") or forced["small_bet"]
+        sizes = [blinds[seat] for seat in rising[:2]]
+        has_small = len(sizes) == 2 and (sizes[0] < big_blind or sizes[1] <= big_blind)
         roles = ["small blind", "big blind"] if has_small else ["big blind"]
         self._roles = dict(zip(rising, roles, strict=False))
         self._small_blind = blinds[rising[0]] if has_small else max(big_blind // 2, 1)
-        sizes = (big_blind, forced["big_bet"]) if "big_bet" in forced else (self._small_blind, big_blind)
-        with_cents = any(size % self._result.scale for size in sizes)
-        self.stakes = "/".join(self._money(size, with_cents) for size in sizes)
+        stakes = (big_blind, forced["big_bet"]) if "big_bet" in forced else (self._small_blind, big_blind)
+        with_cents = any(size % self._result.scale for size in stakes)
+        self.stakes = "/".join(self._money(size, with_cents) for size in stakes)
 
     def _chips(self, amount: float) -> int:
         return round(amount * self._result.scale)
@@ -116,8 +119,12 @@ class Narration:
         for seat in self._by_number:
             if seat not in entering:
                 yield from self._pays(seat, "posts the ante {}", dead[seat], dead[seat])
-        for seat in self._rising:
-            yield from self._pays(seat, f"posts {self._roles.get(seat, 'straddle')} {{}}", self._blinds[seat])
+        for seat, role in self._roles.items():
+            yield from self._pays(seat, f"posts {role} {{}}", min(self._blinds[seat], self._big_blind))
+        for seat, blind in sorted(self._blinds.items(), key=lambda item: item[1]):
+            if blind > (self._big_blind if seat in self._roles else 0):
+                total = min(blind, self._bets[seat] + self._behind[seat])  # with any blind of its own
+                yield from self._pays(seat, f"posts straddle {self._money(total)}", total - self._bets[seat])
         for seat in entering:
             live = -self._blinds[seat]
             what = "small & big blinds" if live and dead[seat] else "big blind" if live else "small blind"
