@@ -1,4 +1,4 @@
-"""Reading and replaying PHH, beside PokerKit on the same files; and how it grows with a file."""
+"""Reading and replaying PHH and exports, beside PokerKit on the same files; and how it grows with a file."""
 
 import os
 import tempfile
@@ -14,7 +14,7 @@ from pokerkit import HandHistory
 
 from benchmarks.harness import Row, rates
 from holdem_env import Hand, Rules
-from holdem_env.history import HandWriter, replay
+from holdem_env.history import HandWriter, convert, replay
 
 PUBLIC = Path(os.environ.get("HOLDEM_SHARED", Path(__file__).parents[2] / "shared")) / "hands"
 
@@ -50,6 +50,11 @@ def pokerkit(files: list[Path]) -> int:
     return hands
 
 
+def pokerkit_export(path: Path) -> int:
+    """Its reader plays each hand through as it reads it, so nothing more is asked of it."""
+    return sum(1 for _ in HandHistory.from_pokerstars(path.read_text("utf-8"), error_status=True))
+
+
 def seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
@@ -77,12 +82,30 @@ def measure() -> list[Row]:
             speeds = rates(partial(ours, files), partial(pokerkit, files), rounds=3)
             rows.append(Row(f"Read and replay {name}", "PokerKit", "hands/s", *speeds, at_least=20))
 
-        small, large = Path(folder, "small.phhs"), Path(folder, "large.phhs")
-        small.write_bytes(own.read_bytes() * 10)
-        large.write_bytes(own.read_bytes() * 100)
-        works = [partial(ours, [large]), partial(ours, [small])]
-        times = np.median([[seconds(work) for work in works] for _ in range(3)], axis=0).tolist()
-        rows.append(Row("Time to replay 50,000 hands", "5,000 hands", "s", *times, at_most=12))
-        peaks = map(peak_megabytes, works)
-        rows.append(Row("Peak allocations for 50,000 hands", "5,000 hands", "MB", *peaks, at_most=1.2))
-    return rows
+        rows += scaling(own, "PHH")
+
+        export = Path(folder, "own.txt")
+        convert(own, export)
+        exports = {"an export of 500 hands that we wrote": export}
+        if PUBLIC.is_dir():
+            real = exports["a PokerStars export of 10 hands, 20 times over"] = Path(folder, "real.txt")
+            text = (PUBLIC / "pokerstars/MultipleHands-10MultipleHands.txt").read_text("utf-8-sig")
+            real.write_text(f"{text}\n\n\n" * 20, "utf-8")
+        for name, path in exports.items():
+            speeds = rates(partial(ours, [path]), partial(pokerkit_export, path), rounds=3)
+            rows.append(Row(f"Read and replay {name}", "PokerKit", "hands/s", *speeds, at_least=10))
+        return rows + scaling(export, "PokerStars' text")
+
+
+def scaling(path: Path, kind: str) -> list[Row]:
+    """From a file of 500 hands."""
+    small, large = path.with_stem("small"), path.with_stem("large")
+    small.write_bytes(path.read_bytes() * 10)
+    large.write_bytes(path.read_bytes() * 100)
+    works = [partial(ours, [large]), partial(ours, [small])]
+    times = np.median([[seconds(work) for work in works] for _ in range(3)], axis=0).tolist()
+    peaks = map(peak_megabytes, works)
+    return [
+        Row(f"Time to replay 50,000 hands of {kind}", "5,000 hands", "s", *times, at_most=12),
+        Row(f"Peak allocations for 50,000 hands of {kind}", "5,000 hands", "MB", *peaks, at_most=1.2),
+    ]

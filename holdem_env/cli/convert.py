@@ -1,6 +1,7 @@
 """`holdem convert`: writes recorded hands in another format."""
 
 import dataclasses
+import itertools
 from pathlib import Path
 from typing import Annotated
 
@@ -32,7 +33,7 @@ def command(
     Says which hands were left out, and what the format has no place for. Exits with 1 if any hand was left
     out, other than one without the hero.
     """
-    from holdem_env.history import convert
+    from holdem_env.history.converting import WITHOUT_HERO, convert
 
     result = convert(paths, out, to=to and to.lower(), hero=hero, game=game, overwrite=overwrite)
     if as_json:
@@ -43,7 +44,7 @@ def command(
         counts = ", ".join(f"{count:,} {reason}" for reason, count in result.left_out.items())
         say(f"Left out: {counts}. Among them:")
         say("\n".join(f"  {plain(example)}" for example in result.examples))
-    for loss, count in result.losses.items():
-        say(f"{counted(count, 'hand')} lost {plain(loss)}.")
-    if result.left_out.keys() - {"without the hero"}:
+    for count, losses in itertools.groupby(result.losses, result.losses.__getitem__):
+        say(f"{counted(count, 'hand')} lost {plain('; '.join(losses))}.")
+    if result.left_out.keys() - {WITHOUT_HERO}:
         raise typer.Exit(1)

@@ -2,14 +2,12 @@
 
 import collections
 import dataclasses
-import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from holdem_env.core.hand import Hand
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import SHAPES, TABLE
 from holdem_env.core.variants import VARIANTS
@@ -17,12 +15,9 @@ from holdem_env.encoding.actions import Actions, BetSizes, actions_for
 from holdem_env.encoding.encoders import AnyEncoder, Encoder, get_encoder
 from holdem_env.encoding.views import Views
 from holdem_env.history.decisions import ARRAYS, Decisions
-from holdem_env.history.formats.phh.writing import to_phh
-from holdem_env.history.replaying import Replay, replay, replay_text
+from holdem_env.history.replaying import History, Replay, replays_of
 from holdem_env.history.steps import take_decisions
 from holdem_env.support.errors import InputError, one_of, quote
-
-History = str | os.PathLike[str] | Replay | Hand
 
 _HANDS_AT_ONCE = 256
 
@@ -59,6 +54,7 @@ def to_arrays(
         InputError: A setting is bad, or has no meaning in the game; the histories hold no decision that is
             wanted; or they hold several games, and `variant` is needed.
 
+    >>> from holdem_env import Hand
     >>> hand = Hand(hole=["AsAh", "7c2d"])
     >>> hand.play("raise 65"); hand.play("fold")
     >>> decisions = to_arrays(hand)
@@ -73,8 +69,8 @@ def to_arrays(
     preferred = "no-limit" if variant is None else one_of("variant", variant, VARIANTS)
     games: dict[str, _HandsOfOneGame] = {}
     skipped, first_fault = collections.Counter[str](), ""
-    for source, result in _replays(histories):
-        game = result.variant or preferred
+    for result in replays_of(histories):
+        source, game = result.source, result.variant or preferred
         if result.status in ("error", "mismatch") and not result.reason:
             first_fault = first_fault or f" The first fault is in {source}: {result.message}"
         if result.status != "ok" or None in (result.finishing_stacks or []):
@@ -142,17 +138,6 @@ def _names(players: str | Iterable[str]) -> set[str]:
             f"players must be a name or a list of names, such as ['Pluribus', 'p1'], not {quote(players)}."
         )
     return set(names)
-
-
-def _replays(histories: History | Iterable[History]) -> Iterator[tuple[str, Replay]]:
-    if not isinstance(histories, Iterable) or isinstance(histories, str | bytes):
-        histories = [histories]
-    for index, history in enumerate(histories):
-        if isinstance(history, Hand):
-            yield f"<Hand {index}>", next(replay_text(to_phh(history)))
-        else:
-            results = [history] if isinstance(history, Replay) else replay([history])
-            yield from ((result.source, result) for result in results)
 
 
 def _rows(result: Replay, names: set[str] | None, unknown_cards: bool) -> tuple[np.ndarray, ...]:

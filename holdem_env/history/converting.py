@@ -9,18 +9,16 @@ from holdem_env.core.hand import Hand
 from holdem_env.history.folders import find_files
 from holdem_env.history.formats.acpc.writing import AcpcWriter
 from holdem_env.history.formats.phh.site_terms import site_terms
-from holdem_env.history.formats.phh.writing import to_phh
 from holdem_env.history.formats.pokerstars.writing import PokerStarsWriter
 from holdem_env.history.formats.writer import Writer
-from holdem_env.history.replaying import Replay, replay, replay_text
+from holdem_env.history.replaying import History, Replay, each_of, replays_of
 from holdem_env.support.errors import InputError, one_of, quote
 from holdem_env.support.files import file_path, write_atomically
 
-History = str | os.PathLike[str] | Replay | Hand
-
 FORMATS = ("phh", "pokerstars", "acpc")
 _SUFFIXES = {".phh": "phh", ".phhs": "phh", ".txt": "pokerstars", ".log": "acpc"}
-_EXAMPLES = 5
+_EXAMPLES = 3
+WITHOUT_HERO, _CANNOT_HOLD = "without the hero", "that the format cannot hold"
 
 
 @dataclasses.dataclass
@@ -31,7 +29,7 @@ class Conversion:
         format: The format written.
         written: How many hands the file holds.
         left_out: How many hands it lacks, by reason: "mismatch", "error", the `Replay.reason` of a site's
-            hand, or "that the format cannot hold".
+            hand, "without the hero", or "that the format cannot hold".
         examples: The source and the message of the first few hands for each of those reasons.
         losses: How many of the hands written lost each thing that the format has no place for.
     """
@@ -44,7 +42,7 @@ class Conversion:
 
     def _leave_out(self, result: Replay, reason: str, message: str) -> None:
         self.left_out[reason] = self.left_out.get(reason, 0) + 1
-        if self.left_out[reason] <= _EXAMPLES:
+        if self.left_out[reason] <= (1 if result.reason else _EXAMPLES):
             self.examples.append(f"{result.source}: {message}")
 
 
@@ -57,8 +55,13 @@ class _PhhWriter(Writer):
         text = result.to_phh(None if self._hero is None else result.players.index(self._hero))
         terms = site_terms(result.fields)
         if terms and (terms.boards or terms.cash_drop or terms.cap):
-            self.losses["a cap, a cash drop or a second board, for programs that do not know `_site`"] += 1
+            self.losses["a cap, a cash drop or a second board in other programs, which ignore _site"] += 1
         return text if self._holds_one else "\n" * (self.written > 0) + f"[{self.written + 1}]\n{text}"
+
+    def finish(self) -> str:
+        if self._holds_one and self.written > 1:
+            raise InputError(f"A .phh file holds one hand, and there are {self.written:,}. Name it .phhs.")
+        return ""
 
 
 def convert(
@@ -102,42 +105,38 @@ def convert(
     to = _SUFFIXES[out.suffix.lower()] if to is None else one_of("format", to, FORMATS)
     if hero is not None and (to == "acpc" or not isinstance(hero, str)):
         raise InputError(f"hero must be a name, not {quote(hero)}, and an ACPC log cannot have one.")
-    if not isinstance(histories, Iterable) or isinstance(histories, str | bytes):
-        histories = [histories]
     _check_destination(out, overwrite)
-    holds_one = to == "phh" and out.suffix.lower() == ".phh"
-    writer = {"phh": _PhhWriter(hero, holds_one), "pokerstars": PokerStarsWriter(hero), "acpc": AcpcWriter()}[
-        to
-    ]
-    conversion, is_replacing = Conversion(to), out.exists()
-
-    def pieces() -> Iterator[str]:
-        has_failed = False
-        for result in _replays(histories, out, game):
-            if result.status in ("mismatch", "error"):
-                conversion._leave_out(result, result.reason or result.status, result.message)
-                has_failed |= not result.reason
-            elif hero is not None and hero not in result.players:
-                conversion._leave_out(result, "without the hero", f"No player is named {quote(hero)}.")
-            elif holds_one and writer.written:
-                raise InputError(f"A .phh file holds one hand, and there are more. Name it {out.stem}.phhs.")
-            else:
-                try:
-                    yield writer.add(result)
-                    writer.written += 1
-                except InputError as error:
-                    conversion._leave_out(result, result.reason or "that the format cannot hold", str(error))
-                    has_failed |= not result.reason
-        if not writer.written or (has_failed and is_replacing):
-            what = f"Some hands cannot be written, so {quote(str(out))} is left as it was."
-            raise InputError(
-                " ".join([what if writer.written else "No hand can be written.", *conversion.examples[:1]])
-            )
-        yield writer.finish()
-
-    write_atomically(out, pieces())
+    writer: Writer = AcpcWriter() if to == "acpc" else PokerStarsWriter(hero)
+    if to == "phh":
+        writer = _PhhWriter(hero, holds_one=out.suffix.lower() == ".phh")
+    conversion = Conversion(to)
+    results = replays_of(_other_than(out, each_of(histories)), game)
+    write_atomically(out, _pieces(results, writer, hero, out, conversion))
     conversion.written, conversion.losses = writer.written, dict(writer.losses.most_common())
     return conversion
+
+
+def _pieces(
+    results: Iterable[Replay], writer: Writer, hero: str | None, out: Path, conversion: Conversion
+) -> Iterator[str]:
+    """The file's text. An error raised here leaves any older file as it was."""
+    for result in results:
+        if result.status in ("mismatch", "error"):
+            conversion._leave_out(result, result.reason or result.status, result.message)
+        elif hero is not None and hero not in result.players:
+            conversion._leave_out(result, WITHOUT_HERO, f"No player is named {quote(hero)}.")
+        else:
+            try:
+                yield writer.add(result)
+                writer.written += 1
+            except InputError as error:
+                conversion._leave_out(result, result.reason or _CANNOT_HOLD, str(error))
+    first = "".join(conversion.examples[:1])
+    if not writer.written:
+        raise InputError(f"No hand can be written. {first}".strip())
+    if out.exists() and conversion.left_out.keys() & {"mismatch", "error", _CANNOT_HOLD}:
+        raise InputError(f"Some hands cannot be written, so {quote(str(out))} is left as it was. {first}")
+    yield writer.finish()
 
 
 def _check_destination(out: Path, overwrite: bool) -> None:
@@ -147,17 +146,13 @@ def _check_destination(out: Path, overwrite: bool) -> None:
         raise InputError(f"{quote(str(out))} exists. Choose another name, or replace it with --overwrite.")
 
 
-def _replays(
-    histories: Iterable[History], out: Path, game: str | os.PathLike[str] | None
-) -> Iterator[Replay]:
-    for number, history in enumerate(histories):
-        if isinstance(history, Hand):
-            yield dataclasses.replace(next(replay_text(to_phh(history))), path=f"<Hand {number}>")
-        elif isinstance(history, Replay):
-            yield history
-        else:
-            if out.exists() and any(
-                os.path.exists(path) and out.samefile(path) for path, _ in find_files([history])
-            ):
+def _other_than(out: Path, histories: Iterable[History]) -> Iterator[History]:
+    """The histories, if none of them is in the file that is about to be replaced."""
+    for history in histories:
+        if out.exists() and not isinstance(history, Hand):
+            paths = (
+                [history.path] if isinstance(history, Replay) else (path for path, _ in find_files([history]))
+            )
+            if any(os.path.exists(path) and out.samefile(path) for path in paths):
                 raise InputError(f"{quote(str(out))} is one of the files to convert. Choose another name.")
-            yield from replay([history], game=game)
+        yield history

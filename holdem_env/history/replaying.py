@@ -5,7 +5,7 @@ import dataclasses
 import io
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from holdem_env.history.formats.entries import Entry, NotPlayedError, Source
 from holdem_env.history.formats.phh import fields as phh
 from holdem_env.history.formats.phh.site_terms import site_terms
 from holdem_env.history.formats.phh.variants import variant_named
+from holdem_env.history.formats.phh.writing import to_phh
 from holdem_env.history.formats.readers import read_entries
 from holdem_env.history.playback import play_back
 from holdem_env.history.site_verdict import SiteJudge
@@ -174,6 +175,9 @@ class Replay:
         return format_toml(self.fields | {"actions": actions}, inline=True)
 
 
+History = str | os.PathLike[str] | Replay | Hand
+
+
 def _as_seen_by(seat: int, actions: list[str]) -> list[str]:
     """The actions with the others' hole cards dealt face down."""
     seen = list(actions)
@@ -304,3 +308,21 @@ def replay_text(text: str) -> Iterator[Replay]:
         )
     text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
     return _Replayer().replay_source(Source("<text>", [text]))
+
+
+def replays_of(
+    histories: History | Iterable[History], game: str | os.PathLike[str] | None = None
+) -> Iterator[Replay]:
+    """The hands of files, folders, `Replay`s and `Hand`s."""
+    for number, history in enumerate(each_of(histories)):
+        if isinstance(history, Hand):
+            yield dataclasses.replace(next(replay_text(to_phh(history))), path=f"<Hand {number}>")
+        elif isinstance(history, Replay):
+            yield history
+        else:
+            yield from replay([history], game=game)
+
+
+def each_of(histories: History | Iterable[History]) -> Iterable[History]:
+    is_one = not isinstance(histories, Iterable) or isinstance(histories, str | bytes)
+    return [histories] if is_one else histories  # type: ignore[list-item, return-value]

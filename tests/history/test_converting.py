@@ -134,7 +134,7 @@ def test_what_a_format_cannot_hold_is_refused_or_reported(holdem, tmp_path):
     status, out, err = holdem("convert", tmp_path / "in.phhs", "--out", tmp_path / "a.txt", "--json")
     assert (status, json.loads(out)["left_out"]) == (1, {"that the format cannot hold": 3, "error": 1})
     assert json.loads(out)["losses"].keys() == {"the field author", "a name, which was changed", "commentary"}
-    for words in ("needs a result", "one is unknown", "no game of leduc", "out of turn", "lost commentary"):
+    for words in ("needs a result", "one is unknown", "no game of leduc", "out of turn", "commentary"):
         assert words in err
 
 

@@ -329,6 +329,8 @@ def changed_amounts(text):
     for at, line in enumerate(lines):
         if not matters.search(line) or (has_no_uncalled_line and at == last_bet and ": bets" in line):
             continue
+        if "Hold'em Limit" in text and "posts small" in line and f"{line.partition(':')[0]}: raises" in text:
+            continue  # A limit game does not state its small blind, and a raise takes it in.
         masked = re.sub(
             "|".join([*map(re.escape, names), r"\[.*?\]|^Seat \d+|pot-\d"]), lambda m: "_" * len(m[0]), line
         )

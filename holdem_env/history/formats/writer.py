@@ -3,7 +3,16 @@
 import abc
 import collections
 
+from holdem_env.history.formats.phh.site_terms import SiteTerms, site_terms
 from holdem_env.history.replaying import Replay
+
+# The fields that a format holds in a form of its own, or that change nothing once a hand has been played.
+_PLAY = {
+    *("variant", "ante_trimming_status", "antes", "blinds_or_straddles", "min_bet", "small_bet", "big_bet"),
+    *("starting_stacks", "actions", "finishing_stacks", "winnings", "players", "_trimmed_ante", "_site"),
+    *("_min_raise", "_max_raises", "_showdown"),
+}
+_TERMS = {"fees": "the names of fees", "cap": "the chips beyond a cap", "cash_outs": "a cash-out"}
 
 
 class Writer(abc.ABC):
@@ -25,6 +34,21 @@ class Writer(abc.ABC):
         Raises:
             InputError: The format cannot hold the hand. The writer is as it was, and may be given others.
         """
+
+    def count_losses(self, result: Replay, again: Replay) -> None:
+        """Counts what a hand has that it lacks once it is written and read back as `again`."""
+        ours, theirs = result.fields, again.fields
+        lost = [f"the field {name}" for name in ours if name not in _PLAY and theirs.get(name) != ours[name]]
+        if result.players != again.players and "players" in ours:
+            lost.append("a name, which was changed")
+        if any("#" in action for action in ours["actions"]):
+            lost.append("commentary")
+        if result.rake != again.rake:
+            lost.append("the rake")
+        if terms := site_terms(ours):
+            kept = site_terms(theirs) or SiteTerms(rake=0)
+            lost += [words for name, words in _TERMS.items() if getattr(terms, name) != getattr(kept, name)]
+        self.losses.update(lost)
 
     def finish(self) -> str:
         """What follows the last hand."""

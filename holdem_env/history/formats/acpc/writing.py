@@ -38,11 +38,7 @@ class AcpcWriter(Writer):
         comment += f"{SCALE_NOTE}{result.scale}\n" if result.scale > 1 else "\n"
         names = [_escaped(name) for name in result.players]
         line = f"STATE:{self.written}:{_state(hand, rules)}:{_results(payoffs, names)}\n"
-        _check_read_back(comment + line, result, hand)
-
-        self.losses["the rake"] += bool(result.rake)
-        self.losses["commentary"] += any("#" in action for action in result.fields["actions"])
-        self.losses = +self.losses
+        self.count_losses(result, _read_back(comment + line, result, hand))
         if self._totals is not None:
             for name, won in zip(names, payoffs, strict=True):
                 self._totals[name] += won
@@ -107,7 +103,7 @@ def _escaped(name: str) -> str:
     )
 
 
-def _check_read_back(text: str, result: Replay, hand: Hand) -> None:
+def _read_back(text: str, result: Replay, hand: Hand) -> Replay:
     """Histories allow much that the ACPC has no word for, and this finds it all."""
     [again] = replay_text(text)
     if (
@@ -119,6 +115,7 @@ def _check_read_back(text: str, result: Replay, hand: Hand) -> None:
             "By the ACPC's rules the hand would go otherwise. They have no posts, dead money, missing or "
             "extra blinds, second boards or mucked winners, and every hand starts before the flop."
         )
+    return again
 
 
 def _bets(result: Replay, hand: Hand | None) -> list[object]:

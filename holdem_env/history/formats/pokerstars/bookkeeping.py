@@ -86,6 +86,9 @@ class Books:
         total = self._bets[player]
         if total == self._level or (total < self._level and not self._behind(player)):
             return
+        rivals = (other for other in self._order if other is not player and other not in self._folded)
+        if total < self._level and all(self._bets[one] + self._behind(one) <= total for one in rivals):
+            return  # Nobody could have matched any more.
         if total != highest:
             self._fault(move, f"has put in {as_text(total)} in this round, but the bet is {as_text(highest)}")
         elif total < self._level:  # This site lets a short big blind be called for what it is.

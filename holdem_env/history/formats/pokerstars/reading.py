@@ -131,8 +131,9 @@ def _entry(start: Start, first: int, lines: Lines) -> Entry:
         fields["_first_street"] = "flop"
     fields |= _table(transcript, order) | heading.descriptions | results | {"_site": terms.as_field()}
     warnings += [f"Line {number}, {quote(line)}, is not understood." for number, line in transcript.unknown]
-    # A tournament's level can change between a hand's first line and its blinds.
-    (warnings if heading.is_tournament else books.faults).extend(forced.oddities)
+    # If both blinds differ, a tournament's level has changed since the hand's first line was written.
+    is_new_level = heading.is_tournament and len(forced.oddities) > 1
+    (warnings if is_new_level else books.faults).extend(forced.oddities)
     return Entry(
         start.number, first, fields, tuple(warnings[:_MOST_SHOWN]), " ".join(books.faults[:_MOST_SHOWN])
     )

@@ -15,12 +15,6 @@ from holdem_env.support.errors import InputError
 _SYMBOLS = {"USD": "$", "CAD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "CNY": "¥"}
 _CODES = {"$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
 _TOURNAMENT = re.compile(r"(?:\w+ )?Tournament #\d+,[\w $€£₹+.,-]{0,80}")
-# The fields that the text holds in some form, or that change nothing once a hand has been played.
-_TOLD = {
-    *("variant", "ante_trimming_status", "antes", "blinds_or_straddles", "min_bet", "small_bet", "big_bet"),
-    *("starting_stacks", "actions", "finishing_stacks", "winnings", "_trimmed_ante", "_site"),
-    *("_min_raise", "_max_raises", "_showdown"),
-}
 
 
 class PokerStarsWriter(Writer):
@@ -48,9 +42,7 @@ class PokerStarsWriter(Writer):
         again = _read_back(text, result)
 
         self._first_number = first_number
-        lost = [f"the field {name}" for name in fields.keys() - _TOLD if again.get(name) != fields[name]]
-        self.losses.update("a name, which was changed" if "players" in loss else loss for loss in lost)
-        self.losses.update(["commentary"] * any("#" in action for action in fields["actions"]))
+        self.count_losses(result, again)
         return text
 
 
@@ -65,13 +57,13 @@ def _check_fits(result: Replay) -> None:
         raise InputError("PokerStars' text needs a hand that starts with blinds, before the flop.")
 
 
-def _read_back(text: str, result: Replay) -> dict[str, Any]:
+def _read_back(text: str, result: Replay) -> Replay:
     """PHH allows forced bets that PokerStars has no words for, and this finds them all."""
     again, *more = replay_text(text)
     if more or again.status != "ok" or again.finishing_stacks != result.finishing_stacks:
         why = again.message if again.status != "ok" else "Its antes or blinds follow other rules."
         raise InputError(f"As PokerStars' text, the hand would not read back to the same stacks. {why}")
-    return again.fields
+    return again
 
 
 def _currency(fields: dict[str, Any]) -> tuple[str, str]:
