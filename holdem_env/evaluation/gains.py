@@ -34,13 +34,23 @@ class Gain(NamedTuple):
     Attributes:
         bb_per_100: Big blinds per 100 hands of the whole game, also those that end sooner.
         ci95: The half-width of its 95% interval.
+        extra_questions: How many views the opponent was asked about.
     """
 
     bb_per_100: float
     ci95: float
+    extra_questions: int = 0
 
 
-def search_gain(search: Search, opponent: Any, *, spots: int = 100, seed: int = 0, **settings: Any) -> Gain:
+def search_gain(
+    search: Search,
+    opponent: Any,
+    *,
+    spots: int = 100,
+    seed: int = 0,
+    question_budget: int | None = None,
+    **settings: Any,
+) -> Gain:
     """Measures how much more a searching agent wins from an opponent than its blueprint does.
 
     Args:
@@ -48,6 +58,7 @@ def search_gain(search: Search, opponent: Any, *, spots: int = 100, seed: int = 
         opponent: Anything that `agents.load` takes. It must have no memory, and must give probabilities.
         spots: How many turns to value, half of them for each seat.
         seed: The same seed gives the same result.
+        question_budget: The most views to ask the opponent about.
         **settings: The settings of a game of no-limit for two.
 
     Returns:
@@ -55,16 +66,16 @@ def search_gain(search: Search, opponent: Any, *, spots: int = 100, seed: int = 
 
     Raises:
         InputError: An argument cannot be used.
+        AgentError: The budget is too small.
     """
-    game = summed_game("search_gain", settings, ("spots", "seed"))
+    game = summed_game("search_gain", settings, ("spots", "seed", "question_budget"))
     if not isinstance(search, Search):
         raise InputError(f"search_gain takes an agents.Search, not {quote(search)}.")
     if game.subgame or game.rules.variant != "no-limit":
         raise InputError("search_gain is for whole hands of no-limit. Leave out subgame and variant.")
     each_seat = whole_number("spots", spots, 2 * FEWEST) // 2
-    own, blueprint, other = (
-        load_target(one, game, "search_gain") for one in (search, search.blueprint, opponent)
-    )
+    own, blueprint = (load_target(one, game, "search_gain") for one in (search, search.blueprint))
+    other = load_target(opponent, game, "search_gain", question_budget)
     rng, chips, errors = np.random.default_rng(whole_number("seed", seed, 0)), [], []
     for order in (1, -1):
         searching, plain = (own, other)[::order], (blueprint, other)[::order]
@@ -74,7 +85,7 @@ def search_gain(search: Search, opponent: Any, *, spots: int = 100, seed: int = 
             chips.append(shares.mean() * pots.mean())
             errors += [ci95_of_mean(shares) * pots.mean(), shares.mean() * ci95_of_mean(pots)]
     scale = 100 / game.rules.unit / 2
-    return Gain(float(scale * sum(chips)), float(scale * np.linalg.norm(errors)))
+    return Gain(float(scale * sum(chips)), float(scale * np.linalg.norm(errors)), other.questions.asked)
 
 
 def _difference(

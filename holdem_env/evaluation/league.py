@@ -171,7 +171,7 @@ def round_robin(
     pairs = list(pairing(range(len(players)), 2))
     kept = ArenaStatistics(players) if details else None
     writer = open_record(record)
-    hands_file = writer and Record(writer, journals_of(players))
+    hands_file = Record(writer, journals_of(players)) if writer else None
     results: dict[tuple[int, ...], Evaluation] = {}
     examples: dict[tuple[int, ...], ArenaExamples] = {}
     with progress_bar(progress_label("Round robin", players), progress) as report:

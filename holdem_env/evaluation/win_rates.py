@@ -98,7 +98,7 @@ def evaluate(
     )
     writer = open_record(record)
     with progress_bar(progress_label("Playing", players), progress) as report:
-        run.play(report, writer and Record(writer, journals_of(players)))
+        run.play(report, Record(writer, journals_of(players)) if writer else None)
     if run.stopped_by:
         raise_with_result(run.stopped_by, run.result() if run.groups >= MIN_GROUPS else None)
     result = run.result()

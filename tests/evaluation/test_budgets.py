@@ -97,6 +97,11 @@ def test_a_networks_shortcut_is_counted_too():
         local_best_response(network, question_budget=1000)
 
 
+def test_what_workers_ask_is_counted():
+    alone, shared = (local_best_response("always-fold", hands=200, seed=0, workers=n) for n in (1, 2))
+    assert alone.extra_questions == shared.extra_questions > 0
+
+
 def test_a_review_stops_at_the_budget():
     hand = Hand(hole=["AsKd", "7c2h"], board="KsTh7s4d2c")
     for move in "call", *["check"] * 7:

@@ -38,13 +38,15 @@ class Situation(NamedTuple):
     def of(cls, table: Table) -> "Situation":
         """That of the seat that is due."""
         seat = int(table.actor)
-        chips = table.big_blind, table.pot, table.current_bet, table.bet[seat], table.stack[seat]
+        chips = "big_blind", "pot", "current_bet", "to_call", "min_raise_to", "max_raise_to"
         return cls(
             seat,
             STREETS[table.street],
             bool(table.phase == SHOWDOWN),
             bool(shape_of(table).is_limit),
-            *map(int, (*chips, table.to_call, table.min_raise_to, table.max_raise_to)),  # type: ignore[arg-type]
+            **{name: int(table[name]) for name in chips},
+            bet=int(table.bet[seat]),
+            stack=int(table.stack[seat]),
             others_are_all_in=(table.status == ACTIVE).sum() == 1,
         )
 

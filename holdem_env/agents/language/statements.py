@@ -54,6 +54,7 @@ _MOVE = rf"(?<![\w'-])(?P<verb>{_ANY_VERB})(?P<size>{_SIZE})"
 _MENTION = re.compile(_MOVE)
 _ITEM = rf"(?<![\w'-])(?:{_ANY_VERB}){_SIZE}"
 _LIST = re.compile(rf"{_ITEM}(?:(?:,? (?:or|and|nor|then|and then) |, | ?/ ?|-)(?:an? |to )?{_ITEM})+")
+_LONE_MOVE = re.compile(rf"(?:i (?:will )?)?{_ITEM}[.!]?")
 
 _FILLER = _any(
     "so then now just simply actually definitely therefore thus hence instead still probably also here and "
@@ -72,9 +73,9 @@ _FIRM_LEAD = re.compile(
 )
 _WEAK_LEAD = re.compile(
     rf"(?:\b(?:i|we|you)(?: {_FILLER})* {_any('would should recommend suggest prefer')}"
-    rf"(?: {_FILLER}| {_any('rather to recommend suggest choose go_with')})*"
+    rf"(?: {_FILLER}| {_any('rather to say recommend suggest choose go_with')})*"
     rf"|\b{_BEST} (?:{_NOUN} )?(?:here )?(?:is|would be)(?: to)?|\b(?:{_BEST}|time) to"
-    rf"|^(?:so )?the (?:final )?{_NOUN} is(?: to)?)(?: an?)? $"
+    rf"|^(?:so )?the (?:final )?{_NOUN} is(?: to)?|^(?:so )?(?:it's|it is|this is)(?= a))(?: an?)? $"
 )
 _BARE_LEAD = re.compile(rf"(?:{_FILLER} )*")
 # What may follow it.
@@ -84,12 +85,15 @@ _TAIL = re.compile(
         "here now this it back behind again instead then please for with as since given and hoping in "
         "rather his her their your that my the_(?:big_|small_|[0-9]+[-_]chip_)?(?:bet|raise|blind|all-in|hand"
         "|option|shove|cards|[0-9]+) to_(?:see|stay|keep|build|protect|take|get|put|apply|control|avoid|save"
-        "|deny|steal|isolate|defend|realize|induce|trap|complete|match|pot) (?:on_the_|the_)?STREET"
+        "|deny|steal|isolate|defend|realize|induce|trap|complete|match|pot|make|force|push|pressure"
+        "|charge|extract|thin|win|maximize|minimize|continue|maintain|preserve|limit|represent|bluff) "
+        "(?:on_the_|the_)?STREET"
     )
     + ")"
 )
 _PRAISE = re.compile(rf" (?:here )?{_any('is seems looks')} (?:to be )?(?:the )?{_BEST}")
 _NEGATION = re.compile(rf"\b{_any('not never no nor neither cannot doubt rather_than instead_of')}")
+_REPORTED = re.compile(rf"\b{_any('says? said expects? assumes? imagines? pretends? believes')} .*\bi\b")
 _CONDITION = re.compile(rf"(?<!see )(?<!even )\b{_any('if unless when whenever whether suppose in_case')}")
 _HEDGE = re.compile(
     rf"\b{_any('later next earlier future usually normally often sometimes maybe perhaps or either thinks')}"
@@ -126,10 +130,14 @@ _REWRITES = [
         r"[_\t\r\xa0]": " ",
         r"(?<=[0-9]) ?[–‑] ?(?=[0-9])|‑": "-",
         r"[—–]|--": " - ",
+        r" ?→": ":",
         r"[^\w\n .,;:!?()'%/=~+@-]": " ",
         r" +": " ",
         r"(?m)^ | $": "",
         r"\ball[ -]?in\b": "all-in",
+        r"\b(?:need to|have to|must) call (?=[0-9])": "owe ",
+        r"\bcheck (?=(?:my|his|her|their|your|that) (?!option))": "look at ",
+        r"\bi see your [0-9]+ and (?=raise to)": "i ",
         r"\bmin ?(raise|bet)\b": r"min-\1",
         r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))": "",
         r" ?\((?:costs [0-9]+|to a total n from [0-9]+ to [0-9]+)\)": "",  # the prompt's own remarks
@@ -190,6 +198,11 @@ def _plain(reply: str, seat: int) -> str:
     text = _BULLET.sub("- ", re.sub(r"\{[^{}]*\}", _json_in_words, text))
     for pattern, plain in _REWRITES:
         text = pattern.sub(plain, text)
+    # The prompt asks for a last line that holds only the move. A second line like it puts that in doubt.
+    *thoughts, last = text.strip().split("\n")
+    is_doubtful = any(_LONE_MOVE.fullmatch(line) or _LABEL.search(line) for line in thoughts)
+    if thoughts and _LONE_MOVE.fullmatch(last) and not is_doubtful and not thoughts[-1].endswith(":"):
+        return "\n".join([*thoughts, f"final answer: {last}"])
     # The third person is that of the prompt's history, so it is a choice only where it is all that is said.
     subject = rf"^\s*((?:final )?(?:action|move|answer): )?(?:seat {seat} |hero )?"
     return re.sub(rf"{subject}(fold|check|call|raise|bet|show|muck)s\b(?=[^\n.]*\W*$)", r"\1\2", text)
@@ -262,7 +275,9 @@ def _verb_of(mention: re.Match[str]) -> str:
 
 def _rank(before: str, after: str, mention: re.Match[str], tail: re.Pattern[str]) -> int | None:
     """The rank of a move that has a subject."""
-    if _NEGATION.search(before) or (mention["verb"] == "bet" and not mention["size"] and after):
+    if _NEGATION.search(before) or _REPORTED.search(before):
+        return None
+    if mention["verb"] == "bet" and not mention["size"] and after:
         return None  # "I bet that he has aces" is no move.
     if _PRAISE.match(after) and re.fullmatch(rf"{_BARE_LEAD.pattern}(?:i think )?(?:an? )?", before):
         return WEAK
