@@ -55,7 +55,7 @@ def load(
     Args:
         source: A built-in name, a run folder, a policy file, an ONNX file, a solution's file, an object with
             `policy`, "module:name" or "folder/file.py:name". The last two may end in literal arguments, as
-            in "bots.py:Bot(depth=2)".
+            in "bots.py:Bot(depth=2)". "acpc:COMMAND" is an outside program, as for `from_acpc`.
         actions: The actions that `random` picks from.
         observation: The encoding of a bare function that is named in a module or a Python file, or the
             encoder for a file that was trained on one of your own.

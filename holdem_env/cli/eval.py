@@ -46,7 +46,9 @@ def command(
     context: typer.Context,
     agents: Annotated[
         list[str],
-        typer.Argument(help="Names, run folders, policy or ONNX files, module:name or file.py:name."),
+        typer.Argument(
+            help="Names, run folders, policy or ONNX files, module:name, file.py:name or acpc:CMD."
+        ),
     ],
     hands: Annotated[
         int | None, _Option(help="Hands to play; with --until, the most.  [default: 10000]")

@@ -139,6 +139,8 @@ def test_where_the_game_comes_from(tmp_path, holdem):
     assert [result.message.count("raiseSize is 2 6") for result in replay(log)] == [1]
     (tmp_path / "other").write_text(LEDUC)
     assert holdem("replay", log, "--game", tmp_path / "other")[0] == 0
+    game.write_text(LIMIT)
+    assert "game file of the ACPC" in holdem("replay", game)[1]
 
     for line, variant in (
         ("rrf:3hTs|AdQd:20|-20", "limit"),
@@ -278,3 +280,12 @@ def test_a_hand_that_the_acpc_cannot_hold_is_refused(hand, moves, words):
         hand.play(move)
     with pytest.raises(InputError, match=words):
         written([replayed(hand)])
+
+
+def test_a_showdown_with_cards_that_nobody_saw_is_refused():
+    hand = Hand(Rules(showdown="muck_losers"), hole=["2c7d", "AsAh"], board="3c8d9hJsKs")
+    hand.play("all-in")
+    hand.play("call")
+    assert next(replay_text(written([replayed(hand)]))).payoffs == [1000, -1000]
+    with pytest.raises(InputError, match="one is not known"):
+        written([replayed(hand, seat=1)])

@@ -37,6 +37,7 @@ _SEAT_WORDS = {
 }
 _FOREIGN_SEAT = re.compile(rf"^[ \t]*+({'|'.join(_SEAT_WORDS)}) \S{{0,4}} ?\d\d? ?: .*\d.*\)", re.MULTILINE)
 _TOURNAMENT_SUMMARY = re.compile(r"^(?:PokerStars )?Tournament #\d", re.MULTILINE)
+_ACPC_GAME = re.compile(r"^\s*+GAMEDEF\s", re.MULTILINE | re.I)
 _READ = "The formats that are read are PHH, the text of PokerStars and GGPoker, and the logs of the ACPC."
 
 
@@ -63,6 +64,10 @@ def refusal(text: str) -> InputError:
         )
     if site:
         return InputError(f"This is a history in the format of {site}, which is not read. {_READ}")
+    if _ACPC_GAME.search(text, 0, 2000):
+        return InputError(
+            "This is a game file of the ACPC, which holds no hands. Give it as --game, with a log."
+        )
     if _TOURNAMENT_SUMMARY.search(text, 0, 2000):
         return InputError("This is a tournament's summary, which holds no hands. Give its hand history.")
     return InputError(f"There is no hand here in a format that is known. {_READ}")

@@ -71,8 +71,5 @@ def _actions(state: State, rules: Rules, scale: int) -> list[str]:
         )
     # At the ACPC nobody mucks. After an all-in, PHH turns the hands up before it deals the rest of the board.
     if len(in_hand) > 1 and turns.is_over:
-        if face_down in in_hand.values():  # Only a hand that was converted has cards that were never seen.
-            actions += deals[dealt:]
-            dealt = len(deals)
         actions += [f"p{player} sm {hole}" for player, hole in in_hand.items()]
     return actions + deals[dealt : turns.street]

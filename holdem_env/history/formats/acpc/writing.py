@@ -82,6 +82,9 @@ def _state(hand: Hand, rules: Rules) -> str:
                 raise InputError("A player folds where a check is free, which the ACPC does not allow.")
             betting.add(move.amount if move.kind == "raise" else FOLD if move.kind == "fold" else CALL)
     betting.reach(STREETS.index(hand.street))
+    contenders = [hole for hole, status in zip(hand.hole, hand.status, strict=True) if status != "folded"]
+    if len(contenders) > 1 and "?" in str(contenders):
+        raise InputError("At the ACPC every hand of a showdown is shown, and here one is not known.")
     holes = [
         "".join(deck.spell([card]) or "??" for card in parse_cards(hole or "", allow_unknown=True))
         for hole in hand.hole
