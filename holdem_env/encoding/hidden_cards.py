@@ -46,7 +46,7 @@ def _weights(hands: Any, shape: Shape) -> np.ndarray:
     if shape.hole_cards == 2:
         return Range(hands).weights
     if isinstance(hands, str):
-        cards = shape.deck if hands == "random" else parse_cards(hands)
+        cards = list(shape.deck) if hands == "random" else parse_cards(hands)
         shape.check_in_deck(cards)
         hands = np.isin(shape.deck, cards)
     weights = np.asarray(hands)
@@ -86,7 +86,7 @@ def _live_weights(
     record: np.ndarray, shape: Shape, weights: Mapping[int, np.ndarray], dealt_from: Mapping[int, np.ndarray]
 ) -> dict[int, np.ndarray]:
     """By seat that is not dealt evenly, the weights of the holdings that fit all that is seen."""
-    table, live = record[0], {}
+    table, live = record[0], dict[int, np.ndarray]()
     players = table["num_players"]
     lost = np.flatnonzero(table["status"][:players] == MUCKED) if table["showdown"] == MUCK_LOSERS else ()
     for seat in sorted({*weights, *dealt_from, *map(int, lost)}):
@@ -94,7 +94,7 @@ def _live_weights(
             continue
         holdings = holdings_of(shape)
         seen = np.concatenate([table["board"], table["hole"][:players].ravel()])
-        fits = ~np.isin(holdings, seen).any(axis=1)
+        fits = np.count_nonzero(np.isin(holdings, seen), axis=1) == 0
         if seat in lost:
             _keep_beaten(copy_tables(record), seat, holdings, fits)
         live[seat] = fits * weights.get(seat, dealt_from.get(seat, 1.0))
