@@ -98,7 +98,7 @@ class Replay:
     def payoffs(self) -> list[Amount] | None:
         """What each player won or lost before any rake, which is known even where a stack is not."""
         chips = self._payoffs_in_chips()
-        return chips and [in_units(payoff, self.scale) for payoff in chips]
+        return None if chips is None else [in_units(payoff, self.scale) for payoff in chips]
 
     def _payoffs_in_chips(self) -> list[int] | None:
         if self._chips is None:

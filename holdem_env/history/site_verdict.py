@@ -52,6 +52,14 @@ def _shared(winnings: list[list[int]]) -> list[int]:
     return won
 
 
+def _in_chips(fields: Fields, name: str, players: int, scale: int) -> list[int]:
+    try:
+        return [round(amount * scale) for amount in checked_list(fields, name, players)]
+    except (KeyError, OverflowError, ValueError):
+        given = quote(fields.get(name))
+        raise InputError(f"In a site's hand, {name} must list each player's amount, not {given}.") from None
+
+
 class SiteJudge(Judge):
     """A judge that also knows sites' hands."""
 
@@ -63,23 +71,22 @@ class SiteJudge(Judge):
         staked, won = (self._paid + self._dead)[:players].tolist(), self._won(self._stacks.tolist()[:players])
         if terms.boards:
             won = _shared(winnings_by_board(fields, terms.boards))
-        starting = [state.in_chips(float(stack), scale) for stack in fields["starting_stacks"]]
+        starting = self._starting.tolist()[:players]
+        if terms.cap:
+            starting = [state.in_chips(float(stack), scale) for stack in fields["starting_stacks"]]
         stacks = [start - paid + chips for start, paid, chips in zip(starting, staked, won, strict=True)]
-
-        def in_file(name: str, amounts: Fields) -> list[int]:
-            listed = checked_list({name: amounts.get(name)}, name, players)
-            if not all(abs(amount) <= state.MAX_AMOUNT for amount in listed):
-                raise InputError(f"{name} must be finite in a site's hand, not {quote(listed)}.")
-            return [round(amount * scale) for amount in listed]
-
-        collected, finishing = in_file("winnings", fields), in_file("finishing_stacks", fields)
-        cash_outs = in_file("cash_outs", {"cash_outs": terms.cash_outs or [0] * players})
+        collected = _in_chips(fields, "winnings", players, scale)
+        finishing = _in_chips(fields, "finishing_stacks", players, scale)
+        cash_outs = [0] * players
+        if terms.cash_outs:
+            cash_outs = _in_chips(fields["_site"], "cash_outs", players, scale)
         rake, differences = round(terms.rake * scale), []
         for seat, name in enumerate(names):
             paid = starting[seat] + collected[seat] + cash_outs[seat] - finishing[seat]
             if paid != staked[seat]:
                 differences.append((f"{quote(name)} puts in", paid, staked[seat]))
-            if not self._is_fair_share(seat, collected, won, rake, 1 + len(terms.boards)):
+            is_same = collected[seat] == won[seat]
+            if not (is_same or self._is_fair_share(seat, collected, won, rake, 1 + len(terms.boards))):
                 differences.append((f"{quote(name)} wins", collected[seat], won[seat]))
         if sum(collected) + rake != sum(won):
             differences.append(("the pot with its rake is", sum(collected) + rake, sum(won)))
@@ -94,9 +101,7 @@ class SiteJudge(Judge):
     def _is_fair_share(self, seat: int, collected: list[int], won: list[int], rake: int, boards: int) -> bool:
         """Sites differ in which pot bears the rake and who gets an odd chip, but in nothing else."""
         if not won[seat]:
-            return not collected[seat]
-        if collected[seat] == won[seat]:
-            return True
+            return False
         paid, sharers = self._paid.tolist(), self._sharers.item()
         pots = len({paid[other] for other, chips in enumerate(won) if chips})
         odd_chips = boards * len(won) if boards > 1 else self._odd_chips.item()

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from holdem_env.support.errors import InputError, quote
 
-_BLOCK = 2**16  # characters
+_BLOCK = 2**16  # bytes
 _ARCHIVES = {b"PK\x03\x04": "zip", b"\x1f\x8b": "gzip", b"\xfd7zX": "xz", b"7z\xbc\xaf": "7z"}
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # Not tabs or line feeds.
 _AS_WINDOWS_1252 = "holdem_env.windows-1252"  # how bytes that are no Unicode are read
 codecs.register_error(
     _AS_WINDOWS_1252,
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
+    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[union-attr]
 )
 
 
@@ -66,13 +66,17 @@ def read_blocks(path: str | Path) -> Iterator[str]:
         InputError: The file cannot be read, or is an archive.
     """
     try:
-        with open(path, "rb", buffering=_BLOCK) as file:
-            start = file.peek(4)[:4]
-            if archive := _ARCHIVES.get(start) or _ARCHIVES.get(start[:2]):
+        with open(path, "rb", buffering=0) as file:
+            block = file.read(_BLOCK)
+            if archive := _ARCHIVES.get(block[:4]) or _ARCHIVES.get(block[:2]):
                 raise InputError(f"This is a {archive} archive. Unpack it first.")
-            text = io.TextIOWrapper(file, json.detect_encoding(start), errors=_AS_WINDOWS_1252)
-            while block := text.read(_BLOCK):
-                yield block
+            decoder = codecs.getincrementaldecoder(json.detect_encoding(block))(_AS_WINDOWS_1252)
+            lines = io.IncrementalNewlineDecoder(decoder, translate=True)
+            while block:
+                yield lines.decode(block)
+                block = file.read(_BLOCK)
+            if last := lines.decode(b"", final=True):
+                yield last
     except InputError:
         raise
     except (OSError, ValueError) as error:

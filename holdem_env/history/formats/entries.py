@@ -1,5 +1,6 @@
 """What the reader of any format is given, and what it gives for each hand."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -35,9 +36,12 @@ class NotPlayedError(InputError):
 
 def numbered_lines(blocks: Iterable[str], longest: int) -> Iterator[tuple[int, str]]:
     """The lines of a text, from 1, each cut to a length so that no file can fill the memory."""
-    unfinished, number = "", 0
+    return enumerate(itertools.chain.from_iterable(_lines_by_block(blocks, longest)), 1)
+
+
+def _lines_by_block(blocks: Iterable[str], longest: int) -> Iterator[list[str]]:
+    unfinished = ""
     for block in blocks:
-        *lines, unfinished = (unfinished[:longest] + block).split("\n")
-        for line in lines:
-            yield (number := number + 1), line[:longest]
-    yield number + 1, unfinished[:longest]
+        *lines, unfinished = [line[:longest] for line in (unfinished + block).split("\n")]
+        yield lines
+    yield [unfinished]

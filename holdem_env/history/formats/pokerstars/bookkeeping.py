@@ -23,6 +23,7 @@ class Books:
     def __init__(self, transcript: Transcript, heading: Heading, order: list[Player], forced: ForcedBets):
         self._transcript, self._heading, self._order, self._forced = transcript, heading, order, forced
         self._label = {player: f"p{number}" for number, player in enumerate(order, 1)}
+        self._in_play = {one: min(one.stack, heading.cap or one.stack) - forced.dead[one] for one in order}
         self._bets = dict(forced.live)
         self._level = max(forced.blinds.values())  # what a call comes to
         self._moved: set[Player] = set()  # in this round
@@ -44,8 +45,7 @@ class Books:
                 self._bets, self._level, self._moved = dict.fromkeys(order, 0), 0, set()
 
     def _behind(self, player: Player) -> int:
-        stack = min(player.stack, self._heading.cap or player.stack)
-        return stack - self.paid[player] - self._forced.dead[player]
+        return self._in_play[player] - self.paid[player]
 
     def _fault(self, event: Event, problem: str) -> None:
         assert event.player
@@ -122,7 +122,7 @@ class Books:
         """With `is_whole`, the hand has ended, and whoever has not shown by now never did."""
         contenders = [player for player in self._order if player not in self._folded]
         for player in self._order:
-            if revealed := _REVEALED.search(player.outcome):
+            if "[" in player.outcome and (revealed := _REVEALED.search(player.outcome)):
                 self._reveal(player, read_cards(revealed[2], 2), is_shown=revealed[1] == "showed")
             if "mucked" in player.outcome:
                 self._mucked.append(player)
@@ -180,7 +180,7 @@ class Books:
 
     def _share(self, player: Player) -> int:
         """A player who has cashed out collects nothing, and only the summary says what its cards won."""
-        amounts = [parse_money(amount) for amount in _WON.findall(player.outcome)]
+        amounts = [*map(parse_money, _WON.findall(player.outcome))]
         if player.cashed_out is not None and amounts:
             return sum(amounts)
         if amounts and sum(amounts) != player.collected:
@@ -193,6 +193,8 @@ class Books:
     def _cash_out(self, player: Player, share: int) -> int:
         if player.cashed_out is not None:
             return player.cashed_out + player.collected - share
+        if "Cashout" not in player.outcome:
+            return player.side_deals
         deals = _SIDE_DEAL.findall(player.outcome)
         in_summary = sum(parse_money(amount) * (-1 if "Risk" in kind else 1) for kind, amount in deals)
         if deals and in_summary != player.side_deals:

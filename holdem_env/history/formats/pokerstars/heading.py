@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import functools
 import re
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ _STARS = re.compile(r"PokerStars (?:\w+ ){0,2}$", re.IGNORECASE)
 _SITE = re.compile(r"[A-Za-z0-9][\w .]{0,30} ")
 _GG = re.compile(r"Poker $")
 
+_PLAIN_NUMBER = re.compile("[1-9][0-9]{0,17}")
 _DATE = re.compile(r"(\d{4})[/-](\d\d?)[/-](\d\d?)[ -]+(\d\d?):(\d\d)(?::(\d\d))?(?: \(?([A-Z]{2,5})\b)?")
 _STAKES = re.compile(rf"(?<=[( ])({MONEY})/({MONEY})")
 _CAP = re.compile(rf"(?<= )({MONEY}) Cap\b", re.IGNORECASE)
@@ -60,7 +62,7 @@ class Heading(NamedTuple):
 
 
 def find_start(line: str) -> Start | None:
-    if "#" not in line or not (numbered := _NUMBERED.search(line)):
+    if not (numbered := _NUMBERED.search(line)):
         return None
     before, parts = line[: numbered.start()], (numbered[1], line[numbered.end() :])
     if stars := _STARS.search(before):
@@ -75,7 +77,14 @@ def find_start(line: str) -> Start | None:
 def read_heading(start: Start) -> Heading:
     """Raises `NotPlayedError` for a game that is not no-limit or limit hold'em."""
     date = _DATE.search(start.rest)
-    text = start.rest[: date.start()] if date else start.rest
+    heading = _read_game(start.site, start.rest[: date.start()] if date else start.rest)
+    number = int(start.number) if _PLAIN_NUMBER.fullmatch(start.number) else start.number
+    return heading._replace(descriptions=heading.descriptions | {"hand": number} | _when(date))
+
+
+@functools.lru_cache(maxsize=256)
+def _read_game(site: str, text: str) -> Heading:
+    """The part of the line that all the hands at a table share."""
     *_, stakes = None, *_STAKES.finditer(text)
     title = text[: stakes.start()] if stakes else text.rstrip(" -").removesuffix(")")
     title = _AFTER_GAME.split(title)[0].rstrip(" ,)")
@@ -83,25 +92,24 @@ def read_heading(start: Start) -> Heading:
     if not holdem or holdem["twist"]:
         raise _refusal(title)
     if not stakes or not parse_money(stakes[2]):
-        raise InputError(f"The hand's first line lacks the stakes, such as ($1/$2): {quote(start.rest)}.")
+        raise InputError(f"The hand's first line lacks the stakes, such as ($1/$2): {quote(text)}.")
 
     after, tournament = text[stakes.end() :], _TOURNAMENT.search(title)
     cap, currency, level = _CAP.search(after), _CURRENCY.search(after), _LEVEL.search(text, holdem.end())
     descriptions = {
-        "venue": start.site,
-        "hand": int(start.number) if re.fullmatch("[1-9][0-9]{0,17}", start.number) else start.number,
+        "venue": site,
         "event": tournament and title[tournament.start() : holdem.start()].rstrip(" ,("),
         "level": level and _level(level[1].upper()),
         "currency": not tournament and currency and currency[1],
         "currency_symbol": not tournament and symbol_of(stakes[2]),
     }
     return Heading(
-        start.site,
+        site,
         is_limit=bool(holdem["limit"]),
         is_tournament=bool(tournament),
         stakes=(parse_money(stakes[1]), parse_money(stakes[2])),
         cap=parse_money(cap[1]) if cap else 0,
-        descriptions={name: value for name, value in descriptions.items() if value} | _when(date),
+        descriptions={name: value for name, value in descriptions.items() if value},
     )
 
 

@@ -39,11 +39,13 @@ def symbol_of(text: str) -> str:
     return before.strip() or after
 
 
+@functools.lru_cache(maxsize=1024)
 def as_number(amount: int) -> int | float:
     """An amount as PHH's fields hold it."""
     return amount / UNIT if amount % UNIT else amount // UNIT
 
 
+@functools.lru_cache(maxsize=1024)
 def as_text(amount: int) -> str:
     """An amount exactly, as PHH's actions hold it."""
     whole, fraction = divmod(abs(amount), UNIT)

@@ -19,6 +19,7 @@ Lines = list[tuple[int, str]]
 MAX_LINES = 20_000  # in a hand; real ones have under 200
 MAX_LINE_LENGTH = 1000
 
+_BLANKS = " \t\0\x1a\ufeff"
 _SEAT_COUNT = re.compile(r"\b([0-9]{1,2})-max", re.IGNORECASE)
 _PART_OF_A_HAND = re.compile(
     r"^(?:\*\*\* \w|Seat \d|Total pot |actions *=)|: (?:folds|checks)$", re.MULTILINE
@@ -27,32 +28,33 @@ _WHOLE_LINE = re.compile(r"(?:folds|checks|all-in| pot|\*\*\*|(?i:cancell?ed)|^S
 _MOST_SHOWN = 3  # of warnings, and of faults
 
 
-def _clean_lines(blocks: Iterable[str]) -> Iterator[tuple[int, str]]:
-    for number, line in numbered_lines(blocks, MAX_LINE_LENGTH):
-        yield number, line.replace("\N{NO-BREAK SPACE}", " ").strip(" \t\0\x1a\ufeff")
+def _numbered_lines(blocks: Iterable[str]) -> Iterator[tuple[int, str]]:
+    return numbered_lines((block.replace("\N{NO-BREAK SPACE}", " ") for block in blocks), MAX_LINE_LENGTH)
 
 
 def is_pokerstars(start: str) -> bool:
-    return any(find_start(line) for _, line in _clean_lines([start]))
+    return any(find_start(line.strip(_BLANKS)) for _, line in _numbered_lines([start]) if "#" in line)
 
 
 def read_pokerstars(source: Source) -> Iterator[Entry]:
     """A hand runs to the next one's first line, since blank lines get lost or doubled as files are saved."""
     start, first, lines = None, 1, Lines()
-    for number, line in _clean_lines(source.blocks):
-        following = find_start(line)
-        if following:
-            line = line[: following.column].strip(" \0\ufeff")
-        if line and len(lines) <= MAX_LINES:
-            lines.append((number, line))
-        if following:
+    for number, line in _numbered_lines(source.blocks):
+        line = line.strip(_BLANKS)
+        if "#" in line and (following := find_start(line)):
+            if before := line[: following.column].strip(_BLANKS):
+                lines.append((number, before))
             yield from _entries(start, first, lines) if start else _stray(lines)
             start, first, lines = following, number, []
+        elif line and len(lines) <= MAX_LINES:
+            lines.append((number, line))
     yield from _entries(start, first, lines) if start else _stray(lines)
 
 
 def _stray(lines: Lines) -> Iterator[Entry]:
     """Text between hands, such as an e-mail's, is passed over, unless it is itself a hand or part of one."""
+    if not lines:
+        return
     text = "\n".join(line for _, line in lines[:200])
     if other_format(text) or language_of(text) or _PART_OF_A_HAND.search(text):
         problem = refusal(text) if language_of(text) else None
@@ -78,10 +80,9 @@ def _entries(start: Start, first: int, lines: Lines) -> Iterator[Entry]:
 
 def _end_of_summary(lines: Lines) -> int:
     """The summary ends with the last of the lines on seats that follow one another."""
-    summary = next((index for index, (_, line) in enumerate(lines) if line == "*** SUMMARY ***"), len(lines))
-    has_seats = False
-    for index in range(summary, len(lines)):
-        is_seat = lines[index][1].startswith("Seat ")
+    texts, has_seats = [line for _, line in lines] + ["*** SUMMARY ***"], False
+    for index in range(texts.index("*** SUMMARY ***"), len(lines)):
+        is_seat = texts[index][:5] == "Seat "
         if has_seats and not is_seat:
             return index
         has_seats = is_seat

@@ -111,6 +111,8 @@ def _is_short(blind: Event, size: int, posts: list[Event]) -> bool:
 
 def _antes(posts: list[Event], order: list[Player]) -> tuple[int, dict[Player, int], dict[Player, int]]:
     """The ante that all were asked for, what each paid of it, and what each paid in other antes."""
+    if not any(post.kind == "ante" for post in posts):
+        return 0, dict.fromkeys(order, 0), dict.fromkeys(order, 0)
     posted: dict[Player | None, list[int]] = {player: [] for player in order}
     for post in posts:
         if post.kind == "ante":

@@ -6,8 +6,9 @@ list of seats, and all the rest of it is something that a player does.
 
 import collections
 import dataclasses
+import functools
 import re
-from typing import NamedTuple
+from typing import Any
 
 from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.history.formats.pokerstars.money import MONEY, parse_money
@@ -31,6 +32,7 @@ _POSTS = {
     "posts auto big blind": "post",
     "posts": "post",
 }
+_KINDS_OF_POST = set(_POSTS.values())
 _WAGERS = {"calls": "call", "bets": "bet", "Bet & Muck": "bet", "ALLIN": "all-in"}
 _PLAIN_MOVES = {
     "folds": "fold",
@@ -41,6 +43,7 @@ _PLAIN_MOVES = {
     "doesn't show hand": "muck",
 }
 _CARDS = r"\[([^][]{0,40})\]"
+_PLAIN_CARDS = re.compile(r"(?:[2-9TJQKA][cdhs])*")
 _ENDING = rf"(?:(,? and is all[- ]in)+| and has reached the ({MONEY}) cap)?(?: \(disconnect\))?"
 _PAYS = re.compile(rf"({'|'.join([*_WAGERS, *_POSTS])}) ({MONEY}){_ENDING}")
 _RAISES = re.compile(rf"raises (?:({MONEY}) )?to ({MONEY}){_ENDING}")
@@ -54,7 +57,6 @@ _COLLECTS = re.compile(rf"collected ({MONEY}) from (?:the )?(?:main |side )?pot(
 _CASHES_OUT = re.compile(rf"cashed out the hand for ({MONEY})(?: \| Cash Out Fee {MONEY})?")
 _TAKES_BACK = re.compile(rf"RETURN ({MONEY})")
 _UNCALLED = re.compile(rf"Uncalled bet \(({MONEY})\) returned to (.+)")
-_DEALT = re.compile(rf"Dealt to (.+) {_CARDS}")
 _CASH_DROP = re.compile(rf"Cash Drop to Pot ?: total ({MONEY})")
 _TABLE = re.compile(r"Table (?:ID )?'(.*)'(.*)")
 _SEAT = re.compile(rf"Seat ([0-9]{{1,2}}): (.+) \(({MONEY})(?: in chips)?(?:, [^()]*)?\)(.*)")
@@ -93,7 +95,8 @@ class Player:
     outcome: str = ""  # the summary's words
 
 
-class Event(NamedTuple):
+@dataclasses.dataclass(slots=True)
+class Event:
     line: int
     player: Player | None  # None for the dealer
     kind: str
@@ -123,7 +126,7 @@ class Transcript:
         self.fees: dict[str, int] = {}
         self.faults: list[str] = []  # where the text contradicts itself
         self.unknown: list[tuple[int, str]] = []
-        self._longest_first: list[Player] = []
+        self._seats: dict[int, Player] = {}
         for number, line in lines:
             try:
                 if not (self._summary(line) if self.has_summary else self._play(number, line)):
@@ -132,17 +135,19 @@ class Transcript:
                 raise InputError(f"Line {number}, {quote(line)}: {error}") from None
 
     def _play(self, number: int, line: str) -> bool:
-        for player in self._longest_first:
-            if line.startswith(player.name):
-                rest = line[len(player.name) :].lstrip()
-                if self._acts(number, player, rest[2:]) if rest[:2] == ": " else self._is_paid(player, rest):
-                    return True
-        if line.startswith("***") and self._dealer(number, line):
+        name, _, words = line.partition(": ")
+        if (player := self.players.get(name)) and self._acts(number, player, words):
             return True
-        if line.startswith("Dealt to ") and self._deal(line):
+        if line[0] == "*" and self._dealer(number, line):
             return True
-        if not (self.posts or self.is_dealt) and self._seating(line):
+        if name.startswith(("Seat ", "Table ")) and not (self.posts or self.is_dealt) and self._seating(line):
             return True
+        if line[:9] == "Dealt to " and self._deal(line[9:]):
+            return True
+        for name in sorted(filter(line.startswith, self.players), key=len, reverse=True):
+            player, rest = self.players[name], line[len(name) :].lstrip()
+            if self._acts(number, player, rest[2:]) if rest[:2] == ": " else self._is_paid(player, rest):
+                return True
         if (match := _UNCALLED.fullmatch(line)) and (name := match[2].strip()) in self.players:
             self.returned[self.players[name]] += parse_money(match[1])
         elif match := _CASH_DROP.fullmatch(line):
@@ -157,39 +162,26 @@ class Transcript:
         if match := _SEAT.fullmatch(line):
             name = self._names.get(int(match[1]), match[2].strip())
             player = Player(int(match[1]), name, parse_money(match[3]), match[4])
-            if not player.name or any(other.seat == player.seat for other in self._longest_first):
+            if not player.name or self._seats.setdefault(player.seat, player) is not player:
                 raise InputError("A seat must be listed once, with a name.")
             if self.players.setdefault(player.name, player) is not player:
                 raise InputError("Two seats have this name, so their moves cannot be told apart.")
-            self._longest_first = sorted(self.players.values(), key=lambda other: -len(other.name))
         elif not self.players and (match := _TABLE.fullmatch(line)):
             self.table, self.about_table = match.groups()
         return match is not None
 
-    def _deal(self, line: str) -> bool:
-        if line.removeprefix("Dealt to ").strip() in self.players:
+    def _deal(self, words: str) -> bool:
+        if words.lstrip() in self.players:
             return True
-        if (match := _DEALT.fullmatch(line)) and (name := match[1].strip()) in self.players:
-            self.players[name].hole = read_cards(match[2], 2)
+        name, _, cards = words.rpartition(" [")
+        if (player := self.players.get(name.strip())) and cards[-1:] == "]":
+            player.hole = read_cards(cards[:-1], 2)
             return True
         return False
 
     def _acts(self, number: int, player: Player, words: str) -> bool:
-        if words in _PLAIN_MOVES:
-            self.moves.append(Event(number, player, _PLAIN_MOVES[words]))
-        elif match := _PAYS.fullmatch(words):
-            kind, cap = _POSTS.get(match[1]), parse_money(match[4] or "0")
-            event = Event(
-                number, player, kind or _WAGERS[match[1]], parse_money(match[2]), bool(match[3]), cap
-            )
-            (self.posts if kind else self.moves).append(event)
-        elif match := _RAISES.fullmatch(words):
-            by, cap = parse_money(match[1]) if match[1] else None, parse_money(match[4] or "0")
-            self.moves.append(Event(number, player, "raise", parse_money(match[2]), bool(match[3]), cap, by))
-        elif match := _REVEALS.fullmatch(words):
-            self.moves.append(Event(number, player, match[1][:-1], cards=read_cards(match[2], 2)))
-        elif match := _TIMED_OUT.fullmatch(words):
-            self.moves.append(Event(number, player, _PLAIN_MOVES[match[1]]))
+        if move := _read_move(words):
+            (self.posts if move[0] in _KINDS_OF_POST else self.moves).append(Event(number, player, *move))
         elif match := _SIDE_DEAL.fullmatch(words):
             player.side_deals += parse_money(match[2]) * (-1 if match[1] else 1)
         elif match := _TAKES_BACK.fullmatch(words):
@@ -212,7 +204,7 @@ class Transcript:
         elif match := _STREET.fullmatch(line):
             run, size = RUNS.index(match[1] or "FIRST"), 2 * BOARD_SIZES[match[2]]
             count = 6 if match[2] == "FLOP" else 2
-            cards = read_cards(re.sub(r"[][]", " ", match[3]), size // 2)
+            cards = read_cards(match[3].replace("[", "").replace("]", ""), size // 2)
             earlier = self.boards[run] or self.boards[0][: size - count]
             if len(earlier) != size - count or len(cards) not in (count, size):
                 raise InputError("These cards do not follow on from the board so far.")
@@ -225,11 +217,10 @@ class Transcript:
 
     def _summary(self, line: str) -> bool:
         if match := _OUTCOME.fullmatch(line):
-            for player in self._longest_first:
-                if player.seat == int(match[1]) and not player.outcome:
-                    player.outcome = match[2].removeprefix(player.name)
-                    if player.outcome == match[2] and (named := _NAMED.match(match[2])):
-                        self.other_names[player.seat] = named[1]
+            if (player := self._seats.get(int(match[1]))) and not player.outcome:
+                player.outcome = match[2].removeprefix(player.name)
+                if player.outcome == match[2] and (named := _NAMED.match(match[2])):
+                    self.other_names[player.seat] = named[1]
         elif self.total is None and (match := _TOTAL.fullmatch(line)):
             self.total = parse_money(match[1])
             self.pots = [parse_money(amount) for amount in _POT.findall(match[2])]
@@ -245,9 +236,30 @@ class Transcript:
         return True
 
 
+@functools.lru_cache(maxsize=1024)
+def _read_move(words: str) -> tuple[Any, ...] | None:
+    """The fields of an `Event` from its kind on, for what follows a player's name."""
+    if words in _PLAIN_MOVES:
+        return (_PLAIN_MOVES[words],)
+    if match := _PAYS.fullmatch(words):
+        kind = _POSTS.get(match[1]) or _WAGERS[match[1]]
+        return kind, parse_money(match[2]), bool(match[3]), parse_money(match[4] or "0")
+    if match := _RAISES.fullmatch(words):
+        by = parse_money(match[1]) if match[1] else None
+        return "raise", parse_money(match[2]), bool(match[3]), parse_money(match[4] or "0"), by
+    if match := _REVEALS.fullmatch(words):
+        return match[1].removesuffix("s"), 0, False, 0, None, read_cards(match[2], 2)
+    if match := _TIMED_OUT.fullmatch(words):
+        return (_PLAIN_MOVES[match[1]],)
+    return None
+
+
+@functools.lru_cache(maxsize=1024)
 def read_cards(text: str, most: int) -> str:
     """Cards as PHH spells them."""
-    cards = parse_cards(text, allow_unknown=True)
-    if len(cards) > most:
-        raise InputError(f"It names {len(cards)} cards, where hold'em has {most}.")
-    return format_cards(cards)
+    cards = text.replace(" ", "")
+    if not _PLAIN_CARDS.fullmatch(cards):
+        cards = format_cards(parse_cards(text, allow_unknown=True))
+    if len(cards) > 2 * most:
+        raise InputError(f"It names {len(cards) // 2} cards, where hold'em has {most}.")
+    return cards
