@@ -90,6 +90,13 @@ CASES = {
         export("A: posts big blind 2 | B: folds; C: folds; A collected 2 from pot", "2 | Rake 0"),
         [0, 0, 0],
     ),
+    "a newcomer's post in the small blind's seat": (
+        export(
+            "A: posts big blind 2; B: posts big blind 2 | C: folds; A: folds; B collected 4 from pot",
+            "4 | Rake 0\nSeat 2: B (big blind) collected (4)",
+        ),
+        [-2, 2, 0],
+    ),
     "a post to enter": (
         export(
             f"{BLINDS}; D: posts big blind 2 | C: folds; D: raises 4 to 6; A: folds; B: folds; "

@@ -43,7 +43,10 @@ def read_entries(source: Source) -> Iterator[Entry]:
     blocks, start = iter(source.blocks), ""
     while len(start) < _START and (block := next(blocks, None)) is not None:
         start += block
-    read = next((reader.read for reader in READERS if reader.recognises(start)), None)
-    if not read and (_is_foreign(start) or not may_be_toml(start)):
+    source = Source(source.path, itertools.chain([start], blocks), source.game)
+    for reader in READERS:
+        if reader.recognises(start):
+            return reader.read(source)
+    if _is_foreign(start) or not may_be_toml(start):
         raise refusal(start)
-    return (read or read_phh)(source._replace(blocks=itertools.chain([start], blocks)))
+    return read_phh(source)

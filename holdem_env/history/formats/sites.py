@@ -5,7 +5,7 @@ import re
 from holdem_env.support.errors import InputError
 
 _EXPORTS = {
-    "PokerStars": r"(?:\w{1,12} (?:\S{1,12} ){0,3})?PokerStars[ -](?!Tourn)[^\n]{0,30}?(?:#|\d{8,}+ ?:)",
+    "PokerStars": r"(?:\w{1,12} (?:[^\s=]{1,12} ){0,3})?PokerStars[ -](?!Tourn)[^\n]{0,30}?(?:#|\d{8,}+ ?:)",
     "GGPoker": r"Poker Hand #\w",
     "Full Tilt Poker": r"Full ?Tilt ?Poker Game #",
     "888poker": r"\*+ (?:888|Cassava|Pacific).{0,40}Hand History",

@@ -2,7 +2,9 @@
 
 import abc
 import collections
+import re
 
+from holdem_env.history.formats.phh.fields import plain_actions
 from holdem_env.history.formats.phh.site_terms import SiteTerms, site_terms
 from holdem_env.history.replaying import Replay
 
@@ -43,6 +45,8 @@ class Writer(abc.ABC):
             lost.append("a name, which was changed")
         if any("#" in action for action in ours["actions"]):
             lost.append("commentary")
+        if _cards(result) - _cards(again):
+            lost.append("cards that were not shown")
         if result.rake != again.rake:
             lost.append("the rake")
         if terms := site_terms(ours):
@@ -53,3 +57,7 @@ class Writer(abc.ABC):
     def finish(self) -> str:
         """What follows the last hand."""
         return ""
+
+
+def _cards(result: Replay) -> set[bytes]:
+    return set(re.findall(rb"[2-9TJQKA][cdhs]", plain_actions(result.fields["actions"])))

@@ -94,6 +94,8 @@ def cut_joined_files(piece: Excerpt) -> list[Excerpt]:
 
 def is_phh(start: str) -> bool:
     """Whether a text that begins like this is PHH: it sets two of the fields that every hand has."""
+    if start.startswith("variant = "):  # As nearly every file of one hand does.
+        return True
     names = (match[0] for match in _HAND_FIELD.finditer(start))
     first = next(names, None)
     return any(name != first for name in names)

@@ -26,9 +26,11 @@ def payouts(result: Replay, last: Hand, staked: list[int], uncalled: list[int]) 
     else:
         parts = _by_pot(last)
     won = [payoff + chips for payoff, chips in zip(last.payoffs, staked, strict=True)]
-    # The rake and the odd chips are settled in a player's largest share.
+    # A player's shares bear the rake in proportion, and the largest takes up the odd chips.
     for seat, total in enumerate(_after_rake(result, won, uncalled)):
         if own := [part.shares for part in parts if seat in part.shares]:
+            for shares in own:
+                shares[seat] = shares[seat] * total // max(won[seat], 1)
             largest = max(own, key=lambda shares: shares[seat])
             largest[seat] += total - sum(shares[seat] for shares in own)
     return parts

@@ -60,6 +60,9 @@ def _button(transcript: Transcript, players: list[Player]) -> int:
 def forced_bets(transcript: Transcript, heading: Heading, order: list[Player]) -> ForcedBets:
     posts = transcript.posts
     small, big = (next((post for post in posts if post.kind == kind), None) for kind in ("small", "big"))
+    if not small:  # The first may be a newcomer's post in the small blind's seat. The summary tells.
+        named = (post for post in posts if post.player and "(big blind)" in post.player.outcome)
+        big = next((post for post in named if post.kind == "big"), big)
     if small and big and small.line > big.line and order[order.index(big.player) - 1] is not small.player:  # type: ignore[arg-type]
         small = None  # It is a missed blind, in a hand that has no small blind of its own.
     # A limit game is named by its bets, of which the smaller is the big blind. Some sites give its blinds.
