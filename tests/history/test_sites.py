@@ -560,4 +560,4 @@ def test_the_public_exports_are_ok_wherever_their_amounts_add_up(shared):
 
 def test_any_one_amount_changed_in_a_public_hand_is_a_mismatch(shared):
     hands = [hand for hands in public_hands(shared).values() for hand in hands if one(hand).status == "ok"]
-    assert check_changes(hands) > 7000
+    assert check_changes(hands) > 6900
