@@ -37,7 +37,7 @@ from holdem_env.ranges.holdings import CHART_CELL, STARTING_HANDS
 SEED = 2026  # No recipe or checkpoint was chosen with it.
 MENUS = ("on", "off")
 # In nobody's menu. A best response from the turn takes only two of the bets, to keep its tree small.
-ODD_BETS, ODD_RAISES = (0.6, 1.25, 0.33, 3), (0.85,)
+ODD_BETS, ODD_RAISES = (0.33, 0.6, 1.25, 3), (0.85,)
 MIXED = ("tight-aggressive", "loose-passive", "random", "always-call", "tight-aggressive")
 POSITIONS = ("UTG", "HJ", "CO", "BTN", "SB", "BB")
 
@@ -96,7 +96,7 @@ def endgame(job: Job, street: str, **options: Any) -> Any:
 
 def endgame_rows(job: Job, street: str) -> None:
     for menu in job.flags.menus:
-        odd = {"sizes": ODD_BETS[:2] if street == "turn" else ODD_BETS, "raise_sizes": ODD_RAISES}
+        odd = {"sizes": ODD_BETS[1:3] if street == "turn" else ODD_BETS, "raise_sizes": ODD_RAISES}
         result = endgame(job, street, **(odd if menu == "off" else {}))
         share = f"{result.pct_of_pot:.2f} ± {result.pct_of_pot_ci95:.2f}% of the pot"
         job.row(f"from the {street}, {menu} the menu", f"{result.spots} spots", rate(result), share)

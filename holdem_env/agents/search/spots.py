@@ -117,40 +117,32 @@ def can_search(views: Views) -> np.ndarray:
 
 def spot_of(table: Table, rules: Rules) -> Spot:
     """Of a table that `can_search` accepts. The endgame starts with the first street that only two begin."""
-    count, status, stacks = int(table.num_players), table.status.tolist(), table.stack.tolist()
+    count, status, board = int(table.num_players), table.status.tolist(), table.board.tolist()
     order = [seat % count for seat in range(table.button + 1, table.button + 1 + count)]
     order = [seat for seat in order if status[seat] != OUT]
     players = [seat for seat in order if status[seat] >= ACTIVE]
     log = table.moves[: table.move_count][["street", "seat", "kind", "amount"]].tolist()
-    first = max(TURN, int(table.first_street), *(street + 1 for street, _, kind, _ in log if kind == FOLD))
+    made = [(street, seat, amount if kind == RAISE else kind) for street, seat, kind, amount in log]
+    bets = {(street, seat): amount for street, seat, _, amount in log}  # A seat's last move has its total.
 
-    totals = {(street, seat): amount for street, seat, _, amount in log}
-    paid = [sum(totals.get((street, seat), 0) for street in range(first, len(STREETS))) for seat in players]
-    pot, stack = (
-        int(table.pot) - sum(paid),
-        min(stacks[seat] + chips for seat, chips in zip(players, paid, strict=True)),
-    )
-    board = table.board.tolist()
+    first = max(TURN, int(table.first_street), *(street + 1 for street, _, move in made if move == FOLD))
+    paid = [sum(bets.get((street, seat), 0) for street in range(first, len(STREETS))) for seat in players]
+    pot, stack = int(table.pot) - sum(paid), int(min(table.stack[players] + paid))
     cards = (*sorted(board[:3]), *board[3 : BOARD_SIZES[table.street]])
     lead_up = LeadUp(
-        Endgame(_for_two(rules), first, pot + pot % 2, stack),
-        cards[: BOARD_SIZES[first]],
-        tuple(table.starting_stack[order].tolist()),
-        tuple(map(order.index, players)),
-        int(table.first_street),
-        int(table.pot) - sum(totals.values()) if table.first_street != PREFLOP else 0,
-        tuple(
-            (order.index(seat), amount if kind == RAISE else kind)
-            for street, seat, kind, amount in log
-            if street < first
-        ),
+        endgame=Endgame(_for_two(rules), first, pot + pot % 2, stack),
+        cards=cards[: BOARD_SIZES[first]],
+        stacks=tuple(table.starting_stack[order].tolist()),
+        seats=tuple(map(order.index, players)),
+        first_street=int(table.first_street),
+        first_pot=int(table.pot) - sum(bets.values()) if table.first_street != PREFLOP else 0,
+        moves=tuple((order.index(seat), move) for street, seat, move in made if street < first),
     )
-    moves = []
+    by_street = []
     for street in range(first, table.street + 1):
-        made = [min(amount, stack) if kind == RAISE else kind for at, _, kind, amount in log if at == street]
-        moves.append(tuple(made))
-        stack -= max([0, *made])
-    return Spot(lead_up, cards, tuple(moves), players.index(table.actor))
+        by_street.append(tuple(min(move, stack) for at, _, move in made if at == street))
+        stack -= max([0, *by_street[-1]])
+    return Spot(lead_up, cards, tuple(by_street), players.index(table.actor))
 
 
 @functools.lru_cache(maxsize=64)
