@@ -11,14 +11,14 @@ from holdem_env.agents.turns import ask, or_default
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import CALL, FOLD
 from holdem_env.core.rules import Rules
+from holdem_env.core.table import STREETS
 from holdem_env.encoding.views import Views
 from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.support.errors import whole_number
 
 # Random deals almost never bring a board that plays for everyone.
 SHARED_BOARDS = ("AsKsQsJsTs", "AsKdQhJcTs", "AsAdAhAcKs")
-KINDS = ("aces before the flop", "cannot lose on the flop", "cannot lose on the turn")
-KINDS += ("cannot lose on the river", *SHARED_BOARDS)
+KINDS = ("aces before the flop", *(f"cannot lose on the {street}" for street in STREETS[1:]), *SHARED_BOARDS)
 # Each kind's street, the board that it needs, and its share of the spots.
 _RECIPES = (
     ("preflop", None, 0.25),

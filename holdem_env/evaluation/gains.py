@@ -97,7 +97,9 @@ def _difference(
     ranges /= ranges.sum(axis=1, keepdims=True)
     ranges[0] /= pairs_in(ranges)
     cards = rng.permutation([card for card in range(52) if card not in start.board]).tolist()
-    turn = sum(_showdowns((*start.board, card)) for card in cards) / np.float32(len(cards) - 4)
+    turn = np.divide(
+        sum(_showdowns((*start.board, card)) for card in cards), len(cards) - 4, dtype=np.float32
+    )
     rivers = {card: _showdowns((*start.board, card)).astype(np.float32) for card in cards[:_RIVERS]}
     walks = [
         _Walk(players, rivers, _RARE * hand.pot, rng).excess(hand, ranges, turn) for players in (one, other)
@@ -144,7 +146,7 @@ class _Walk:
         total = 0.0
         for card, showdowns in self.rivers.items():
             hand.record["board"][0, 4] = card
-            total += self.excess(hand, ranges * (card != HOLDINGS).all(axis=1), showdowns)
+            total += self.excess(hand, ranges * np.all(card != HOLDINGS, axis=1), showdowns)
         return total / len(self.rivers) * 48 / 44  # Of the cards that may be drawn, the players hold four.
 
 
