@@ -45,6 +45,18 @@ def command(
         say(f"Left out: {counts}. Among them:")
         say("\n".join(f"  {plain(example)}" for example in result.examples))
     for count, losses in itertools.groupby(result.losses, result.losses.__getitem__):
-        say(f"{counted(count, 'hand')} lost {plain('; '.join(losses))}.")
+        say(f"{counted(count, 'hand')} lost {plain(_in_words(list(losses)))}.")
     if result.left_out.keys() - {WITHOUT_HERO}:
         raise typer.Exit(1)
+
+
+def _in_words(losses: list[str]) -> str:
+    """
+    >>> _in_words(["the field day", "the rake", "the field year"])
+    'the rake; the fields day, year'
+    """
+    fields = [loss for loss in losses if loss.startswith("the field ")]
+    if len(fields) < 2:
+        return "; ".join(losses)
+    names = ", ".join(field.removeprefix("the field ") for field in fields)
+    return "; ".join([*(loss for loss in losses if loss not in fields), f"the fields {names}"])

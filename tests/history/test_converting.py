@@ -182,3 +182,9 @@ def test_the_public_exports_read_back_by_us_and_by_pokerkit(shared, tmp_path):
     with open(tmp_path / "a.phhs", "rb") as file, warnings.catch_warnings(action="ignore"):
         for theirs, hand in zip(by_pokerkit(HandHistory.load_all(file)), plain, strict=True):
             assert theirs == pytest.approx(hand.finishing_stacks, abs=Decimal("0.005"))  # It halves a cent.
+    # Its reader of the text knows only no-limit hands with two blinds.
+    plain = [hand for hand in plain if hand.variant == "no-limit" and not any(hand.fields["antes"])]
+    plain = [hand for hand in plain if sum(map(bool, hand.fields["blinds_or_straddles"])) == 2][:70]
+    histories = HandHistory.from_pokerstars(written(plain, tmp_path), error_status=True)
+    for theirs, hand in zip(by_pokerkit(histories), plain, strict=True):
+        assert theirs == pytest.approx(hand.finishing_stacks, abs=Decimal("0.005"))

@@ -457,7 +457,54 @@ Seat 3: Cy collected ($5), mucked
 """
 
 
-def test_pokerkit_reads_older_sites(monkeypatch, capsys):
+PARTY = """***** Hand History for Game 7 *****
+$200 USD NL Texas Hold'em - Wednesday, July 01, 01:02:03 EDT 2009
+Table Elm (Real Money)
+Seat 3 is the button
+Seat 1: Ann ( $100 USD )
+Seat 2: Bo ( $100 USD )
+Seat 3: Cy ( $100 USD )
+Ann posts small blind [$1 USD].
+Bo posts big blind [$2 USD].
+Cy raises [$6 USD]
+Ann folds
+Bo folds
+Cy wins $9 USD
+"""
+ABSOLUTE = """Stage #7: Holdem  No Limit $2 - 2009-07-01 01:02:03 (ET)
+Table: ELM (Real Money) Seat #3 is the dealer
+Seat 1 - Ann ($100 in chips)
+Seat 2 - Bo ($100 in chips)
+Seat 3 - Cy ($100 in chips)
+Ann - Posts small blind $1
+Bo - Posts big blind $2
+Cy - Raises $6 to $6
+Ann - Folds
+Bo - Folds
+Seat 3: Cy (dealer) collected Total ($5)
+"""
+ONGAME = """***** History for hand R5-7 *****
+Start hand: Wed Jul 01 01:02:03 PDT 2009
+Table: Elm [1] (NO_LIMIT TEXAS_HOLDEM $1/$2, Real money)
+Button: seat 3
+Seat 1: Ann ($100)\x20
+Seat 2: Bo ($100)\x20
+Seat 3: Cy ($100)\x20
+Ann posts small blind ($1)
+Bo posts big blind ($2)
+Cy raises $6 to $6
+Ann folds
+Bo folds
+Main pot: $5 won by Cy ($5)
+"""
+
+
+@pytest.mark.parametrize("text", [FULL_TILT, PARTY, ABSOLUTE, ONGAME], ids=lambda text: text[:12])
+def test_each_of_pokerkits_readers_gives_a_checked_hand(text):
+    assert [(r.status, r.payoffs, r.warnings) for r in replay_text(text * 2)] == [("ok", [-1, -2, 3], ())] * 2
+
+
+def test_what_pokerkit_would_misread_is_refused(monkeypatch, capsys):
     with_ante = FULL_TILT.replace("Ann posts", "Ann antes $1\nAnn posts")
     hands = [
         FULL_TILT,
@@ -561,3 +608,10 @@ def test_the_public_exports_are_ok_wherever_their_amounts_add_up(shared):
 def test_any_one_amount_changed_in_a_public_hand_is_a_mismatch(shared):
     hands = [hand for hands in public_hands(shared).values() for hand in hands if one(hand).status == "ok"]
     assert check_changes(hands) > 6900
+
+
+def test_a_hand_that_stops_at_the_showdown_has_pots_and_a_report(holdem, tmp_path):
+    (tmp_path / "a.txt").write_text(SIDE_POT.partition("Zoë: shows")[0], "utf-8")
+    [result] = replay(tmp_path)
+    assert [pot.amount for pot in result.hand.pots] == [15150, 13900]
+    assert holdem("replay", tmp_path, "--report", tmp_path / "r.html")[0] == 0
