@@ -16,6 +16,7 @@ Weight = Annotated[float, Meta(ge=0, le=100)]
 FractionSchedule = Annotated[tuple[Fraction, Fraction], Meta(title="(start, end)")]
 WeightSchedule = Annotated[tuple[Weight, Weight], Meta(title="(start, end)")]
 Widths = tuple[Annotated[int, Meta(ge=1, le=8192)], ...]
+TowerWidth = Annotated[int, Meta(ge=16, le=1024, multiple_of=16)]
 TableCount = Annotated[int, Meta(ge=1, le=10**6)]
 Steps = Annotated[int, Meta(ge=2, le=4096)]
 Epochs = Annotated[int, Meta(ge=1, le=100)]
@@ -109,6 +110,35 @@ class NFSPSettings:
         0.25, "Eta: the share of its hands in which a seat plays the response."
     )
     exploration: FractionSchedule = setting((0.1, 0.05), "The share of the response's moves made at random.")
+
+
+@dataclasses.dataclass(frozen=True)
+class TowerSettings:
+    """`holdem train --algorithm towers`. A pair of numbers runs from the start of a run to its end."""
+
+    spot_hidden: tuple[TowerWidth, ...] = setting((192, 128), "The ReLU layers of each street's spot tower.")
+    card_hidden: tuple[TowerWidth, ...] = setting((128, 64), "The ReLU layers of each street's card tower.")
+    features: Annotated[int, Meta(ge=16, le=64, multiple_of=16)] = setting(32, "The card towers' outputs.")
+    deals: Annotated[int, Meta(ge=1, le=1024)] = setting(32, "The boards of a gradient step.")
+    steps: Steps = setting(16, "The gradient steps of an update.")
+    effort: Annotated[float, Meta(ge=1, le=100)] = setting(8.0, "The more, the more lines a deal follows.")
+    learning_rate: FractionSchedule = setting((3e-3, 5e-4), "The learning rate.")
+    entropy: WeightSchedule = setting((0.05, 0.015), "The weight of the bonus for mixing, in pots.")
+    floor: Weight = setting(0.2, "Times `entropy`, the weight of a term that keeps every action in use.")
+    anchor: Weight = setting(0.05, "The weight of the KL term to the averaged policy.")
+    averaging: Fraction = setting(0.1, "About this share of the steps so far is averaged; 0 for none.")
+    off_menu: Fraction = setting(0.4, "The share of raises that are moved to a size outside the menu.")
+    limp_cost: Fraction = setting(0.0, "What the learner is charged for limping outside the blinds, in pots.")
+    pot_power: Fraction = setting(0.3, "A line is followed more often by its pot to this power.")
+    weight_power: Fraction = setting(0.5, "x")
+    defence: Weight = setting(0.0, "x")
+    sharpen: Weight = setting(0.0, "x")
+    gain: Weight = setting(0.3, "x")
+    sized: Weight = setting(0.0, "x")
+    sized2: Weight = setting(0.0, "x")
+    slope: Weight = setting(5.0, "x")
+    boost: Weight = setting(1.0, "x")
+    mix: tuple[Any, ...] = setting((), "Shares of the deals that have other stacks, seats or house rules.")
 
 
 def checked_settings(kind: type[Settings], given: Mapping[str, Any], section: str = "") -> Settings:

@@ -1,0 +1,117 @@
+"""A network of two towers: one reads the spot, the other the cards, and a logit is their dot product.
+
+All holdings at a spot share the first tower, and all spots on a board the second. A whole range therefore
+costs little more than a few views, which is what lets `learning/towers` train on ranges.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from holdem_env.agents.network import Network
+from holdem_env.agents.split_network import Layers
+from holdem_env.agents.tower_kernels import run_both, run_tower, write_products
+from holdem_env.core.table import STREETS
+from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
+from holdem_env.encoding.views import Views
+from holdem_env.support.errors import InputError, quote
+from holdem_env.support.lanes import LANES
+from holdem_env.support.layers import SCRATCH, WIDEST, Packed, new_records, pack
+
+TOWERS = "towers"  # The architecture's name in a policy file.
+
+
+class Towers(Network):
+    """A `Network` with a pair of ReLU towers for each street. It observes "strength".
+
+    The card tower turns a holding and the board into some features. The spot tower turns the betting and
+    the board into a weight for each feature and action.
+
+    Args:
+        layers: Street by street, the layers of the spot tower and then those of the card tower.
+        spot_layers: How many layers a spot tower has.
+        **keywords: `actions`, `variant`, `trained_for` and `name`, as `Network` takes them.
+
+    Raises:
+        InputError: The layers do not fit each other or the actions, or a weight is not finite.
+    """
+
+    def __init__(self, layers: Layers, spot_layers: int, **keywords: Any) -> None:
+        self.spot_layers = spot_layers
+        super().__init__(layers, **{"observation": "strength"} | keywords)
+        self.spot_towers, self.card_towers = (pack(towers) for towers in self.by_street())
+
+    def by_street(self) -> tuple[list[Layers], list[Layers]]:
+        """Sorts the layers.
+
+        Returns:
+            The spot tower of each street, and the card tower of each.
+        """
+        count = len(self.layers) // len(STREETS)
+        streets = [self.layers[street * count :][:count] for street in range(len(STREETS))]
+        return [its[: self.spot_layers] for its in streets], [its[self.spot_layers :] for its in streets]
+
+    def _check_layers(self) -> None:
+        if (self.encoder.name, self.activation) != ("strength", "relu"):
+            raise InputError(
+                f"Towers are ReLU layers over 'strength', not {self.activation} over {quote(self.encoder.name)}."
+            )
+        spot, cards = ([bias.size for _, bias in towers[0]] for towers in self.by_street())
+        widths = tower_widths(spot[:-1], cards[:-1], cards[-1] if cards else 0, self.actions.count)
+        due = [((b, a), (b,)) for tower in widths for a, b in itertools.pairwise(tower)] * len(STREETS)
+        shapes = [(weight.shape, bias.shape) for weight, bias in self.layers]
+        if shapes != due or any(width % LANES or not 0 < width <= WIDEST for width in spot + cards):
+            raise InputError(
+                f"Layers of the shapes {quote([shape for shape, _ in shapes])} are not two towers for each "
+                f"street and {self.actions.count} actions, with multiples of {LANES} up to {WIDEST} as widths."
+            )
+
+    def _forward(self, hidden: np.ndarray) -> np.ndarray:
+        rows = np.ascontiguousarray(hidden).reshape(-1, hidden.shape[-1])
+        logits = np.empty((len(rows), self.actions.count), np.float32)
+        run_both(rows, *self.spot_towers, *self.card_towers, logits, _room(), new_records(1, SCRATCH))
+        return logits
+
+    def _split(self) -> "Towers":  # type: ignore[override]
+        return _SplitTowers(self)  # type: ignore[return-value]
+
+    def _architecture(self) -> dict[str, Any]:
+        return super()._architecture() | {"kind": TOWERS, "spot_layers": self.spot_layers}
+
+
+class _SplitTowers:
+    """What `SplitNetwork` is to a plain network."""
+
+    def __init__(self, towers: Towers) -> None:
+        self._towers = towers
+
+    def spot_sums(self, views: Views) -> np.ndarray:
+        return self._run(views, SPOT_INPUTS, self._towers.spot_towers)
+
+    def card_sums(self, views: Views) -> np.ndarray:
+        return self._run(views, CARD_INPUTS, self._towers.card_towers)
+
+    def logits(
+        self, spot_sums: np.ndarray, spots: np.ndarray, card_sums: np.ndarray, cards: np.ndarray
+    ) -> np.ndarray:
+        logits = np.empty((self._towers.actions.count, len(spots)), np.float32)
+        write_products(spot_sums, spots, card_sums, cards, logits)
+        return logits.T
+
+    def _run(self, views: Views, inputs: np.ndarray, towers: Packed) -> np.ndarray:
+        out = np.empty((len(views), towers.widths[-1]), np.float32)
+        run_tower(self._towers.encoder.encode(views), inputs, *towers, out, _room(), new_records(1, SCRATCH))
+        return out
+
+
+def tower_widths(
+    spot_hidden: Sequence[int], card_hidden: Sequence[int], features: int, actions: int
+) -> tuple[list[int], list[int]]:
+    """The widths of a spot tower and of a card tower, from the input to the output."""
+    return [len(SPOT_INPUTS), *spot_hidden, actions * features], [len(CARD_INPUTS), *card_hidden, features]
+
+
+def _room() -> np.ndarray:
+    return np.empty((3, WIDEST), np.float32)

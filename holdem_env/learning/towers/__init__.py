@@ -1,0 +1,1 @@
+"""`--algorithm towers`: self-play of whole hands on sampled ranges, for any table."""

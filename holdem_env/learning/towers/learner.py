@@ -1,0 +1,153 @@
+"""Each step deals some boards, walks a part of each one's betting tree with sampled ranges, and moves the
+policy by magnetic mirror descent toward the action values that it found. There is no critic.
+"""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+
+from holdem_env.agents.towers import Towers, tower_widths
+from holdem_env.core.table import BETTING, STREETS, TABLE, new_tables, take_tables
+from holdem_env.encoding.strength import SIZE
+from holdem_env.learning.learner import Learner
+from holdem_env.learning.mix import checked_mix
+from holdem_env.learning.networks import to_numpy, weight_norm
+from holdem_env.learning.pool import Pool
+from holdem_env.learning.ranks import ALONE, Ranks
+from holdem_env.learning.settings import TowerSettings, scheduled
+from holdem_env.learning.soap import Soap
+from holdem_env.learning.towers.deals import (
+    SAMPLE,
+    SHOWDOWNS,
+    preflop_shares,
+    sample_holdings,
+    write_card_inputs,
+)
+from holdem_env.learning.towers.frames import FRAME
+from holdem_env.learning.towers.module import TowerModule
+from holdem_env.learning.towers.spots import AVERAGE, LATEST, WALK, Batch
+from holdem_env.learning.towers.walk import walk_deals
+from holdem_env.sim.game import Game
+from holdem_env.sim.simulator import Simulator
+from holdem_env.sim.step import HAND_OVER, NEW_EPISODE
+from holdem_env.support.lanes import aligned_zeros
+from holdem_env.support.layers import SCRATCH, new_records, pack
+
+_WARM_UP = 50  # steps over which the learning rate rises
+_DEEPEST = 100  # moves in a line
+_ROWS_PER_DEAL = 1000  # on each street, which is many times the mean
+_PASSED_ON = ("floor", "anchor", "limp_cost", "off_menu", "effort", "pot_power", "weight_power", "boost", "sized", "sized2", "slope", "defence", "sharpen", "gain")
+
+
+class TowerLearner(Learner):
+    """Keeps nothing from one step to the next but its weights, their average and its optimiser."""
+
+    def __init__(
+        self,
+        game: Mapping[str, Any],
+        settings: TowerSettings,
+        seed: int,
+        start: Towers | None = None,
+        ranks: Ranks = ALONE,
+    ) -> None:
+        self.settings, self.seed, self.ranks = settings, seed, ranks
+        mix = [share for share in checked_mix(game, settings.mix) if share.share]
+        self.games, self.shares = [Game(**share.game) for share in mix], [share.share for share in mix]
+        actions = self.games[0].actions
+        spot, cards = tower_widths(settings.spot_hidden, settings.card_hidden, settings.features, actions.count)
+        generator = torch.Generator().manual_seed(seed)
+        self.latest = TowerModule.of(start) if start else TowerModule(spot, cards, generator)
+        self.average = copy.deepcopy(self.latest).requires_grad_(False)
+        self.optimizer = Soap(self.latest.parameters())
+        self.parts = {"policy": self.latest, "average": self.average, "optimizer": self.optimizer}
+        self.pool = Pool(0)
+
+        streets, deals, features = len(STREETS), settings.deals, settings.features
+        self.batch = Batch(
+            _zeros(2, *pack([tower.layers() for tower in self.latest.spot]).weights.shape),
+            np.array(spot),
+            _zeros(streets, deals, SAMPLE, cards[0]),
+            _zeros(streets, deals, SAMPLE * features),
+            _zeros(2, streets, deals, features * SAMPLE),
+            _zeros(streets, deals, features, SAMPLE),
+            _zeros(streets, deals * _ROWS_PER_DEAL, spot[0]),
+            _zeros(streets, deals * _ROWS_PER_DEAL, spot[-1]),
+        )
+        self.walk = new_records(1, WALK)
+        self.walk["actions"] = actions.record
+        for name in _PASSED_ON:
+            self.walk[name] = getattr(settings, name)
+        self._room = (
+            new_records(_DEEPEST, FRAME),
+            new_tables(_DEEPEST),
+            new_records(1, SHOWDOWNS),
+            new_records(1, SCRATCH),
+        )
+
+    def update(self, number: int, progress: float) -> dict[str, float]:
+        """Takes `steps` gradient steps. Their deals and lines depend on the seed and `number` alone."""
+        settings, spots = self.settings, 0
+        rng = np.random.default_rng([self.seed, number, self.ranks.rank + 1])
+        self.walk["entropy"], self.walk["stream"] = scheduled(settings.entropy, progress), rng.integers(2**63)
+        roots = self._deal(settings.steps * settings.deals, rng)
+        for offset in range(settings.steps):
+            step, own = number * settings.steps + offset, roots[offset * settings.deals :][: settings.deals]
+            self.optimizer.zero_grad()
+            spots += self._find_gradient(own[own["phase"] == BETTING], rng)
+            self.ranks.average_gradients(list(self.latest.parameters()))
+            rate = scheduled(settings.learning_rate, progress) * min((step + 1) / _WARM_UP, 1)
+            self.optimizer.param_groups[0]["lr"] = rate
+            self.optimizer.step()
+            for average, latest in zip(self.average.parameters(), self.latest.parameters(), strict=True):
+                average.lerp_(latest.detach(), 1 / (1 + settings.averaging * step))
+        return {"decisions": self.ranks.total(spots * SAMPLE)[0], "weight_norm": weight_norm(self.latest)}
+
+    def _deal(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """The first spots of so many hands, from the games of the mix in a random order."""
+        parts = []
+        for game, hands in zip(self.games, rng.multinomial(count, self.shares), strict=True):
+            if hands:
+                dealer = Simulator(game, hands, HAND_OVER, takes_actions=False)
+                dealer.seed(int(rng.integers(2**63)), dealer.rows, dealer.rows)
+                dealer.step(NEW_EPISODE, dealer.rows)
+                parts.append(dealer.records.tobytes())
+        return take_tables(np.frombuffer(b"".join(parts), TABLE), rng.permutation(count))
+
+    def _find_gradient(self, roots: np.ndarray, rng: np.random.Generator) -> int:
+        """Leaves the gradient in the latest weights, and returns how many spots it came from."""
+        batch, deals = self.batch, len(roots)
+        if not deals:
+            return 0
+        holdings, dealt = sample_holdings(roots, rng)
+        write_card_inputs(roots, holdings, np.empty(SIZE, np.float32), batch.card_inputs)
+        outputs = self._run_card_towers(LATEST, self.latest, deals)
+        if self.settings.anchor:
+            self._run_card_towers(AVERAGE, self.average, deals)
+        self.walk["spots"], batch.feature_gradients[:] = 0, 0
+        walk_deals(roots, holdings, dealt, preflop_shares(), batch, self.walk, *self._room)
+        for street, spots in enumerate(self.walk["spots"][0]):
+            outputs[street].backward(torch.from_numpy(batch.feature_gradients[street, :deals]).mT)
+            weights = self.latest.spot[street](torch.from_numpy(batch.spot_inputs[street, :spots]))
+            weights.backward(torch.from_numpy(batch.spot_gradients[street, :spots]))
+        return int(self.walk["spots"].sum())
+
+    def _run_card_towers(self, which: int, module: TowerModule, deals: int) -> list[torch.Tensor]:
+        """Hands the walk all that it needs of a module, and returns the features of each street."""
+        batch, outputs = self.batch, []
+        batch.weights[which] = pack([tower.layers() for tower in module.spot]).weights
+        for street, tower in enumerate(module.cards):
+            outputs.append(tower(torch.from_numpy(batch.card_inputs[street, :deals])))
+            batch.by_feature[which, street, :deals] = to_numpy(outputs[-1].mT.flatten(1))
+            if which == LATEST:
+                batch.by_holding[street, :deals] = to_numpy(outputs[-1].flatten(1))
+        return outputs
+
+    def agent(self) -> Towers:
+        return self.average.agent(self.games)
+
+
+def _zeros(*shape: int) -> np.ndarray:
+    return aligned_zeros(int(np.prod(shape)), np.float32).reshape(shape)
