@@ -12,6 +12,7 @@ from holdem_env.agents.populations import Population, population
 from holdem_env.agents.sb3 import from_sb3
 from holdem_env.agents.search.agent import Search
 from holdem_env.agents.torch_agent import TorchAgent, from_torch
+from holdem_env.agents.towers import Towers
 from holdem_env.agents.turns import choose_move, tell_end
 from holdem_env.agents.whole_ranges import RangePolicy, range_policy
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, SHOW
@@ -32,6 +33,7 @@ __all__ = [
     "Search",
     "TextAgent",
     "TorchAgent",
+    "Towers",
     "choose_move",
     "drop_dominated",
     "from_acpc",

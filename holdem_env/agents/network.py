@@ -15,7 +15,7 @@ from holdem_env.agents.base import BoundPolicy, check_views
 from holdem_env.agents.learned import LearnedAgent, from_metadata, to_metadata
 from holdem_env.agents.menus import masked_softmax
 from holdem_env.agents.onnx_file import has_onnx_name
-from holdem_env.agents.split_network import Layers, SplitNetwork, can_split
+from holdem_env.agents.split_network import Layers, Split, SplitNetwork, can_split
 from holdem_env.agents.torch_agent import from_torch
 from holdem_env.core.table import MAX_SEATS
 from holdem_env.encoding.actions import Actions
@@ -27,6 +27,7 @@ from holdem_env.support.files import check_version, file_path, write_atomically
 FORMAT = "holdem-policy"
 FORMAT_VERSION = 1
 MODULE = "module"  # The architecture of a user's own `torch.nn.Module`.
+TOWERS = "towers"
 ACTIVATIONS = ("relu", "tanh")
 _ZERO = np.zeros((), np.float32)  # NumPy takes longer to convert a plain 0 than to use it.
 _CHUNK = 1024  # Rows at a time, so that the layers' outputs stay in the cache.
@@ -54,6 +55,7 @@ class Network(LearnedAgent):
     """
 
     _default_name = "network"
+    _kind = "mlp"  # The architecture's name in a policy file.
 
     def __init__(
         self,
@@ -72,6 +74,8 @@ class Network(LearnedAgent):
         if not self.actions.is_discrete:
             raise InputError("A Network needs discrete actions. Use from_function for 'continuous'.")
         self._check_layers()
+        if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
+            raise InputError("The network holds NaN or infinite weights. Use an earlier checkpoint.")
 
     def _check_layers(self) -> None:
         widths = [int(np.prod(self.encoder.space.shape)), *(bias.size for _, bias in self.layers)]
@@ -82,8 +86,6 @@ class Network(LearnedAgent):
                 f"Layers of the shapes {[shape for shape, _ in shapes]} do not lead from the "
                 f"{widths[0]} numbers of {quote(self.encoder.name)} to {self.actions.count} actions."
             )
-        if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
-            raise InputError("The network holds NaN or infinite weights. Use an earlier checkpoint.")
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
         """Runs the network.
@@ -97,7 +99,7 @@ class Network(LearnedAgent):
         Raises:
             InputError: The observations have another size.
         """
-        inputs = self.layers[0][0].shape[1]
+        inputs = self.encoder.space.high.size
         batch = np.asarray(observations)
         if batch.ndim == 0 or batch.dtype.kind not in "biuf" or batch.size != len(batch) * inputs:
             raise InputError(
@@ -143,16 +145,20 @@ class Network(LearnedAgent):
             )
         else:
             logits = self.logits(self.encoder.encode(views))
-        return moves, masked_softmax(logits, legal)
+        return moves, self._weigh(views, logits, legal)
 
-    def _split(self) -> SplitNetwork | None:
-        is_plain = "logits" not in vars(self) and type(self).logits is Network.logits
-        fits = is_plain and can_split(self.layers, self.activation, self.encoder)
+    def _weigh(self, views: Views, logits: np.ndarray, legal: np.ndarray) -> np.ndarray:
+        return masked_softmax(logits, legal)
+
+    def _split(self) -> Split | None:
+        fits = not self._has_own_logits() and can_split(self.layers, self.activation, self.encoder)
         return SplitNetwork(self.layers, self.encoder) if fits else None
 
     def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy | None:
-        has_own_logits = "logits" in vars(self) or type(self).logits is not Network.logits
-        return None if has_own_logits else self._bind_logits(seen, hole, self._forward)
+        return None if self._has_own_logits() else self._bind_logits(seen, hole, self._forward)
+
+    def _has_own_logits(self) -> bool:
+        return "logits" in vars(self) or type(self).logits is not Network.logits
 
     def save(self, path: str | Path) -> None:
         """Writes a policy file, which `holdem_env.agents.load` reads.
@@ -174,12 +180,16 @@ class Network(LearnedAgent):
             write_atomically(file, safetensors.numpy.save(*self.file_contents()))
 
     def _as_module(self) -> Any:
-        if "logits" in vars(self) or type(self).logits is not Network.logits:
+        if self._has_own_logits():
             raise InputError(f"{quote(self.name)} has no PyTorch module to export. Share its policy file.")
         try:
-            from holdem_env.agents.torch_perceptron import as_module
+            return self._torch_layers()
         except ImportError:
             raise InputError("Exporting needs PyTorch: pip install 'holdem-env[train,onnx]'.") from None
+
+    def _torch_layers(self) -> Any:
+        from holdem_env.agents.torch_perceptron import as_module
+
         return as_module(self.layers, self.activation)
 
     def file_contents(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
@@ -192,8 +202,12 @@ class Network(LearnedAgent):
         for index, (weight, bias) in enumerate(self.layers):
             tensors[f"layers.{index}.weight"] = np.ascontiguousarray(weight)
             tensors[f"layers.{index}.bias"] = bias
-        architecture = {"kind": "mlp", "layers": len(self.layers), "activation": self.activation}
+        architecture = {"kind": self._kind, "layers": len(self.layers)} | self._shape_keywords()
         return tensors, to_metadata(self, FORMAT, FORMAT_VERSION, architecture=architecture)
+
+    def _shape_keywords(self) -> dict[str, Any]:
+        """What the class needs beside the layers to know how they fit together."""
+        return {"activation": self.activation}
 
     @classmethod
     def load(cls, path: str | Path, observation: str | Encoder | None = None) -> "Network":
@@ -221,7 +235,12 @@ class Network(LearnedAgent):
                 [_tensor(file, path, f"layers.{index}.{part}") for part in ("weight", "bias")]
                 for index in range(architecture["layers"])
             ]
-            return functools.partial(cls, layers, activation=architecture["activation"])
+            if architecture["kind"] == Network._kind:
+                return functools.partial(
+                    Network if cls._kind == TOWERS else cls, layers, activation=architecture["activation"]
+                )
+            towers: Any = next(kind for kind in Network.__subclasses__() if kind._kind == TOWERS)
+            return functools.partial(towers, layers, architecture["spot_layers"])
 
         return read_policy(path, observation, read_layers)
 
@@ -240,7 +259,7 @@ def read_policy(
                 raise InputError("It holds tensors, but no policy of this package.")
             check_version("policy file", json.loads(text["format_version"]), FORMAT_VERSION)
             architecture = json.loads(text["architecture"])
-            one_of("architecture", architecture["kind"], ["mlp", MODULE])
+            one_of("architecture", architecture["kind"], [Network._kind, TOWERS, MODULE])
             make = read_weights(file, architecture)
         return make(**from_metadata(text, observation), name=str(path))
     except InputError as error:

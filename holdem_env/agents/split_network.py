@@ -5,6 +5,7 @@ out once. Later layers skip the inputs that are 0, which in the shipped networks
 """
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -27,6 +28,18 @@ def can_split(layers: Layers, activation: str, encoder: AnyEncoder) -> bool:
     """Whether a network can run as a `SplitNetwork`. The encodings named put all cards after all else."""
     is_small = sum(weight.size for weight, _ in layers[1:]) <= _MOST_WEIGHTS
     return encoder.name in ("vector", "strength") and activation == "relu" and len(layers) > 1 and is_small
+
+
+class Split(Protocol):
+    """A network in two parts, one for the spot and one for the cards, and what joins their outputs."""
+
+    def spot_sums(self, views: Views) -> np.ndarray: ...
+
+    def card_sums(self, views: Views) -> np.ndarray: ...
+
+    def logits(
+        self, spot_sums: np.ndarray, spots: np.ndarray, card_sums: np.ndarray, cards: np.ndarray
+    ) -> np.ndarray: ...
 
 
 class SplitNetwork:

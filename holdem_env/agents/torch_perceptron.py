@@ -12,5 +12,5 @@ def as_module(layers: Layers, activation: str) -> nn.Module:
         # On the "meta" device no first weights are drawn, which would move the user's random stream.
         linear = nn.Linear(weight.shape[1], len(bias), device="meta")
         linear.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)}, assign=True)
-        parts += linear, nn.ReLU() if activation == "relu" else nn.Tanh()
+        parts += linear, nn.ReLU(inplace=True) if activation == "relu" else nn.Tanh()
     return nn.Sequential(*parts[:-1])

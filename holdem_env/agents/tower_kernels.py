@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.agents.dominated import fold_is_dominated
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
+from holdem_env.encoding.vector import own_cards
 from holdem_env.support.jit import inline_kernel, kernel, vector_kernel
 from holdem_env.support.layers import run_layers
 
@@ -86,3 +88,14 @@ def run_both(
                 _climb(seen, CARD_INPUTS, card_weights[street], card_widths, room[2], room, scratch[0])
                 for action in range(logits.shape[1]):
                     logits[row, action] = _logit(room[1], action, room[2][: card_widths[-1]])
+
+
+@kernel
+def rule_out_fold(
+    tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, logits: np.ndarray
+) -> None:
+    """Takes a dominated fold out of one view's logits."""
+    table = tables[rows[0]]
+    high, low = own_cards(table, seats[0], hole, 0)
+    if fold_is_dominated(table, high, low):
+        logits[0, 0] = -np.inf

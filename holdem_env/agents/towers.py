@@ -10,24 +10,26 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.agents.network import Network
-from holdem_env.agents.split_network import Layers
-from holdem_env.agents.tower_kernels import run_both, run_tower, write_products
+from holdem_env.agents.base import BoundPolicy
+from holdem_env.agents.dominated import must_not_fold
+from holdem_env.agents.network import TOWERS, Network
+from holdem_env.agents.split_network import Layers, Split
+from holdem_env.agents.tower_kernels import rule_out_fold, run_both, run_tower, write_products
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
-from holdem_env.encoding.views import Views
+from holdem_env.encoding.views import TrustedSeen, Views
 from holdem_env.support.errors import InputError, quote
+from holdem_env.support.jit import bind
 from holdem_env.support.lanes import LANES
 from holdem_env.support.layers import SCRATCH, WIDEST, Packed, new_records, pack
-
-TOWERS = "towers"  # The architecture's name in a policy file.
 
 
 class Towers(Network):
     """A `Network` with a pair of ReLU towers for each street. It observes "strength".
 
     The card tower turns a holding and the board into some features. The spot tower turns the betting and
-    the board into a weight for each feature and action.
+    the board into a weight for each feature and action. Whatever the logits say, it never makes a fold
+    that `drop_dominated` would change.
 
     Args:
         layers: Street by street, the layers of the spot tower and then those of the card tower.
@@ -37,6 +39,8 @@ class Towers(Network):
     Raises:
         InputError: The layers do not fit each other or the actions, or a weight is not finite.
     """
+
+    _kind = TOWERS
 
     def __init__(self, layers: Layers, spot_layers: int, **keywords: Any) -> None:
         self.spot_layers = spot_layers
@@ -74,11 +78,39 @@ class Towers(Network):
         run_both(rows, *self.spot_towers, *self.card_towers, logits, _room(), new_records(1, SCRATCH))
         return logits
 
-    def _split(self) -> "Towers":  # type: ignore[override]
-        return _SplitTowers(self)  # type: ignore[return-value]
+    def _weigh(self, views: Views, logits: np.ndarray, legal: np.ndarray) -> np.ndarray:
+        legal[:, 0] &= ~must_not_fold(views)
+        return super()._weigh(views, logits, legal)
 
-    def _architecture(self) -> dict[str, Any]:
-        return super()._architecture() | {"kind": TOWERS, "spot_layers": self.spot_layers}
+    def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy | None:
+        if self._has_own_logits():
+            return None
+        rows, logits = (
+            np.empty((1, self.encoder.space.high.size), np.float32),
+            np.empty((1, self.actions.count), np.float32),
+        )
+        run = bind(
+            run_both, rows, *self.spot_towers, *self.card_towers, logits, _room(), new_records(1, SCRATCH)
+        )
+        drop_fold = bind(rule_out_fold, *seen, hole, logits)
+
+        def forward(observation: np.ndarray) -> np.ndarray:
+            rows[0] = observation
+            run(), drop_fold()
+            return logits
+
+        return self._bind_logits(seen, hole, forward)
+
+    def _split(self) -> Split | None:
+        return None if self._has_own_logits() else _SplitTowers(self)
+
+    def _shape_keywords(self) -> dict[str, Any]:
+        return {"spot_layers": self.spot_layers}
+
+    def _torch_layers(self) -> Any:
+        from holdem_env.agents.torch_towers import TowerModule
+
+        return TowerModule(*self.by_street())
 
 
 class _SplitTowers:

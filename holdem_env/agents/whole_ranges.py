@@ -9,7 +9,6 @@ import numpy as np
 from holdem_env.agents.base import Agent, check_views, describe_move
 from holdem_env.agents.functions import FunctionAgent
 from holdem_env.agents.loading import load
-from holdem_env.agents.menus import masked_softmax
 from holdem_env.agents.models import ModelAgent
 from holdem_env.agents.network import Network
 from holdem_env.agents.turns import Answer, Policy, ask
@@ -111,7 +110,9 @@ class RangeAsker:
         logits = self._split.logits(self._split.spot_sums(spots), of_spot, board.card_sums, groups)
         if not np.isfinite(logits).all():
             raise AgentError(f"The network {quote(self._voice.name)} overflows. Use an earlier checkpoint.")
-        return questions, Answer(menus, menus, masked_softmax(logits, legal).astype(np.float64, order="C"))
+        return questions, Answer(
+            menus, menus, self._agent._weigh(views, logits, legal).astype(np.float64, order="C")
+        )
 
     def _board(self, spots: Views) -> _Board:
         tables, rows, _ = seen_of(spots)

@@ -18,6 +18,7 @@ from holdem_env.learning.settings import (
     NFSPSettings,
     SB3Settings,
     SelfPlaySettings,
+    TowerSettings,
     checked_settings,
 )
 from holdem_env.sim.game import KEYWORDS, Game
@@ -28,7 +29,17 @@ from holdem_env.support.toml import format_toml, parse_toml
 
 FORMAT_VERSION = 1
 _LADDER = ("kuhn", "leduc", "push-fold-v2", "river", "flop")
-BUILT_IN = ("quick", "heads-up", "heads-up-finish", "six-max", "six-max-finish", "push-fold", *_LADDER)
+BUILT_IN = (
+    "quick",
+    "heads-up",
+    "heads-up-finish",
+    "six-max",
+    "six-max-finish",
+    "heads-up-v2",
+    "six-max-v2",
+    "push-fold",
+    *_LADDER,
+)
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the recipes inside the package. In a checkout they lie beside it.
 _FOLDER = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "training"
@@ -37,8 +48,9 @@ _LEARNERS = {
     "sb3": SB3Settings,
     "deep_cfr": DeepCFRSettings,
     "nfsp": NFSPSettings,
+    "towers": TowerSettings,
 }
-_FIXED = ("hidden", "buffer")  # How the settings end that give a checkpoint its shape.
+_FIXED = ("hidden", "features", "buffer")  # How the settings end that give a checkpoint its shape.
 _MAX_BYTES = 1 << 20
 
 
@@ -46,7 +58,7 @@ _MAX_BYTES = 1 << 20
 class Recipe:
     """A run's settings. Make one with `load_recipe`, which checks them."""
 
-    algorithm: Literal["selfplay", "sb3", "deep-cfr", "nfsp"] = setting("selfplay", "The learner.")
+    algorithm: Literal["selfplay", "sb3", "deep-cfr", "nfsp", "towers"] = setting("selfplay", "The learner.")
     minutes: Annotated[float, Meta(ge=0, le=10**7)] = setting(
         1.0, "The training time, without compiling and evaluating; 0 is no limit."
     )
@@ -82,6 +94,7 @@ class Recipe:
     )
     deep_cfr: DeepCFRSettings = setting(DeepCFRSettings, "Deep CFR's settings.", checked=False)
     nfsp: NFSPSettings = setting(NFSPSettings, "NFSP's settings.", checked=False)
+    towers: TowerSettings = setting(TowerSettings, "The settings of the learner of towers.", checked=False)
 
     @property
     def _section(self) -> str:

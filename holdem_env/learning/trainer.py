@@ -25,6 +25,7 @@ from holdem_env.learning.ranks import Ranks
 from holdem_env.learning.recipes import Recipe, parse_recipe
 from holdem_env.learning.run_folder import RunFolder, check_unused, stored_recipe
 from holdem_env.learning.selfplay import SelfPlayLearner
+from holdem_env.learning.towers.learner import TowerLearner
 from holdem_env.learning.yardstick import Yardstick
 from holdem_env.sim.game import Game
 from holdem_env.support.errors import InputError
@@ -41,9 +42,12 @@ def new_learner(recipe: Recipe, start: agents.Network | None, ranks: Ranks, modu
         raise InputError(
             f"Only the algorithm 'selfplay' takes a module of your own, not {recipe.algorithm!r}."
         )
+    if recipe.algorithm == "towers":
+        assert start is None or isinstance(start, agents.Towers)
+        return TowerLearner(recipe.game, recipe.towers, recipe.seed, start, ranks)
     if ranks.size > 1:
         raise InputError(
-            f"Only --algorithm selfplay runs on several ranks. Run {recipe.algorithm} without torchrun."
+            f"Only selfplay and towers run on several ranks. Run {recipe.algorithm} without torchrun."
         )
     if recipe.algorithm == "deep-cfr":
         return DeepCFRLearner(recipe.table(), recipe.deep_cfr, recipe.seed)

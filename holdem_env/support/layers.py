@@ -60,7 +60,12 @@ def add_rows(factors: np.ndarray, rows: np.ndarray, first: int, sums: np.ndarray
             scratch.factors[at + 2],
             scratch.factors[at + 3],
         )
-        i, j, k, m = scratch.starts[at], scratch.starts[at + 1], scratch.starts[at + 2], scratch.starts[at + 3]
+        i, j, k, m = (
+            scratch.starts[at],
+            scratch.starts[at + 1],
+            scratch.starts[at + 2],
+            scratch.starts[at + 3],
+        )
         for column in range(0, width, LANES):
             one = load(rows, i + column) * a + load(rows, j + column) * b
             other = load(rows, k + column) * c + load(rows, m + column) * d

@@ -140,7 +140,9 @@ def _compare(showdowns: Any, runouts: int, preflop: np.ndarray, shares: np.ndarr
         for runout in range(runouts):
             values, theirs = showdowns.values[runout], showdowns.values[runout, row]
             for column in range(0 if theirs == _BLOCKED else SAMPLE):
-                won[column] += whole if values[column] > theirs else half if values[column] == theirs else nothing
+                won[column] += (
+                    whole if values[column] > theirs else half if values[column] == theirs else nothing
+                )
                 counts[column] += whole if values[column] != _BLOCKED else nothing
         for column in range(SAMPLE):  # Before the flop, any two that can meet have some chance.
             won[column] = won[column] / max(counts[column], whole) if before[column] > 0 else nothing

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from holdem_env.agents.torch_towers import TowerModule, layers_of
 from holdem_env.agents.towers import Towers, tower_widths
 from holdem_env.core.table import BETTING, STREETS, TABLE, new_tables, take_tables
 from holdem_env.encoding.strength import SIZE
 from holdem_env.learning.learner import Learner
 from holdem_env.learning.mix import checked_mix
-from holdem_env.learning.networks import to_numpy, weight_norm
+from holdem_env.learning.networks import Perceptron, agent_keywords, to_numpy, weight_norm
 from holdem_env.learning.pool import Pool
 from holdem_env.learning.ranks import ALONE, Ranks
 from holdem_env.learning.settings import TowerSettings, scheduled
@@ -27,7 +28,6 @@ from holdem_env.learning.towers.deals import (
     write_card_inputs,
 )
 from holdem_env.learning.towers.frames import FRAME
-from holdem_env.learning.towers.module import TowerModule
 from holdem_env.learning.towers.spots import AVERAGE, LATEST, WALK, Batch
 from holdem_env.learning.towers.walk import walk_deals
 from holdem_env.sim.game import Game
@@ -39,7 +39,7 @@ from holdem_env.support.layers import SCRATCH, new_records, pack
 _WARM_UP = 50  # steps over which the learning rate rises
 _DEEPEST = 100  # moves in a line
 _ROWS_PER_DEAL = 1000  # on each street, which is many times the mean
-_PASSED_ON = ("floor", "anchor", "limp_cost", "off_menu", "effort", "pot_power", "weight_power", "boost", "sized", "sized2", "slope", "defence", "sharpen", "gain")
+_PASSED_ON = ("floor", "anchor", "limp_cost", "off_menu", "effort", "pot_power", "breadth", "exploiters")
 
 
 class TowerLearner(Learner):
@@ -57,9 +57,10 @@ class TowerLearner(Learner):
         mix = [share for share in checked_mix(game, settings.mix) if share.share]
         self.games, self.shares = [Game(**share.game) for share in mix], [share.share for share in mix]
         actions = self.games[0].actions
-        spot, cards = tower_widths(settings.spot_hidden, settings.card_hidden, settings.features, actions.count)
-        generator = torch.Generator().manual_seed(seed)
-        self.latest = TowerModule.of(start) if start else TowerModule(spot, cards, generator)
+        spot, cards = tower_widths(
+            settings.spot_hidden, settings.card_hidden, settings.features, actions.count
+        )
+        self.latest = TowerModule(*start.by_street()) if start else _new_module(spot, cards, seed)
         self.average = copy.deepcopy(self.latest).requires_grad_(False)
         self.optimizer = Soap(self.latest.parameters())
         self.parts = {"policy": self.latest, "average": self.average, "optimizer": self.optimizer}
@@ -67,7 +68,7 @@ class TowerLearner(Learner):
 
         streets, deals, features = len(STREETS), settings.deals, settings.features
         self.batch = Batch(
-            _zeros(2, *pack([tower.layers() for tower in self.latest.spot]).weights.shape),
+            _zeros(2, *pack([layers_of(tower) for tower in self.latest.spot]).weights.shape),
             np.array(spot),
             _zeros(streets, deals, SAMPLE, cards[0]),
             _zeros(streets, deals, SAMPLE * features),
@@ -137,16 +138,25 @@ class TowerLearner(Learner):
     def _run_card_towers(self, which: int, module: TowerModule, deals: int) -> list[torch.Tensor]:
         """Hands the walk all that it needs of a module, and returns the features of each street."""
         batch, outputs = self.batch, []
-        batch.weights[which] = pack([tower.layers() for tower in module.spot]).weights
+        batch.weights[which] = pack([layers_of(tower) for tower in module.spot]).weights
         for street, tower in enumerate(module.cards):
-            outputs.append(tower(torch.from_numpy(batch.card_inputs[street, :deals])))
+            inputs = torch.from_numpy(batch.card_inputs[street, :deals]).flatten(0, 1)
+            outputs.append(tower(inputs).unflatten(0, (deals, SAMPLE)))
             batch.by_feature[which, street, :deals] = to_numpy(outputs[-1].mT.flatten(1))
             if which == LATEST:
                 batch.by_holding[street, :deals] = to_numpy(outputs[-1].flatten(1))
         return outputs
 
     def agent(self) -> Towers:
-        return self.average.agent(self.games)
+        return Towers(self.average.layers(), len(self.settings.spot_hidden) + 1, **agent_keywords(self.games))
+
+
+def _new_module(spot: list[int], cards: list[int], seed: int) -> TowerModule:
+    generator = torch.Generator().manual_seed(seed)
+    towers = [[Perceptron(widths, generator).layers() for _ in STREETS] for widths in (spot, cards)]
+    for layers in towers[1]:
+        layers[-1][0][:] *= 100  # With both towers' outputs near 0, neither would get a gradient.
+    return TowerModule(*towers)
 
 
 def _zeros(*shape: int) -> np.ndarray:

@@ -36,14 +36,8 @@ WALK = record_type(
         ("off_menu", "f8"),
         ("effort", "f8"),
         ("pot_power", "f8"),
-        ("weight_power", "f8"),
-        ("boost", "f8"),
-        ("sized", "f8"),
-        ("sized2", "f8"),
-        ("slope", "f8"),
-        ("defence", "f8"),
-        ("sharpen", "f8"),
-        ("gain", "f8"),
+        ("breadth", "f8"),
+        ("exploiters", "f8"),
         ("actions", ACTIONS),
     ]
 )
@@ -105,7 +99,12 @@ def write_policy(frame: Frame, table: Table, walk: Record, batch: Batch, deal: i
     if walk.anchor:
         run_layers(inputs, batch.weights[AVERAGE, street], batch.widths, walk.average_weights[:], scratch)
 
-    top, total, entropy, anchor = walk.rows[0], walk.rows[1], np.float32(walk.entropy), np.float32(walk.anchor)
+    top, total, entropy, anchor = (
+        walk.rows[0],
+        walk.rows[1],
+        np.float32(walk.entropy),
+        np.float32(walk.anchor),
+    )
     for place in range(SAMPLE):
         top[place], total[place] = -1e30, 0
     for action in range(count):
@@ -154,7 +153,11 @@ def finish_action_values(frame: Frame, table: Table, count: int, passive: np.nda
     for place in range(SAMPLE):
         calls[place] = passive[place] = rough[place] + factor * (calls[place] - rough[place])
     if frame.moves[FOLDS] != NO_MOVE:
-        lost, folding, calling = np.float32(payoff(table, table.actor)), frame.policy[FOLDS], frame.policy[CALLS]
+        lost, folding, calling = (
+            np.float32(payoff(table, table.actor)),
+            frame.policy[FOLDS],
+            frame.policy[CALLS],
+        )
         for place in range(SAMPLE):
             folds[place] = lost
             passive[place] += (lost - calls[place]) * folding[place] / (folding[place] + calling[place])
@@ -187,7 +190,7 @@ def add_gradient(
     """
     street, count, features = table.street, walk.actions.count, batch.feature_gradients.shape[2]
     weight, mean, total, own = walk.rows[0], walk.rows[1], walk.rows[2], frame.range[table.actor]
-    scale, per_pot = np.float32(frame.effort**walk.weight_power), np.float32(1 / (table.pot + table.to_call))
+    scale, per_pot = np.float32(np.sqrt(frame.effort)), np.float32(1 / (table.pot + table.to_call))
     for place in range(SAMPLE):
         weight[place] = scale * (np.sqrt(own[place] * dealt[place]) + _OFF_RANGE * dealt[place])
         mean[place] = total[place] = 0
@@ -214,7 +217,12 @@ def add_gradient(
         for feature in range(features):
             of_weights[feature] = 0
         if frame.moves[action] != NO_MOVE:
-            gain, root, policy, prior = frame.pull[action], frame.root[action], frame.policy[action], frame.prior[action]
+            gain, root, policy, prior = (
+                frame.pull[action],
+                frame.root[action],
+                frame.policy[action],
+                frame.prior[action],
+            )
             gradient = walk.gradient[action * SAMPLE :][:SAMPLE]
             for place in range(SAMPLE):
                 step = root[place] * (gain[place] - mean[place]) + floor * (prior - policy[place])

@@ -12,7 +12,6 @@ from holdem_env.core.betting import play
 from holdem_env.core.deck import draw
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import BETTING, OVER, WAIT, Record, Table, in_hand, payoff
-from holdem_env.learning.towers.all_ins import meet_exploiters
 from holdem_env.learning.towers.deals import SAMPLE, write_showdowns
 from holdem_env.learning.towers.frames import (
     Frame,
@@ -22,6 +21,7 @@ from holdem_env.learning.towers.frames import (
     write_checkdown,
     write_equity,
 )
+from holdem_env.learning.towers.last_bets import is_last_bet, meet_exploiters
 from holdem_env.learning.towers.spots import (
     CALLS,
     FIRST_RAISE,
@@ -49,9 +49,11 @@ def _offer(frame: Frame, table: Table, walk: Record, action: int, frequency: flo
     """Decides whether to follow an action, which stands for some of that `frequency` and had `chance`."""
     move, pot = frame.moves[action], table.pot + table.to_call
     growth = 1 + 2 * max(move - table.current_bet, 0) / pot
-    kept = min(walk.boost * np.sqrt(frequency + _RAREST) * growth**walk.pot_power, 1.0)
+    kept = min(walk.breadth * np.sqrt(frequency + _RAREST) * growth**walk.pot_power, 1.0)
     effort = frame.effort * kept
-    ends_hand = table.players_in == 2 and (action == FOLDS or (action == CALLS and table.to_call == table.stack[table.actor]))
+    ends_hand = table.players_in == 2 and (
+        action == FOLDS or (action == CALLS and table.to_call == table.stack[table.actor])
+    )
     likelihood = 1.0 if ends_hand else min(effort, 1.0)
     if _uniform(walk) < likelihood:
         frame.chance[action], frame.efforts[action] = chance * likelihood, max(effort, 1.0)
@@ -199,13 +201,6 @@ def _start(
         write_equity(frame, seat, shares[table.street], scratch)
 
 
-@inline_kernel
-def _faces_all_in(before: Table, table: Table) -> bool:
-    """Whether the last move was a raise between two players, and calling it would end the betting."""
-    is_last = table.to_call == table.stack[table.actor] or table.stack[before.actor] == 0
-    return before.players_in == 2 and table.current_bet > before.current_bet and (is_last or table.street == 3)
-
-
 @kernel
 def walk_deals(
     roots: np.ndarray,
@@ -253,8 +248,16 @@ def walk_deals(
                     _follow(frame, frames[depth], table, tables[depth], walk, shares, scratch)
                     continue
                 finish_action_values(frame, table, walk.actions.count, walk.rows[0])
-                if depth and _faces_all_in(tables[depth - 1], table):
-                    meet_exploiters(frames[depth - 1], frame, tables[depth - 1], table, walk, shares[table.street], scratch)
+                if depth and is_last_bet(tables[depth - 1], table):
+                    meet_exploiters(
+                        frames[depth - 1],
+                        frame,
+                        tables[depth - 1],
+                        table,
+                        walk,
+                        shares[table.street],
+                        scratch,
+                    )
                 add_gradient(frame, table, walk, batch, deal, dealt[deal], scratch)
             depth, is_new = depth - 1, False
             if depth >= 0:
