@@ -44,7 +44,7 @@ class Towers(Network):
 
     def __init__(self, layers: Layers, spot_layers: int, **keywords: Any) -> None:
         self.spot_layers = spot_layers
-        super().__init__(layers, **{"observation": "strength"} | keywords)
+        super().__init__(layers, activation="relu", **{"observation": "strength"} | keywords)
         self.spot_towers, self.card_towers = (pack(towers) for towers in self.by_street())
 
     def by_street(self) -> tuple[list[Layers], list[Layers]]:
@@ -58,10 +58,8 @@ class Towers(Network):
         return [its[: self.spot_layers] for its in streets], [its[self.spot_layers :] for its in streets]
 
     def _check_layers(self) -> None:
-        if (self.encoder.name, self.activation) != ("strength", "relu"):
-            raise InputError(
-                f"Towers are ReLU layers over 'strength', not {self.activation} over {quote(self.encoder.name)}."
-            )
+        if self.encoder.name != "strength":
+            raise InputError(f"Towers observe 'strength', not {quote(self.encoder.name)}.")
         spot, cards = ([bias.size for _, bias in towers[0]] for towers in self.by_street())
         widths = tower_widths(spot[:-1], cards[:-1], cards[-1] if cards else 0, self.actions.count)
         due = [((b, a), (b,)) for tower in widths for a, b in itertools.pairwise(tower)] * len(STREETS)
@@ -69,7 +67,7 @@ class Towers(Network):
         if shapes != due or any(width % LANES or not 0 < width <= WIDEST for width in spot + cards):
             raise InputError(
                 f"Layers of the shapes {quote([shape for shape, _ in shapes])} are not two towers for each "
-                f"street and {self.actions.count} actions, with multiples of {LANES} up to {WIDEST} as widths."
+                f"street and {self.actions.count} actions, as wide as multiples of {LANES} up to {WIDEST}."
             )
 
     def _forward(self, hidden: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ def _offer(frame: Frame, table: Table, walk: Record, action: int, frequency: flo
 
 @kernel
 def _choose_lines(frame: Frame, table: Table, walk: Record) -> None:
-    """Folding, calling and the largest raise may each be followed, and one size in the place of all others."""
+    """Folding, calling and the largest raise may each be followed, and one size for all the others."""
     last, sized, roots = walk.actions.count - 1, 0.0, 0.0
     for action in range(last + 1):
         frame.chance[action] = 0
