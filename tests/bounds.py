@@ -18,11 +18,11 @@ TESTS = {
     "encoding": "actions encodings every_game sampled_hands views",
     "history": "arrays replay variants",
     "solving": "profile solve",
-    "agents": "agents dominated dials games populations search styles whole_ranges",
+    "agents": "agents dominated dials games populations search styles towers whole_ranges",
     "sim": "episodes hand_ends seating states",
     "envs": "interfaces memory_safety tables",
     "evaluation": "best_responses estimators every_game exact lbr leaks statistics",
-    "learning": "games ranges",
+    "learning": "games ranges towers",
     "cli": "play",
 }
 

@@ -1,12 +1,14 @@
 """The layers of `Towers` as a PyTorch module, in which they are trained and from which they are exported."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import torch
 from torch import nn
 
 from holdem_env.agents.split_network import Layers
 from holdem_env.agents.torch_perceptron import as_module
+from holdem_env.core.table import STREETS
 from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
 
 
@@ -18,6 +20,7 @@ class TowerModule(nn.Module):
         self.spot, self.cards = (
             nn.ModuleList(as_module(its, "relu") for its in kind) for kind in (spot, cards)
         )
+        self.spot_layers = len(spot[0])
         self._features = len(cards[0][-1][1])
         self._actions = len(spot[0][-1][1]) // self._features
 
@@ -40,3 +43,16 @@ def layers_of(tower: nn.Module) -> Layers:
     """Undoes `as_module`."""
     arrays = [part.detach().cpu().numpy() for part in tower.parameters()]
     return list(zip(arrays[::2], arrays[1::2], strict=True))
+
+
+def saved_layers(state: Mapping[str, np.ndarray]) -> tuple[Layers, int]:
+    """The layers in a `TowerModule`'s state, and how many a spot tower has. Another module's has none."""
+
+    def tower(name: str) -> Layers:
+        places = sorted(
+            int(key.split(".")[2]) for key in state if key.startswith(name) and key.endswith("bias")
+        )
+        return [(state[f"{name}{place}.weight"], state[f"{name}{place}.bias"]) for place in places]
+
+    towers = [tower(f"{kind}.{street}.") for street in range(len(STREETS)) for kind in ("spot", "cards")]
+    return [layer for layers in towers for layer in layers], len(towers[0])

@@ -18,7 +18,7 @@ from holdem_env.agents.tower_kernels import rule_out_fold, run_both, run_tower, 
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
 from holdem_env.encoding.views import TrustedSeen, Views
-from holdem_env.support.errors import InputError, quote
+from holdem_env.support.errors import InputError, quote, whole_number
 from holdem_env.support.jit import bind
 from holdem_env.support.lanes import LANES
 from holdem_env.support.layers import SCRATCH, WIDEST, Packed, new_records, pack
@@ -43,7 +43,7 @@ class Towers(Network):
     _kind = TOWERS
 
     def __init__(self, layers: Layers, spot_layers: int, **keywords: Any) -> None:
-        self.spot_layers = spot_layers
+        self.spot_layers = whole_number("spot_layers", spot_layers, 1)
         super().__init__(layers, activation="relu", **{"observation": "strength"} | keywords)
         self.spot_towers, self.card_towers = (pack(towers) for towers in self.by_street())
 
@@ -64,7 +64,11 @@ class Towers(Network):
         widths = tower_widths(spot[:-1], cards[:-1], cards[-1] if cards else 0, self.actions.count)
         due = [((b, a), (b,)) for tower in widths for a, b in itertools.pairwise(tower)] * len(STREETS)
         shapes = [(weight.shape, bias.shape) for weight, bias in self.layers]
-        if shapes != due or any(width % LANES or not 0 < width <= WIDEST for width in spot + cards):
+        if (
+            not cards
+            or shapes != due
+            or any(width % LANES or not 0 < width <= WIDEST for width in spot + cards)
+        ):
             raise InputError(
                 f"Layers of the shapes {quote([shape for shape, _ in shapes])} are not two towers for each "
                 f"street and {self.actions.count} actions, as wide as multiples of {LANES} up to {WIDEST}."

@@ -26,7 +26,8 @@ def command(
         str | None,
         typer.Argument(
             help="A TOML file, or a built-in recipe: quick (the default), kuhn, leduc, push-fold, "
-            "push-fold-v2, river, flop, heads-up, six-max, heads-up-finish or six-max-finish."
+            "push-fold-v2, river, flop, heads-up-v2, six-max-v2, heads-up, six-max, heads-up-finish or "
+            "six-max-finish."
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder.  [default: a new one in runs/]")] = None,
@@ -41,7 +42,7 @@ def command(
             metavar="N,N-N,...", help="Train each of these seeds in turn, into OUT/seed-N: 1-3 or 4,7."
         ),
     ] = None,
-    algorithm: Annotated[str | None, typer.Option(help="selfplay, sb3, deep-cfr or nfsp.")] = None,
+    algorithm: Annotated[str | None, typer.Option(help="selfplay, towers, sb3, deep-cfr or nfsp.")] = None,
     start_from: Annotated[str | None, typer.Option(help="A trained agent to go on from.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the run in --out.")] = False,
     changes: Annotated[

@@ -21,27 +21,29 @@ class Share(NamedTuple):
     opponent: Any  # None where the learner plays every seat; else it has seat 0, and this agent the rest
 
 
-def checked_mix(game: Mapping[str, Any], mix: Sequence[Any]) -> list[Share]:
+def checked_mix(game: Mapping[str, Any], mix: Sequence[Any], section: str = "selfplay") -> list[Share]:
     """A recipe's mix, and then plain self-play of `game` for the share that is left."""
     shares = []
     for entry in mix:
         if not isinstance(entry, Mapping) or "share" not in entry:
             raise InputError(
-                f"Each entry of selfplay.mix needs a share, as in {{share = 0.1}}, not {quote(entry)}."
+                f"Each entry of {section}.mix needs a share, as in {{share = 0.1}}, not {quote(entry)}."
             )
-        check_names("key of selfplay.mix", entry, _MIX_KEYS)
+        check_names(f"key of {section}.mix", entry, _MIX_KEYS)
         changes = {key: value for key, value in entry.items() if key not in ("share", "opponent")}
         settings = merge_games(game, changes)
         if (mixed := Game(**settings).rules.variant) != (variant := Game(**game).rules.variant):
             raise InputError(
-                f"A policy is for one variant, so selfplay.mix cannot add {mixed} to a run of {variant}. "
+                f"A policy is for one variant, so {section}.mix cannot add {mixed} to a run of {variant}. "
                 "Train each on its own."
             )
-        share = real_number("A share of selfplay.mix", entry["share"], 0, 1)
+        share = real_number(f"A share of {section}.mix", entry["share"], 0, 1)
         shares.append(Share(share, settings, entry.get("opponent")))
     rest = 1 - sum(share for share, _, _ in shares)
     if rest < -1e-9:
-        raise InputError(f"The shares of selfplay.mix add up to {1 - rest:g}. They must add up to at most 1.")
+        raise InputError(
+            f"The shares of {section}.mix add up to {1 - rest:g}. They must add up to at most 1."
+        )
     return [*shares, Share(max(rest, 0), dict(game), None)]
 
 

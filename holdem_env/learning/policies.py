@@ -8,8 +8,10 @@ from typing import Any
 import torch
 from torch import nn
 
-from holdem_env.agents.network import Network
+from holdem_env.agents.network import Layers, Network
 from holdem_env.agents.own_module import ModuleNetwork, check_shapes, checked_copy, with_weights
+from holdem_env.agents.torch_towers import TowerModule, saved_layers
+from holdem_env.agents.towers import Towers
 from holdem_env.learning.networks import Arrays, Perceptron, agent_keywords, as_agent
 from holdem_env.learning.settings import SelfPlaySettings
 from holdem_env.sim.game import Game
@@ -34,7 +36,7 @@ class _OwnPolicy(nn.Module):
 
 
 class Policies:
-    """A policy, and the average of its weights. It is `module`, or else a `Perceptron` like `start`.
+    """A policy, and the average of its weights. It is `module`, or else a network like `start`.
 
     Raises:
         InputError: The module does not fit the game.
@@ -50,8 +52,10 @@ class Policies:
         module: Any = None,
     ) -> None:
         self._games, self._settings, game = games, settings, games[0]
-        self.latest: Perceptron | _OwnPolicy
-        if module is None:
+        self.latest: Perceptron | TowerModule | _OwnPolicy
+        if module is None and isinstance(start, Towers):
+            self.latest = TowerModule(*start.by_street())
+        elif module is None:
             self.latest = Perceptron(policy_widths(game, settings), generator)
             self.latest.biases[-1].data.copy_(_prior(torch.ones(1, game.actions.count))[0].log())
             if start is not None:
@@ -83,9 +87,15 @@ class Policies:
     def agent(self, latest: bool = False) -> Network:
         """A copy of the average, or of the latest policy."""
         policy = self.latest if latest else self.average
-        if isinstance(policy, Perceptron):
-            return as_agent(policy.layers(), self._games)
-        return ModuleNetwork(policy.module, **agent_keywords(self._games))
+        if isinstance(policy, _OwnPolicy):
+            return ModuleNetwork(policy.module, **agent_keywords(self._games))
+        return self.agent_of(policy.layers())
+
+    def agent_of(self, layers: Layers) -> Network:
+        """An agent like the policy, with other weights."""
+        if isinstance(self.latest, TowerModule):
+            return Towers(layers, self.latest.spot_layers, **agent_keywords(self._games))
+        return as_agent(layers, self._games)
 
     def check_state(self, arrays: Arrays) -> None:
         """Raises an `InputError` if a checkpoint is of another kind of policy."""
@@ -99,6 +109,12 @@ class Policies:
                 "This run trains a module of your own, whose code is not in its folder. Resume it from "
                 "Python: train(recipe, out, resume=True, module=MyPolicy())."
             )
+
+
+def towers_in(state: Arrays, game: Game) -> Towers | None:
+    """The latest policy of a checkpoint, if it has towers. No setting of self-play gives their shape."""
+    layers, spot_layers = saved_layers({name.removeprefix("policy/"): array for name, array in state.items()})
+    return Towers(layers, spot_layers, **agent_keywords([game])) if layers else None
 
 
 def policy_widths(game: Game, settings: SelfPlaySettings) -> list[int]:

@@ -21,6 +21,7 @@ from holdem_env.learning.settings import (
     TowerSettings,
     checked_settings,
 )
+from holdem_env.learning.towers.games import check_games
 from holdem_env.sim.game import KEYWORDS, Game
 from holdem_env.support.errors import InputError, quote, unknown, whole_number
 from holdem_env.support.files import check_version, read_text
@@ -158,6 +159,8 @@ class Recipe:
         checked_mix(self.game, self.selfplay.mix)
         if self.algorithm in ("deep-cfr", "nfsp"):
             self._check_averaging(game)
+        if self.algorithm == "towers":
+            check_games(checked_mix(self.game, self.towers.mix, "towers"))
 
     def _check_averaging(self, game: Game) -> None:
         if game.episode == "match":
@@ -199,7 +202,7 @@ class Recipe:
         if not isinstance(start, agents.Network) or start.activation != "relu":
             raise InputError(
                 f"start_from needs a network of ReLU layers, and {quote(self.start_from)} is none. "
-                "Give heads-up-v1, six-max-v1, a run folder or one of its checkpoints."
+                "Give heads-up-v2, six-max-v2, a run folder or one of its checkpoints."
             )
         start.check_rules(Rules(variant=self.game.get("variant", start.variant)))
         game: dict[str, Any] = {"observation": start.encoder.name, "actions": start.actions.kind}
@@ -212,8 +215,25 @@ class Recipe:
                 f"but this run has {fitted.encoder.name!r} and {fitted.actions}. "
                 "Set the run's observation and actions to match."
             )
-        hidden = [len(bias) for _, bias in start.layers[:-1]]
-        return self.changed(game=game, **{self.algorithm: {"hidden": hidden}}), start
+        return self.changed(game=game, **{self.algorithm: self._layers_of(start)}), start
+
+    def _layers_of(self, start: agents.Network) -> dict[str, Any]:
+        """The learner's settings that give its policy the shape of `start`."""
+        has_towers = isinstance(start, agents.Towers)
+        if self.algorithm == ("sb3" if has_towers else "towers"):
+            raise InputError(
+                f"{self.algorithm} cannot go on from {quote(self.start_from)}, whose network has "
+                + (
+                    "towers. Use --algorithm towers or selfplay."
+                    if has_towers
+                    else "no towers. Use --algorithm selfplay."
+                )
+            )
+        if not isinstance(start, agents.Towers):
+            return {"hidden": [len(bias) for _, bias in start.layers[:-1]]}
+        spot, cards = start.spot_towers.widths.tolist(), start.card_towers.widths.tolist()
+        shape = {"spot_hidden": spot[1:-1], "card_hidden": cards[1:-1], "features": cards[-1]}
+        return shape if self.algorithm == "towers" else {}
 
     def resuming(self, stored: "Recipe") -> "Recipe":
         """Fits the recipe to a run that has already begun.
@@ -234,7 +254,7 @@ class Recipe:
                 for k in ("observation", "actions", "bet_sizes", "variant")
                 if k in stored.game
             }
-            layers = {stored.algorithm: {"hidden": stored.learner_settings.hidden}}
+            layers = {stored.algorithm: stored._shape_settings()}
             recipe = recipe.changed(game=merge_games(taken_over, recipe.game), **layers)
         before, now = stored._identity(), recipe._identity()
         for key in before | now:
@@ -253,6 +273,11 @@ class Recipe:
         """
         settings = merge_games(Game(**self.game).settings(), {"episode": "hand"})
         return {key: value for key, value in settings.items() if key not in ("episode", "on_illegal")}
+
+    def _shape_settings(self) -> dict[str, Any]:
+        """Those of the learner's settings that `start_from` decides."""
+        names = ("spot_hidden", "card_hidden", "features") if self.algorithm == "towers" else ("hidden",)
+        return {name: getattr(self.learner_settings, name) for name in names}
 
     def _identity(self) -> dict[str, Any]:
         layers = {key: value for key, value in vars(self.learner_settings).items() if key.endswith(_FIXED)}

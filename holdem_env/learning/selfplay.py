@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from holdem_env.agents.network import Network
+from holdem_env.agents.towers import Towers
 from holdem_env.learning.critic_inputs import SEAT_WIDTH
 from holdem_env.learning.learner import Learner
 from holdem_env.learning.mix import checked_mix
@@ -19,7 +20,6 @@ from holdem_env.learning.mixed_tables import MixedTables, Observed, Played
 from holdem_env.learning.networks import (
     Arrays,
     Perceptron,
-    as_agent,
     check_update_fits,
     pick_precision,
     to_numpy,
@@ -69,7 +69,8 @@ class SelfPlayLearner(Learner):
     ) -> None:
         self.settings, self.seed = settings, seed
         self.ranks, self.device = ranks.on_device(settings.device)
-        self.precision = pick_precision(settings.precision if module is None else "float32", self.device)
+        is_plain = module is None and not isinstance(start, Towers)
+        self.precision = pick_precision(settings.precision if is_plain else "float32", self.device)
         shares = checked_mix(game, settings.mix)
         self._check_memory([Game(**game) for share, game, _ in shares if share])
         self.tables = MixedTables(shares, settings.tables, ranks.rank * settings.tables, settings.off_menu)
@@ -134,7 +135,7 @@ class SelfPlayLearner(Learner):
             return None
         if number % _POOL_INTERVAL == 0 or not self.pool.members:
             self.pool.offer(self.agent().layers, rng)
-        return as_agent(self.pool.draw(rng), self.tables.games)
+        return self.policies.agent_of(self.pool.draw(rng))
 
     @torch.no_grad()
     def _collect(self, exploration: float, rng: np.random.Generator) -> tuple[Rollout, dict[str, float]]:

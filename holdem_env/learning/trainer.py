@@ -20,6 +20,7 @@ from holdem_env.learning.learner import Learner
 from holdem_env.learning.metrics import Metrics
 from holdem_env.learning.networks import Arrays
 from holdem_env.learning.nfsp import NFSPLearner
+from holdem_env.learning.policies import towers_in
 from holdem_env.learning.range_play import RangeLearner
 from holdem_env.learning.ranks import Ranks
 from holdem_env.learning.recipes import Recipe, parse_recipe
@@ -86,6 +87,8 @@ class Trainer:
             recipe = parse_recipe(text)
 
         self.recipe, start = (recipe, None) if state else recipe.fitted_to_start()
+        if state and recipe.algorithm == "selfplay":
+            start = towers_in(state, Game(**recipe.game))
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(recipe.threads)
         self.yardstick = Yardstick(self.recipe)

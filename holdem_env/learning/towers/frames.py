@@ -7,10 +7,10 @@ import numpy as np
 from holdem_env.core.pots import BELOW_ALL_POTS, chips_up_to, next_cap, top_cap
 from holdem_env.core.table import MAX_SEATS, Table, in_hand, payoff
 from holdem_env.learning.towers.deals import SAMPLE
+from holdem_env.learning.towers.games import MOST_ACTIONS
 from holdem_env.support.jit import inline_kernel, vector_kernel
 from holdem_env.support.layers import WIDEST, add_rows
 
-MOST_ACTIONS = 16
 Frame = Any
 
 _BY_SEAT, _BY_ACTION = (MAX_SEATS, SAMPLE), (MOST_ACTIONS, SAMPLE)

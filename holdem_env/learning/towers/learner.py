@@ -53,8 +53,8 @@ class TowerLearner(Learner):
         start: Towers | None = None,
         ranks: Ranks = ALONE,
     ) -> None:
-        self.settings, self.seed, self.ranks = settings, seed, ranks
-        mix = [share for share in checked_mix(game, settings.mix) if share.share]
+        self.settings, self.seed, self.ranks = settings, seed, ranks.on_device("cpu")[0]
+        mix = [share for share in checked_mix(game, settings.mix, "towers") if share.share]
         self.games, self.shares = [Game(**share.game) for share in mix], [share.share for share in mix]
         actions = self.games[0].actions
         spot, cards = tower_widths(
@@ -62,6 +62,8 @@ class TowerLearner(Learner):
         )
         self.latest = TowerModule(*start.by_street()) if start else _new_module(spot, cards, seed)
         self.average = copy.deepcopy(self.latest).requires_grad_(False)
+        for weights in self.latest.parameters():  # A rank whose deals held no decision still shares one.
+            weights.grad = torch.zeros_like(weights)
         self.optimizer = Soap(self.latest.parameters())
         self.parts = {"policy": self.latest, "average": self.average, "optimizer": self.optimizer}
         self.pool = Pool(0)
@@ -96,7 +98,7 @@ class TowerLearner(Learner):
         roots = self._deal(settings.steps * settings.deals, rng)
         for offset in range(settings.steps):
             step, own = number * settings.steps + offset, roots[offset * settings.deals :][: settings.deals]
-            self.optimizer.zero_grad()
+            self.optimizer.zero_grad(set_to_none=False)
             spots += self._find_gradient(own[own["phase"] == BETTING], rng)
             self.ranks.average_gradients(list(self.latest.parameters()))
             rate = scheduled(settings.learning_rate, progress) * min((step + 1) / _WARM_UP, 1)
@@ -148,7 +150,7 @@ class TowerLearner(Learner):
         return outputs
 
     def agent(self) -> Towers:
-        return Towers(self.average.layers(), len(self.settings.spot_hidden) + 1, **agent_keywords(self.games))
+        return Towers(self.average.layers(), self.average.spot_layers, **agent_keywords(self.games))
 
 
 def _new_module(spot: list[int], cards: list[int], seed: int) -> TowerModule:

@@ -10,7 +10,8 @@ from holdem_env.encoding.menu import ACTIONS, move_of
 from holdem_env.encoding.situation import write_situation
 from holdem_env.encoding.tower_inputs import SITUATION, SPOT_INPUTS
 from holdem_env.learning.towers.deals import SAMPLE
-from holdem_env.learning.towers.frames import MOST_ACTIONS, Frame
+from holdem_env.learning.towers.frames import Frame
+from holdem_env.learning.towers.games import MOST_ACTIONS
 from holdem_env.support.jit import inline_kernel, kernel, vector_kernel
 from holdem_env.support.layers import WIDEST, add_rows, run_layers
 
