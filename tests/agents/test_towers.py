@@ -84,7 +84,7 @@ def test_it_makes_no_dominated_fold_in_a_batch_or_at_one_table():
     assert all(kind.worst == 0 for kind in fold_chances(folder, spots=20).values())
     rng = np.random.default_rng(0)
     for hole, folds in (("AsAh", False), ("KsKh", True)):
-        assert (agents.choose_move(folder, Hand(hole=[hole, None]), rng) == agents.FOLD) == folds
+        assert (agents.choose_move(folder, Hand(hole=[hole, None]), rng) == "fold") == folds
 
 
 def test_it_is_saved_loaded_and_pickled_whole(towers, tmp_path):
