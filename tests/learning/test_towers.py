@@ -14,7 +14,9 @@ SMALL = {"spot_hidden": (32,), "card_hidden": (32,), "features": 16, "deals": 4,
 
 
 def recipe(**changes):
-    small = load_recipe("heads-up-v2", decisions=1, evaluations=0, eval_opponents=[], towers=SMALL | {"mix": []})
+    small = load_recipe(
+        "heads-up-v2", decisions=1, evaluations=0, eval_opponents=[], towers=SMALL | {"mix": []}
+    )
     return small.changed(**changes)
 
 
