@@ -328,13 +328,14 @@ class Hand:
         seat = self._checked_seat(self.actor if seat is None else seat)
         table, players = self.record[0], self.rules.num_players
         shown, hole = table["shown"].tolist(), table["hole"].tolist()
+        shown[seat] = table["status"][seat] != OUT
         board = table["board"][: self.rules.shape.board_sizes[table["street"]]].tolist()
         return (
             seat,
             int(table["button"]),
             int(table["pot"]),  # It tells apart hands that started in the middle.
             tuple(table["starting_stack"][:players].tolist()),
-            tuple((s, *sorted(hole[s])) for s in range(players) if s == seat or shown[s]),
+            tuple((s, *sorted(hole[s])) for s in range(players) if shown[s]),
             (*sorted(board[:3]), *board[3:]),
             all_moves(table, self._earlier),
         )

@@ -11,6 +11,7 @@ from holdem_env.core.table import (
     PREFLOP,
     RIVER,
     SHAPES,
+    SHOWDOWN,
     STATUSES,
     TABLE,
     Table,
@@ -57,7 +58,8 @@ def _has_sound_seats(table: Table) -> bool:
 
 @inline_kernel
 def _has_sound_turn(table: Table) -> bool:
-    if table.phase == OVER:
+    # A replayed hand waits at its showdown, with nobody due, until the file has turned the cards up.
+    if table.phase == OVER or (table.phase == SHOWDOWN and table.actor == NO_SEAT):
         return table.actor == NO_SEAT
     if not (0 <= table.actor < table.num_players and in_hand(table, table.actor)):
         return False

@@ -9,8 +9,7 @@ from holdem_env.core.cards import format_cards
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import RAISE
 from holdem_env.core.rules import MAX_CHIPS, Rules
-from holdem_env.core.soundness import check_records
-from holdem_env.core.table import BETTING, KEPT_MOVES, OVER, SHOW_ALL, SHOWDOWN, copy_tables, save_ring
+from holdem_env.core.table import BETTING, KEPT_MOVES, SHOW_ALL, copy_tables, save_ring
 from holdem_env.core.variants import VARIANTS
 from holdem_env.history import playback_state as state
 from holdem_env.history.formats.phh.fields import Fields, caps_on_raises, pack_numbers, plain_actions
@@ -37,16 +36,6 @@ class Step(NamedTuple):
     comment: str
     board: str
     hand: Hand
-
-
-class _WaitingHand(Hand):
-    """At a showdown where the file turns the cards up. Nobody is due, though the hand is not over."""
-
-    def _checked_record(self) -> np.ndarray:
-        as_if_over = copy_tables(self.record)
-        as_if_over["phase"] = OVER
-        check_records(as_if_over, np.zeros(1, np.int64))
-        return self.record
 
 
 def _nearest_rules(fields: Fields, numbers: np.ndarray, tables: np.ndarray, scale: int) -> Rules:
@@ -122,13 +111,12 @@ def take_steps(fields: Fields, payoffs: list[int] | None = None) -> Iterator[Ste
             face_down = max(dealt, board_sizes[record["street"].item()])
             record["board"][0, face_down : len(stand_ins)] = stand_ins[face_down:]
         comment = fields["actions"][done - 1].partition("#")[2].removeprefix(" ") if done else ""
-        kind = _WaitingHand if record["phase"].item() == SHOWDOWN else Hand
         yield Step(
             actions[done],
             int(playback.seat) if actions[done].startswith("p") else None,
             comment,
             format_cards(board[: playback.board_count].tolist()),
-            kind.from_record(rules, record, earlier_moves),
+            Hand.from_record(rules, record, earlier_moves),
         )
 
 

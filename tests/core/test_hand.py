@@ -101,6 +101,13 @@ def test_keys_differ_exactly_when_the_seat_can_tell(change, same):
     assert len({played(**spot).key(0), played(**spot | change).key(0)}) == (1 if same else 2)
 
 
+def test_the_key_of_a_seat_that_is_not_dealt_in_holds_no_cards():
+    rules = Rules(num_players=3)
+    one, other = (Hand(rules, stacks=[500, 0, 500], seed=seed) for seed in (1, 2))
+    assert one.key(1) == other.key(1)
+    assert one.key(0) != other.key(0)
+
+
 def test_keys_remember_moves_that_the_record_has_dropped():
     later = ", ".join(f"raise {amount}" for amount in range(100, 4000, 60))
     one, other = (played([5000] * 2, f"raise {first}, {later}") for first in (40, 41))

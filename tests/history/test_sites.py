@@ -613,5 +613,5 @@ def test_any_one_amount_changed_in_a_public_hand_is_a_mismatch(shared):
 def test_a_hand_that_stops_at_the_showdown_has_pots_and_a_report(holdem, tmp_path):
     (tmp_path / "a.txt").write_text(SIDE_POT.partition("Zoë: shows")[0], "utf-8")
     [result] = replay(tmp_path)
-    assert [pot.amount for pot in result.hand.pots] == [15150, 13900]
+    assert [pot.amount for pot in result.hand.copy().pots] == [15150, 13900]
     assert holdem("replay", tmp_path, "--report", tmp_path / "r.html")[0] == 0
