@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from holdem_env import Hand, IllegalMoveError, InputError, Rules
+from holdem_env import Hand, IllegalMoveError, InputError, Match, Rules
 from holdem_env.core.cards import parse_cards
 from holdem_env.core.table import TABLE
 from tests.core.playing import played, random_hand, random_move, random_rules
@@ -102,8 +102,13 @@ def test_keys_differ_exactly_when_the_seat_can_tell(change, same):
 
 
 def test_the_key_of_a_seat_that_is_not_dealt_in_holds_no_cards():
-    rules = Rules(num_players=3)
-    one, other = (Hand(rules, stacks=[500, 0, 500], seed=seed) for seed in (1, 2))
+    def without_seat_1(hole):
+        match = Match(Rules(num_players=3), seed=0)
+        match.cash_out(1)
+        return match.deal(hole=[hole, None, None], board="2c3c4c9dTd")
+
+    one, other = without_seat_1("AsAh"), without_seat_1("KsKh")
+    other.record["hole"][0, 1] = [20, 21]
     assert one.key(1) == other.key(1)
     assert one.key(0) != other.key(0)
 
