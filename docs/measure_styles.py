@@ -26,7 +26,7 @@ FIGURES = {
     "bluffs": ["weak_bets"],
     "stickiness": ["fold_to_continuation_bet", "went_to_showdown"],
 }
-SERIES, HANDS = 10_000, 60
+SERIES, HANDS = 6000, 60
 
 
 class Watched(Agent):
