@@ -1,6 +1,5 @@
 """Hands in bulk, as values: for search, and for algorithms that walk a game's tree."""
 
-import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -236,6 +235,12 @@ def _records_of(game: Game, hands: Any) -> tuple[np.ndarray, MoveLogs]:
         raise InputError(f"load takes what save gave, a Hand or a list of them, not {quote(hands)}.")
     tables = np.frombuffer(bytearray().join(hand.record.tobytes() for hand in hands), TABLE)
     check_records(tables, np.arange(len(tables)))
+    for row, hand in enumerate(hands):
+        if hand.actor is None and not hand.is_over:
+            raise InputError(
+                f"Hand {row} is a replay that waits for its file to show the cards, so nobody is due in it. "
+                "Load an earlier step."
+            )
     levels = {rules: _level_of(game, rules) for rules in {hand.rules for hand in hands}}
     tables["level"] = [levels[hand.rules] for hand in hands]
     shape = game.rules.shape
@@ -249,11 +254,12 @@ def _records_of(game: Game, hands: Any) -> tuple[np.ndarray, MoveLogs]:
 
 def _level_of(game: Game, rules: Rules) -> int:
     """The level of `game` that has these rules. Only the stacks may differ."""
-    given, *own = (dataclasses.replace(each, stack=1) for each in (rules, *game.levels))
+    names = [name for name in ("variant", *SETTINGS) if name != "stack"]
+    given, *own = ({name: getattr(each, name) for name in names} for each in (rules, *game.levels))
     if given not in own:
-        name = next(name for name in ("variant", *SETTINGS) if getattr(given, name) != getattr(own[0], name))
+        name = next(name for name in names if given[name] != own[0][name])
         raise InputError(
-            f"These states are from another game, with {name}={getattr(given, name)!r} where these tables "
-            f"have {getattr(own[0], name)!r}. Load them into Tables with the same rules."
+            f"These states are from another game, with {name}={given[name]!r} where these tables have "
+            f"{own[0][name]!r}. Load them into Tables with the same rules."
         )
     return own.index(given)

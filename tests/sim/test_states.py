@@ -5,6 +5,7 @@ import pytest
 
 from holdem_env import Hand, InputError, Rules, Tables, Views
 from tests.envs.interfaces import moves
+from tests.history.hands import BOARD, replayed
 
 
 def started(count, **settings):
@@ -114,3 +115,13 @@ def test_what_a_user_keeps_of_a_walk_outlives_its_states():
     np.testing.assert_array_equal(kept, expected)
     np.testing.assert_array_equal(states.observation[5:], expected)
     assert moves(states.hand(7)) == hand
+
+
+def test_a_replayed_hand_is_loaded_unless_it_waits_at_its_showdown():
+    result = replayed(f"p2 cbr 1000, p1 cc, p1 sm AsAh, p2 sm KdKc, {BOARD}", hole="AsAh KdKc")
+    *_, facing, waiting = (step.hand for step in list(result.steps())[:5])
+    tables = started(1)
+    tables.load(facing)
+    assert tables.step([1]).rewards.tolist() == [[50, -50]]
+    with pytest.raises(InputError, match="nobody is due"):
+        tables.load(waiting)
