@@ -25,7 +25,13 @@ def command(
     ],
     as_json: AsJson = False,
     quiet: Annotated[
-        bool, typer.Option("--quiet", "-q", help="Leave out the hands that are ok and have no warning.")
+        bool,
+        typer.Option(
+            "--quiet",
+            "-q",
+            help="Leave out the hands that are ok and have no warning, and all but the first of an export's "
+            "cancelled hands and of each other game.",
+        ),
     ] = False,
     report: ReportFile = None,
     game: Annotated[Path | None, typer.Option(metavar="FILE", help="The game file of ACPC logs.")] = None,
@@ -42,13 +48,16 @@ def command(
         from holdem_env.evaluation.report import contents, hand_sample
 
         kept = hand_sample.RecordedHands()
-    counts, reasons = collections.Counter[str](), collections.Counter[str]()
+    counts, reasons, passed_over = collections.Counter[str](), collections.Counter[str](), 0
     for result in replay(paths, game=game):
         if report:
             kept.add(result)
         counts[result.status] += 1
+        is_passed_over = result.status == "error" and bool(result.reason)
+        passed_over += is_passed_over
         reasons[result.reason] += 1
-        if quiet and result.status == "ok" and not result.warnings:
+        is_repeat = is_passed_over and reasons[result.reason] > 1  # Thousands of them would bury a fault.
+        if quiet and (is_repeat or (result.status == "ok" and not result.warnings)):
             continue
         try:
             if as_json:
@@ -61,6 +70,8 @@ def command(
     tally = ", ".join(f"{counts[status]:,} {status}" for status in REPLAY_STATUSES)
     if named := [f"{count:,} {plain(reason)}" for reason, count in reasons.most_common() if reason]:
         tally += f". Of those without a result: {', '.join(named)}"
+    if 0 < passed_over == counts["error"] + counts["mismatch"]:
+        tally += ". The errors are only hands that are not played here"
     try:
         (say if as_json else print)(f"{counted(counts.total(), 'hand')}: {tally}")
     finally:

@@ -1,6 +1,9 @@
 """Holds a site's hand against its own amounts. It states its rake, so every chip must be accounted for."""
 
 import itertools
+import math
+
+import numpy as np
 
 from holdem_env.history import playback_state as state
 from holdem_env.history.formats.phh.fields import Fields, checked_list, pack_numbers, plain_actions
@@ -63,6 +66,10 @@ def _in_chips(fields: Fields, name: str, players: int, scale: int) -> list[int]:
 class SiteJudge(Judge):
     """A judge that also knows sites' hands."""
 
+    def __init__(self, tables: np.ndarray, playbacks: np.ndarray) -> None:
+        super().__init__(tables, playbacks)
+        self._small_blind = tables["small_blind"]
+
     def site_verdict(
         self, fields: Fields, terms: SiteTerms, names: list[str], scale: int
     ) -> tuple[Verdict, list[int]]:
@@ -105,12 +112,16 @@ class SiteJudge(Judge):
         paid, sharers = self._paid.tolist(), self._sharers.item()
         pots = len({paid[other] for other, chips in enumerate(won) if chips})
         odd_chips = boards * len(won) if boards > 1 else self._odd_chips.item()
+        # A table's smallest chip may be more than a cent, and then every amount is a multiple of it.
+        chip = math.gcd(*paid[: len(won)], *collected, rake, self._small_blind.item())
+        if chip > 1 and (boards > 1 or sharers >> seat & 1):
+            odd_chips += pots * boards * (chip - 1)
         if not -odd_chips <= won[seat] - collected[seat] <= rake + odd_chips:
             return False
         # Two who paid alike and split a pot have split all the same pots.
         equals = [other for other in range(len(won)) if sharers >> other & 1 and paid[other] == paid[seat]]
         is_split = boards == 1 and seat in equals
-        return not is_split or all(abs(collected[other] - collected[seat]) <= pots for other in equals)
+        return not is_split or all(abs(collected[other] - collected[seat]) <= pots * chip for other in equals)
 
 
 def _remarks(terms: SiteTerms, names: list[str], cash_outs: list[int], scale: int) -> str:

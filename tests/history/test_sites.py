@@ -227,6 +227,71 @@ CASES = {
         ),
         [-4, 4, 0],
     ),
+    "a walk in which all of the blind is handed back": (
+        export(
+            f"{BLINDS} | C: folds; A: folds; Uncalled bet (2) returned to B; B collected 1 from pot; "
+            "A: Table deposit 5",
+            "1 | Rake 0",
+        ),
+        [-1, 1, 0],
+    ),
+    "a pot that is split in five-cent chips": (
+        export(
+            "A: posts small blind 0.25; B: posts big blind 0.50 | C: raises 0.50 to 1 and is all-in; "
+            f"A: folds; B: calls 0.50; {RUN_OUT}; B: shows [As Kh]; C: shows [Ad Kc]; "
+            "B collected 1.10 from pot; C collected 1.05 from pot",
+            "2.25 | Rake 0.10",
+            "A 100, B 100, C 1",
+            stakes="0.25/0.50",
+        ),
+        [-0.25, 0.10, 0.05],
+    ),
+    "a seat out of the hand that the summary says has folded": (
+        export(
+            f"{BLINDS}; D: didn't post big blind; C: declines straddle | C has reconnected; "
+            "C activated time-bank (30 seconds); C: folds; A: folds; Uncalled bet (1) returned to B; "
+            "B collected 2 from pot",
+            "2 | Rake 0\nSeat 4: D folded before Flop (didn't bet)",
+            "A 100, B 100, C 100, D 77",
+        ).replace("(77 in chips)", "(77 in chips) out of hand"),
+        [-1, 1, 0],
+    ),
+    "an all-in raise with no total, after a dead small blind": (
+        export(
+            f"{BLINDS}; C: posts small blind (dead) 1 | C: calls 2; A: raises 8 to 10; "
+            f"B: raises 48 and is all-in; C: raises 17 and is all-in; A: calls 40; {SHOWDOWN}; "
+            "C shows [Qs Qh] for Pair [Qs Qh Js 9h 7d]; A collected 62 from side-pot 1; "
+            "A collected 58 from pot",
+            "120 | Rake 0",
+            "A 100, B 50, C 20",
+            site="Some Club",
+        ),
+        [70, -50, -20],
+    ),
+    **{
+        f"a cash drop called {words}": (
+            export(
+                f"{BLINDS} | {words} 10; C: folds; A: folds; Uncalled bet (1) returned to B; "
+                "B collected 11 from pot",
+                total,
+                site="Some Club",
+            ),
+            [-1, 10, 0],
+        )
+        for words, total in [
+            ("STP added:", "12 | Main pot 2 | STP 10 | Rake 1"),
+            ("SPLASH dropped", "12 | Rake 1"),
+        ]
+    },
+    "mucked hands that only the summary shows": (
+        export(
+            f"{BLINDS} | C: folds; A: raises 98 to 100 and is all-in; B: calls 98 and is all-in; {RUN_OUT}; "
+            "A: mucks hand; B: mucks hand; A collected 200 from pot",
+            "200 | Rake 0\nSeat 1: A showed [As Ah]\nSeat 2: B showed [Kd Kc]",
+            site="Some Club",
+        ),
+        [100, -100, 0],
+    ),
     "a bomb pot": (
         export(
             "A: posts the ante 5; B: posts the ante 5; C: posts the ante 5 | *** FLOP *** [2c 7d 9h]; "
@@ -244,6 +309,24 @@ def test_what_sites_do(case):
     result = one(text)
     assert net(result) == dict(zip("ABCD", expected, strict=False))
     assert summary([one(result.to_phh())]) == summary([result])
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Tournament #5, Moon (Turbo) - Level Up $8 Hold'em No Limit - Level3(1/2(0)) - 2024/01/02 3:04:05",
+        "Tournament #5, Final of 2023/12/30 10:00 Hold'em No Limit   - Level3 (1/2) - 2024/01/02 3:04:05",
+        "Tournament #5, Banana Split Hold'em No Limit - Level3(1/2) - 2024/01/02 3:04:05",
+        "NLH No Limit (1/2) - 2024/01/02 3:04:05",
+        "Texas Hold'em NL (1 / 2 ) 2024/01/02 3:04:05 GMT",
+        "Hold'em No Limit (1/2) - 2024/01/02",
+    ],
+)
+def test_first_lines(heading):
+    text = CASES["a missed blind"][0]
+    result = one(f"Poker Hand #TM1: {heading}{text[text.index(chr(10)) :]}")
+    assert net(result) == net(one(text))
+    assert (result.fields["day"], "time" in result.fields) == (2, "3:04" in heading)
 
 
 @pytest.mark.parametrize("money", ["${}", "£{}", "¥{}", "Rs. {}", "₹{}", "C${}", "{}€", "{}", "â‚¬{}"])
@@ -277,6 +360,7 @@ def test_currencies_and_thousands(money, marks):
             "Zo",
         ),
         *("Uncalled bet (€1) returned to Zoë", "[As Ah]", "is sitting out", "Hand cancelled", "mucked", "7"),
+        *("STATE:0:f", "variant = 1", "x is being treated as all-in"),
     ],
 )
 def test_a_name_is_only_a_name(name):
@@ -384,6 +468,11 @@ def test_moving_chips_between_those_who_split_a_pot_is_a_mismatch():
     assert (one(fair).status, one(unfair).status) == ("ok", "mismatch")
 
 
+def test_an_odd_chip_of_five_cents_is_all_that_may_move():
+    text = CASES["a pot that is split in five-cent chips"][0]
+    assert one(text.replace("1.10 from", "1.15 from").replace("1.05 from", "1 from")).status == "mismatch"
+
+
 def test_a_missing_move_or_a_repeated_card_is_an_error():
     assert "p3 ('Cy') was due" in one(LIMIT.replace("Cy: folds [8d 4c]\n", "")).message
     for card in ("3s", "Ah"):
@@ -415,8 +504,28 @@ def test_other_games_are_named_and_counted(holdem, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("line", "reason"),
+    [("*** HAND CANCELLED ***", "cancelled"), ("Zoë is being treated as all-in", "with all-in protection")],
+)
+def test_a_hand_that_the_site_broke_off_is_named(line, reason):
+    assert one(SIDE_POT.replace("Zoë: bets €20", line)).reason == reason
+
+
+def test_other_games_do_not_bury_a_fault(holdem, tmp_path):
+    omaha = TOURNAMENT.replace("Hold'em No Limit", "Omaha Pot Limit")
+    (tmp_path / "a.txt").write_text("\n\n".join([omaha, omaha, omaha, LIMIT]), "utf-8")
+    example, tally = holdem("replay", tmp_path, "--quiet")[1].splitlines()
+    assert "The game is Omaha" in example
+    assert tally.endswith("3 Omaha Pot Limit. The errors are only hands that are not played here")
+    (tmp_path / "b.txt").write_text(SIDE_POT.replace("As Ah", "8s 4h"), "utf-8")
+    _, fault, tally = holdem("replay", tmp_path, "--quiet")[1].splitlines()
+    assert (fault.split()[0], tally.endswith("3 Omaha Pot Limit")) == ("mismatch", True)
+
+
+@pytest.mark.parametrize(
     ("text", "words"),
     [
+        ("BetOnline Poker Game #1: Hold'em No Limit ($1/2)\nSeat 1: Ann (5 in chips)", "BetOnline"),
         (
             "Mão PokerStars #123456789: Hold'em\nLugar 1: Ann (500 em fichas)",
             "PokerStars history in Portuguese",

@@ -254,7 +254,8 @@ def _recorded(hands: RecordedHands) -> Data:
         "facts": facts,
         "unit": " or ".join(sorted(hands.units, reverse=True)),
         "estimator": "raw",
-        "remark": f"An interval from fewer than {TRUSTED_GROUPS:,} hands is often too narrow.",
+        "remark": "Rates are before any rake and cash-outs. "
+        f"An interval from fewer than {TRUSTED_GROUPS:,} hands is often too narrow.",
         "hands_first": True,
         "agents": [
             {"name": cut_short(name), "bb_per_100": own.bb_per_100, "ci95": own.ci95}

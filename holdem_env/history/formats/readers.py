@@ -9,7 +9,7 @@ from holdem_env.history.formats.entries import Entry, Source
 from holdem_env.history.formats.older_sites import is_older_site, read_older_site
 from holdem_env.history.formats.phh.reading import read_phh
 from holdem_env.history.formats.phh.splitting import is_phh, may_be_toml
-from holdem_env.history.formats.pokerstars.reading import is_pokerstars, read_pokerstars
+from holdem_env.history.formats.pokerstars.reading import is_pokerstars, opens_with_hand, read_pokerstars
 from holdem_env.history.formats.sites import language_of, other_format, refusal
 
 _START = 2**14  # characters, enough to get past an e-mail's headers or a log's comments
@@ -22,6 +22,7 @@ class Reader(NamedTuple):
 
 # The first to recognise a text reads it.
 READERS = (
+    Reader(opens_with_hand, read_pokerstars),
     Reader(is_phh, read_phh),
     Reader(is_acpc_log, read_acpc_log),
     Reader(is_pokerstars, read_pokerstars),

@@ -16,6 +16,7 @@ _EXPORTS = {
     "Ongame": r"\*+ History for hand",
     "iPoker": r"GAME #\d+.{0,40}Texas Hold|<session sessioncode",
     "Winning Poker Network": r"(?:Game )?Hand #\d+ - |Game started at: ",
+    "BetOnline or Chico": r"(?:BetOnline|PayNoRake|ActionPoker|Gear P|Tiger ?Gam|SportsBet).{0,16} Game #",
     "Unibet": r"Unibet Hand #",
     "Merge": r"<description type=",
     "Microgaming": r"<Game hhversion=",

@@ -34,8 +34,7 @@ class AcpcWriter(Writer):
         if hand is None or result.payoffs is None:
             raise InputError("A line of an ACPC log needs a result, and this hand has none.")
         rules, payoffs = _game_of(hand), _payoffs(result)
-        comment = GAME_COMMENT + " " + "; ".join(game_lines(rules)[1:])
-        comment += f"{SCALE_NOTE}{result.scale}\n" if result.scale > 1 else "\n"
+        comment = _game_comment(rules, result.scale)
         names = [_escaped(name) for name in result.players]
         line = f"STATE:{self.written}:{_state(hand, rules)}:{_results(payoffs, names)}\n"
         self.count_losses(result, _read_back(comment + line, result, hand))
@@ -49,6 +48,15 @@ class AcpcWriter(Writer):
 
     def finish(self) -> str:
         return f"SCORE:{_results([*self._totals.values()], [*self._totals])}\n" if self._totals else ""
+
+
+def _game_comment(rules: Rules, scale: int) -> str:
+    try:
+        lines = game_lines(rules)[1:]
+    except InputError as error:
+        unit = f" Those are chips, of which {scale:,} make one unit of the file's." if scale > 1 else ""
+        raise InputError(f"{error}{unit}") from None
+    return f"{GAME_COMMENT} {'; '.join(lines)}" + (f"{SCALE_NOTE}{scale}\n" if scale > 1 else "\n")
 
 
 def _game_of(hand: Hand) -> Rules:

@@ -151,8 +151,10 @@ class Books:
         # Some exports have no line for an uncalled bet. Of those, some count it as part of the pot won.
         taken_back = uncalled if not returned and total != put_in else returned
         unmatched_ante = self._forced.antes_paid[top] - self._forced.antes_paid[second]
-        is_right = returned == transcript.returned[top] and returned in (uncalled, uncalled - unmatched_ante)
-        if transcript.returned and not is_right:
+        allowed = [uncalled, uncalled - unmatched_ante]
+        if not self._moved - self._folded and len(self._folded) == len(order) - 1:
+            allowed.append(self._forced.live[top])  # Some converters hand back the whole blind of a walk.
+        if transcript.returned and not (returned == transcript.returned[top] and returned in allowed):
             self.faults.append(
                 f"The file returns {as_text(returned)} as uncalled, but the bets leave {as_text(uncalled)} "
                 f"of {quote(top.name)} uncalled."

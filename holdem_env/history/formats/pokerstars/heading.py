@@ -18,15 +18,21 @@ _SITE = re.compile(r"[A-Za-z0-9][\w .]{0,30} ")
 _GG = re.compile(r"Poker $")
 
 _PLAIN_NUMBER = re.compile("[1-9][0-9]{0,17}")
-_DATE = re.compile(r"(\d{4})[/-](\d\d?)[/-](\d\d?)[ -]+(\d\d?):(\d\d)(?::(\d\d))?(?: \(?([A-Z]{2,5})\b)?")
-_STAKES = re.compile(rf"(?<=[( ])({MONEY})/({MONEY})")
+# A tournament's name comes before the game's, and may hold a date, brackets or the word "Level".
+_NO_GAME_FOLLOWS = r"(?!.*(?i:Hold['’]?em|Omaha|NLH))"
+_DATE = re.compile(
+    rf"(?<![0-9/])(\d{{4}})[/-](\d\d?)[/-](\d\d?)(?![0-9)]){_NO_GAME_FOLLOWS}"
+    r"(?:[ -]+(\d\d?):(\d\d)(?::(\d\d))?(?: \(?([A-Z]{2,5})\b)?)?"
+)
+_STAKES = re.compile(rf"(?<=[( ])({MONEY}) ?/ ?({MONEY})")
 _CAP = re.compile(rf"(?<= )({MONEY}) Cap\b", re.IGNORECASE)
 _CURRENCY = re.compile(r" ([A-Z]{3})\)")
 _TOURNAMENT = re.compile(r"(?:\w+ )?Tournament\b.{0,60}?#", re.IGNORECASE)
 _LEVEL = re.compile(r"\bLevel ?([IVXLC]{1,12}|[0-9]{1,4})\b", re.IGNORECASE)
 _HOLDEM = re.compile(
-    r"(?P<twist>6\+ |Split |Swap |Fusion |Short ?Deck )?"
-    r"(?:Hold['’]?em +(?:(?P<limit>(?:Fixed )?Limit)|No[ -]Limit)|No[ -]Limit Hold['’]?em|NLHE?)$",
+    r"(?:(?P<short_deck>6\+ |Short ?Deck )|(?P<twist>Split |Swap |Fusion ))?"
+    r"(?:Hold['’]?em +(?:(?P<limit>(?:Fixed )?Limit|FL)|No[ -]Limit|NL)"
+    r"|(?:No[ -]Limit|NL) (?:Texas )?Hold['’]?em|NLHE?(?: No[ -]Limit)?)$",
     re.IGNORECASE,
 )
 _GAME = re.compile(
@@ -34,7 +40,7 @@ _GAME = re.compile(
     r"(?:Hold['’]?em|Omaha|PLO|NLO|Courchevel|Fusion|Short ?Deck|Stud|Razz|Draw|Badugi)\b",
     re.IGNORECASE,
 )
-_AFTER_GAME = re.compile(r" - (?:Match|Level)|\((?=[^()]*$)(?!.*Hold)", re.IGNORECASE)
+_AFTER_GAME = re.compile(rf"(?: - (?:Match|Level)|\((?=[^()]*$)){_NO_GAME_FOLLOWS}", re.IGNORECASE)
 ROMAN = {"C": 100, "XC": 90, "L": 50, "XL": 40, "X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
 
 
@@ -89,7 +95,8 @@ def _read_game(site: str, text: str) -> Heading:
     title = text[: stakes.start()] if stakes else text.rstrip(" -").removesuffix(")")
     title = _AFTER_GAME.split(title)[0].rstrip(" ,)")
     holdem = _HOLDEM.search(title)
-    if not holdem or holdem["twist"]:
+    # The twists are PokerStars' own. Elsewhere such a word is the end of a tournament's name.
+    if not holdem or holdem["short_deck"] or (holdem["twist"] and site == "PokerStars"):
         raise _refusal(title)
     if not stakes or not parse_money(stakes[2]):
         raise InputError(f"The hand's first line lacks the stakes, such as ($1/$2): {quote(text)}.")
@@ -130,6 +137,7 @@ def _when(date: re.Match[str] | None) -> dict[str, Any]:
     if date:
         with contextlib.suppress(ValueError):
             when = datetime.datetime(*map(int, date.groups("0")[:6]))  # type: ignore[arg-type]
+            time = {"time": when.time()} if date[4] else {}
             zone = {"time_zone_abbreviation": date[7]} if date[7] else {}
-            return {"year": when.year, "month": when.month, "day": when.day, "time": when.time(), **zone}
+            return {"year": when.year, "month": when.month, "day": when.day, **time, **zone}
     return {}

@@ -32,6 +32,12 @@ def _numbered_lines(blocks: Iterable[str]) -> Iterator[tuple[int, str]]:
     return numbered_lines((block.replace("\N{NO-BREAK SPACE}", " ") for block in blocks), MAX_LINE_LENGTH)
 
 
+def opens_with_hand(start: str) -> bool:
+    """Whether the very first words are a hand's. Then no player's name can pass for another format's line."""
+    hand = find_start(start.lstrip(_BLANKS + "\n")[:MAX_LINE_LENGTH].partition("\n")[0].rstrip())
+    return hand is not None and hand.column == 0
+
+
 def is_pokerstars(start: str) -> bool:
     return any(find_start(line.strip(_BLANKS)) for _, line in _numbered_lines([start]) if "#" in line)
 
@@ -100,6 +106,9 @@ def _entry(start: Start, first: int, lines: Lines) -> Entry:
         transcript = Transcript(lines, transcript.other_names)
     if transcript.is_cancelled:
         raise NotPlayedError("The hand was cancelled, and every chip went back.", "cancelled")
+    if transcript.has_protected_player:
+        problem = "A player who lost the connection is treated as all-in, which no rule here allows."
+        raise NotPlayedError(problem, "with all-in protection")
     if not transcript.is_dealt and not transcript.has_summary:
         raise NotPlayedError(f"This {start.site} hand is cut off before the cards are dealt.", "cut off")
     if not transcript.players:

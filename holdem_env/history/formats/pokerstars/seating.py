@@ -27,10 +27,14 @@ def players_in_order(transcript: Transcript, heading: Heading) -> list[Player]:
     active = {event.player for event in transcript.posts + transcript.moves}
 
     def was_dealt_in(player: Player) -> bool:
-        if player in active or player.hole or _TOOK_PART.search(player.outcome):
+        if player in active or player.hole:
+            return True
+        if "out of hand" in player.note:  # The summary may still say that it folded.
+            return False
+        if _TOOK_PART.search(player.outcome):
             return True
         # In a hand that is cut off, some are yet to move. A tournament deals to those who sit out.
-        is_out = "out of hand" in player.note or ("sitting out" in player.note and not heading.is_tournament)
+        is_out = "sitting out" in player.note and not heading.is_tournament
         return not transcript.has_summary and not is_out and player.stack > 0
 
     players = sorted(filter(was_dealt_in, transcript.players.values()), key=lambda player: player.seat)

@@ -26,6 +26,7 @@ _POSTS = {
     "posts small & big blinds": "both",
     "posts missed blind": "dead",
     "posts dead blind": "dead",
+    "posts small blind (dead)": "dead",
     "posts straddle": "straddle",
     "straddle": "straddle",
     "STRADDLE": "straddle",
@@ -33,7 +34,8 @@ _POSTS = {
     "posts": "post",
 }
 _KINDS_OF_POST = set(_POSTS.values())
-_WAGERS = {"calls": "call", "bets": "bet", "Bet & Muck": "bet", "ALLIN": "all-in"}
+# Each states the chips that the player adds. So does a raise that states no total.
+_WAGERS = {"calls": "call", "bets": "bet", "Bet & Muck": "bet", "ALLIN": "all-in", "raises": "all-in"}
 _PLAIN_MOVES = {
     "folds": "fold",
     "Bet & Muck folds": "fold",
@@ -45,19 +47,20 @@ _PLAIN_MOVES = {
 _CARDS = r"\[([^][]{0,40})\]"
 _PLAIN_CARDS = re.compile(r"(?:[2-9TJQKA][cdhs])*")
 _ENDING = rf"(?:(,? and is all[- ]in)+| and has reached the ({MONEY}) cap)?(?: \(disconnect\))?"
-_PAYS = re.compile(rf"({'|'.join([*_WAGERS, *_POSTS])}) ({MONEY}){_ENDING}")
+_PAYS = re.compile(rf"({'|'.join(map(re.escape, [*_WAGERS, *_POSTS]))}) ({MONEY}){_ENDING}")
 _RAISES = re.compile(rf"raises (?:({MONEY}) )?to ({MONEY}){_ENDING}")
-_REVEALS = re.compile(rf"(shows|folds|mucks)(?: hand)? {_CARDS}(?: \(.*\))?")
+_REVEALS = re.compile(rf"(shows|folds|mucks)(?: hand)? {_CARDS}(?: \(.*\)| for .*)?")
 _TIMED_OUT = re.compile(r"(folds|checks) \((?:disconnect|timed out)\)")
 _SIDE_DEAL = re.compile(
     r"(?:(Pays Cashout Risk|pay premium of all-in insurance)"
     rf"|Receives Cashout|get \w+ compensation of all-in insurance) \(({MONEY})\)"
 )
-_COLLECTS = re.compile(rf"collected ({MONEY}) from (?:the )?(?:main |side )?pot(?:[- ]\d+)?")
+_COLLECTS = re.compile(rf"collected ({MONEY}) from (?:the )?(?:main[- ]|side[- ])?pot(?:[- ]\d+)?")
 _CASHES_OUT = re.compile(rf"cashed out the hand for ({MONEY})(?: \| Cash Out Fee {MONEY})?")
 _TAKES_BACK = re.compile(rf"RETURN ({MONEY})")
 _UNCALLED = re.compile(rf"Uncalled bet \(({MONEY})\) returned to (.+)")
-_CASH_DROP = re.compile(rf"Cash Drop to Pot ?: total ({MONEY})")
+_CASH_DROP = re.compile(rf"(?:Cash Drop to Pot ?: total|STP added:|(?:MEGA )?SPLASH dropped) ({MONEY})")
+_CANCELLED = re.compile(r"(?:\*\*\* )?hand cancell?ed(?: \*\*\*)?", re.IGNORECASE)
 _TABLE = re.compile(r"Table (?:ID )?'(.*)'(.*)")
 _SEAT = re.compile(rf"Seat ([0-9]{{1,2}}): (.+) \(({MONEY})(?: in chips)?(?:, [^()]*)?\)(.*)")
 _STREET = re.compile(rf"\*\*\* ?(?:({'|'.join(RUNS)}) )?(FLOP|TURN|RIVER) ?\*\*\* ((?:\[[^][]*\] ?)+).*")
@@ -65,15 +68,17 @@ _MARKER = re.compile(r"\*\*\* ?(?:(HOLE CARDS|PRE-?FLOP)|(SUMMARY)|(?:\w+ )?SHOW
 # What moves no chips in this hand.
 _ASIDE = re.compile(
     r'said, ".*"$|: (?:sits out|is sitting out|Chooses to EV Cashout|get an all-in insurance)'
+    r"|: (?:declines straddle|didn't post|Table deposit)| activated time-bank|^All bets returned"
     r"| (?:joins|leaves|enters|was removed from) the table| is (?:(?:dis)?connected|sitting out)$"
-    r"| has (?:timed out|returned)| will be allowed to play| (?:finished|wins) the tournament| finished in "
+    r"| has (?:timed out|returned|reconnected)| will be allowed to play"
+    r"| (?:finished|wins) the tournament| finished in "
     r"| for (?:eliminating|splitting the elimination)| re-buys and receives| takes the add-on| wins an? "
     r"| sits out$|^No low hand|^Betting is capped|^\*+ # \d+ \*+$"
 )
 
 _TOTAL = re.compile(rf"Total pot ({MONEY})([^|]*)(.*)")
 _POT = re.compile(rf"(?:Main|Side) pot(?:-\d+)? ({MONEY})")
-_FEE = re.compile(rf"\| ([A-Za-z][A-Za-z ]{{0,30}}?) ({MONEY})")
+_FEE = re.compile(rf"\| (?!\w+ pot |STP )([A-Za-z][A-Za-z ]{{0,30}}?) ({MONEY})")  # STP is a cash drop.
 _BOARD = re.compile(rf"(?:({'|'.join(RUNS)}) )?Board:? {_CARDS}")
 _OUTCOME = re.compile(r"Seat ([0-9]{1,2}): (.*)")
 _NAMED = re.compile(r"(.+?) (?:\((?:button|\w+ blind)\)|folded|collected|showed|mucked|won)")
@@ -121,6 +126,7 @@ class Transcript:
         self.returned = collections.Counter[Player]()  # as uncalled
         self.cash_drop = 0
         self.is_dealt = self.is_cancelled = self.has_summary = False
+        self.has_protected_player = False  # One who lost the connection is all-in for what it had bet.
         self.total: int | None = None
         self.pots: list[int] = []
         self.fees: dict[str, int] = {}
@@ -146,14 +152,19 @@ class Transcript:
             return True
         for name in sorted(filter(line.startswith, self.players), key=len, reverse=True):
             player, rest = self.players[name], line[len(name) :].lstrip()
-            if self._acts(number, player, rest[2:]) if rest[:2] == ": " else self._is_paid(player, rest):
+            if rest.startswith((": ", "shows [")):
+                if self._acts(number, player, rest.removeprefix(": ")):
+                    return True
+            elif self._is_paid(player, rest):
                 return True
         if (match := _UNCALLED.fullmatch(line)) and (name := match[2].strip()) in self.players:
             self.returned[self.players[name]] += parse_money(match[1])
         elif match := _CASH_DROP.fullmatch(line):
             self.cash_drop += parse_money(match[1])
-        elif line.lower() in ("hand cancelled", "hand canceled"):
+        elif _CANCELLED.fullmatch(line):
             self.is_cancelled = True
+        elif line.endswith(" is being treated as all-in"):
+            self.has_protected_player = True
         else:
             return _ASIDE.search(line) is not None
         return True
@@ -224,8 +235,7 @@ class Transcript:
         elif self.total is None and (match := _TOTAL.fullmatch(line)):
             self.total = parse_money(match[1])
             self.pots = [parse_money(amount) for amount in _POT.findall(match[2])]
-            fees = _FEE.findall(match[3])
-            self.fees = {name: parse_money(amount) for name, amount in fees if not name.endswith(" pot")}
+            self.fees = {name: parse_money(amount) for name, amount in _FEE.findall(match[3])}
         elif match := _BOARD.fullmatch(line):
             # GGPoker lists only the cards in which a later board differs.
             board, cards = self.boards.get(RUNS.index(match[1] or "FIRST"), ""), read_cards(match[2], 5)
