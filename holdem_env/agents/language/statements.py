@@ -13,6 +13,7 @@ from typing import NamedTuple
 WEAK, FIRM, LABELLED = range(3)  # "I would call"; "I call" or "Call."; "Action: call"
 UNCLEAR = "unclear"  # the verb of an answer such as "Action: call or fold"
 _LONGEST = 20_000  # Characters that are read, from the end.
+_LONGEST_SENTENCE = 2000  # A longer one is from a model that is stuck, and would take seconds to read.
 
 
 class UnusableReply(Exception):
@@ -47,7 +48,7 @@ _NUMBER = r"[0-9]{1,18}(?:\.[0-9]{1,9})?(?![0-9])"
 _POT = rf"(?:(?:{_NUMBER}(?:/[1-9][0-9]?)? ?(?:%|x|times)?|half|full)[ -]?(?:of )?)?(?:the )?pot(?:-sized?)?"
 _CHIPS = rf"{_NUMBER}(?: ?{_any('k x bbs? big_blinds? chips? dollars?')})?"
 _AMOUNT = rf"(?:{_POT}|{_CHIPS}|(?:the )?{_any('min minimum')})"
-_LINK = rf"(?: {_any('it the_bet up to by for of a total from more another making_it')})*"
+_LINK = rf"(?: {_any('it the_bet up to by for of a total from more another about around')})*"
 _SIZE = rf"(?:{_LINK} {_AMOUNT}(?: {_any('more total in_total on_top')})?){{0,3}}+"
 _ANY_VERB = "|".join(f"(?:{pattern})" for pattern in _VERBS.values())
 _MOVE = rf"(?<![\w'-])(?P<verb>{_ANY_VERB})(?P<size>{_SIZE})"
@@ -87,7 +88,7 @@ _TAIL = re.compile(
         "|option|shove|cards|[0-9]+) to_(?:see|stay|keep|build|protect|take|get|put|apply|control|avoid|save"
         "|deny|steal|isolate|defend|realize|induce|trap|complete|match|pot|make|force|push|pressure"
         "|charge|extract|thin|win|maximize|minimize|continue|maintain|preserve|limit|represent|bluff) "
-        "(?:on_the_|the_)?STREET"
+        "(?:on_the_|the_)?STREET into to_the_(?:pre-?flop_)?(?:raiser?|bet|aggressor)"
     )
     + ")"
 )
@@ -98,6 +99,7 @@ _CONDITION = re.compile(rf"(?<!see )(?<!even )\b{_any('if unless when whenever w
 _HEDGE = re.compile(
     rf"\b{_any('later next earlier future usually normally often sometimes maybe perhaps or either thinks')}"
 )
+_OTHER_HANDS = re.compile(rf"\bwith (?:an? )?{_any('stronger better weaker worse')}")
 _REVISION = re.compile(
     rf"\b{_any('actually instead(?!_of) wait second_thoughts? reflection correction scratch_that final')}"
 )
@@ -106,18 +108,44 @@ _LABEL = re.compile(
     rf"(?:^(?:the |your )?|\bmy |\b(?=final ))(?:{_any('final best chosen recommended')} )?"
     rf"(?:{_any('move action decision answer choice play conclusion verdict')}|final)(?: here| is)? ?[:=] ?"
 )
-_OTHERS = re.compile(rf"\b{_any('opponent(?:.s)? villain(?:.s)? seat he she they option worst last')}")
+_OTHERS = re.compile(
+    rf"\b{_any('opponent(?:.s)? villain(?:.s)? seat he she they option worst last utg lj hj co btn button')}"
+)
+# These put a move in doubt that was stated earlier: "A call makes more sense", and "Let's go with 180".
+_OTHER_MOVE = re.compile(rf"(?:^|, |\b(?:an?|to) )(?P<verb>{_ANY_VERB})")
+_APPROVAL = re.compile(
+    rf"\b{_any('fine standard reasonable sensible better best more_sense justif(?:y|ies) good_enough')}"
+)
+_RESERVATION = re.compile(rf"\b{_any('but too also though although only would could')}")
+_OTHER_AMOUNT = re.compile(
+    rf"\b(?:(?:mak|bring)(?:es?|s|ing)? it(?: to)?|go with|total(?: bet)?(?: is| of| to|:)?) ({_CHIPS})"
+    rf"|\b({_CHIPS}) {_any('is_better instead(?!_of) (?:in_)?total')}"
+)
+# What is listed under such a heading is not chosen.
+_ASIDE = re.compile(
+    rf"^(.*(?:{_CONDITION.pattern}|\b{_any('options plan alternatively alternatives')}).*:\n)"
+    r"((?:- .*\n?)+|(?:(?!final).+\n?)+)",
+    re.MULTILINE,
+)
 _CLAUSE_END = re.compile(r"([,;]? (?=(?:so|but|because|though|although|while)\b)|[,;:()]| - )")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=[0-9]))+[.!?]*")
 _BULLET = re.compile(r"^ ?(?:[-*•+]|[0-9a-d][.)]) ", re.MULTILINE)
 _THOUGHT = _any("think thinking thought reasoning analysis scratchpad")
+_THOUGHTS_START = re.compile(rf"[<\[◁]{_THOUGHT}[>\]▷]|<\|channel\|>analysis")
+_THOUGHTS_END = re.compile(rf"[<\[◁]/{_THOUGHT}[>\]▷]|<\|channel\|>final")
 
 # In order, each turns ways of writing into the one that the patterns above expect.
 _REWRITES = [
     (re.compile(pattern), plain)
     for pattern, plain in {
         r"<(?:answer|action|move)>\s*|\\boxed\{": "\nfinal answer: ",
-        r"</?\w+>": "\n",
+        r"</?\w+>|<\|\w+\|>": "\n",
+        r"(?m)^ ?\|[^|\n]*\|.*\| ?$": "",  # a row of a table
+        r"½|\bone[ -]half\b": " 1/2",
+        r"⅓|\b(?:a|one)[ -]third\b": " 1/3",
+        r"⅔|\btwo[ -]thirds?\b": " 2/3",
+        r"¼|\b(?:a|one)[ -]quarter\b": " 1/4",
+        r"¾|\bthree[ -]quarters?\b": " 3/4",
         r"\\(?:text|mathrm|textbf)\b": "",
         r"[’‘]": "'",
         r"\b(?:won't|can't)|n't\b": " not",
@@ -135,9 +163,16 @@ _REWRITES = [
         r" +": " ",
         r"(?m)^ | $": "",
         r"\ball[ -]?in\b": "all-in",
+        r"\b(?:[2-9tjqka]{2}[os]|[2-9tjqka][cdhs] ?[2-9tjqka][cdhs])\b": "this hand",
         r"\b(?:need to|have to|must) call (?=[0-9])": "owe ",
         r"\bcheck (?=(?:my|his|her|their|your|that) (?!option))": "look at ",
         r"\bi see your [0-9]+ and (?=raise to)": "i ",
+        r"\bcall (?:the|your|his|her|their) (?=[0-9]+ (?:and|then)\b)": "call ",
+        r"\bcall (?=(?:this|it|that) an? )": "name ",
+        r"\blet me (?=make it [0-9])": "i ",
+        r"\b(?:lead(?: out)? for|overbet|place a bet of)(?= [0-9])": "bet",
+        r"\ban (?:additional|extra)(?= [0-9])": "another",
+        r"(?<=[0-9]) ?(?:x|times) (?:the )?(?=bb|big blind)": " ",
         r"\bmin ?(raise|bet)\b": r"min-\1",
         r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))": "",
         r" ?\((?:costs [0-9]+|to a total n from [0-9]+ to [0-9]+)\)": "",  # the prompt's own remarks
@@ -145,9 +180,12 @@ _REWRITES = [
         r"\b(raise|bet)( to| by)?[,:]?\s(?:- )?(?:(?:raise |bet )?(?:amount|size|total)|n) ?[:=] ?": r"\1\2 ",
         r"\b(raise|bet)( to| by)? ?(?:[:,] ?(?=[0-9]|to )|\(([0-9]+)\))": r"\1\2 \3",
         r" ?\(((?:to |total )?[0-9][0-9.]*(?: chips| bb| total)?|to [a-z ]*[0-9]+)\)": r" total \1",
-        r", (?=(?:making it|for a total|to a total)\b)": " ",
+        r"(?<=[0-9])( chips| more)?,? (?:making|bringing|to make|to bring|so) "
+        r"(?:it|(?:the|my) (?:total|bet)(?: bet)?)(?: to| is)?(?= [0-9])": r"\1 total",
+        r" ?\(total(?: bet)?:? ([0-9]+)\)|,? for ([0-9]+) total": r" total \1\2",
+        r", (?=(?:for|to) a total\b)": " ",
         r"\b(action|move|answer|decision|choice|play) ?:?\n+": r"\1: ",
-        r"\ba ((?:half|full|[0-9/%]+)[ -])?pot(?:-sized?)? (raise|bet)\b": r"\2 \1pot",
+        r"\ba (?:small |big |large )?((?:half|full|[0-9/%]+)[ -])?pot(?:-sized?)? (raise|bet)\b": r"\2 \1pot",
     }.items()
 ]
 
@@ -162,11 +200,15 @@ def stated_moves(reply: str, seat: int, street: str) -> list[Statement]:
     [('raise', 'to 1000')]
     """
     text = _plain(reply, seat)
-    sentences = [sentence.strip() for sentence in _SENTENCE.findall(text) if sentence.strip()]
+    sentences = [one.strip() for one in _SENTENCE.findall(text) if 0 < len(one.strip()) < _LONGEST_SENTENCE]
     tail = re.compile(_TAIL.pattern.replace("STREET", street.replace("preflop", "pre-?flop")))
+    plan = re.compile(rf"(?:then,? )?on the (?!{street})(?:flop|turn|river)")
     found: list[Statement] = []
+    afterthoughts: list[str] = []
     is_revising = False
     for number, sentence in enumerate(sentences, 1):
+        if plan.match(sentence):
+            continue
         is_revising |= bool(_REVISION.search(sentence))
         concludes = number == len(sentences) and bool(_CONCLUSION.search(sentence))
         found = [one for one in found if not _takes_back(sentence, one)]
@@ -178,31 +220,55 @@ def stated_moves(reply: str, seat: int, street: str) -> list[Statement]:
             found = []
             own = own[-len(after) :] if after else own
         found += own
+        afterthoughts = [_MENTION.split(sentence)[-1]] if own else [*afterthoughts, sentence]
         is_revising &= not own and len(sentence) < 25  # "No, wait." passes it on.
     top = max((one.rank for one in found), default=WEAK)
     from_the_firmest = itertools.dropwhile(lambda one: one.rank < top, found)
     deciding = [one for one in from_the_firmest if one.rank >= top - 1]
     if deciding and all(one.verb != UNCLEAR for one in deciding):
-        return deciding
+        verb = deciding[-1].verb
+        if top == LABELLED or not any(_prefers_another(sentence, verb) for sentence in afterthoughts):
+            return deciding + [Statement(verb, size, top) for size in _other_sizes(afterthoughts, verb)]
     named = dict.fromkeys(_verb_of(mention) for mention in _MENTION.finditer(text))
     if len(named) > 1:
         raise UnusableReply(f"it names different moves ({', '.join(named)}) and no final one")
     raise UnusableReply("it states no move")
 
 
+def _prefers_another(sentence: str, verb: str) -> bool:
+    """Whether it speaks well of a move other than `verb`, with no reservation."""
+    if any(words.search(sentence) for words in (_NEGATION, _CONDITION, _HEDGE)) or sentence.endswith("?"):
+        return False
+    sentence = sentence.removeprefix("but ")
+    names_it = any(_verb_of(mention) == verb for mention in _MENTION.finditer(sentence))
+    approves = _OTHER_MOVE.search(sentence) and _APPROVAL.search(sentence)
+    return bool(approves and not names_it and not _RESERVATION.search(sentence))
+
+
+def _other_sizes(sentences: list[str], verb: str) -> Iterator[str]:
+    """The amounts that a raise is given afterwards, as in "That makes 180 in total"."""
+    for sentence in sentences if verb == "raise" else ():
+        if not (re.search(r"\b(?:pot|stack)", sentence) or _CONDITION.search(sentence)):
+            yield from map("".join, _OTHER_AMOUNT.findall(sentence))
+
+
+def _without_thoughts(reply: str) -> str:
+    after = _THOUGHTS_END.split(reply)[-1]
+    return _THOUGHTS_START.split(after if after.strip() else reply)[0]  # They may follow the answer.
+
+
 def _plain(reply: str, seat: int) -> str:
-    text = re.split(rf"</{_THOUGHT}>", reply.lower())[-1] if "</" in reply else reply.lower()
-    if not text.strip():  # The thoughts may follow the answer.
-        text = reply.lower()
-    text = re.split(rf"<{_THOUGHT}>", text)[0][-_LONGEST:]
+    text = _without_thoughts(reply.lower())[-_LONGEST:]
     text = _BULLET.sub("- ", re.sub(r"\{[^{}]*\}", _json_in_words, text))
     for pattern, plain in _REWRITES:
         text = pattern.sub(plain, text)
+    text = _ASIDE.sub(lambda found: found[1] + re.sub(r"(?m)^(?=.)", "if ", found[2]), text)
     # The prompt asks for a last line that holds only the move. A second line like it puts that in doubt.
     *thoughts, last = text.strip().split("\n")
     is_doubtful = any(_LONE_MOVE.fullmatch(line) or _LABEL.search(line) for line in thoughts)
     if thoughts and _LONE_MOVE.fullmatch(last) and not is_doubtful and not thoughts[-1].endswith(":"):
         return "\n".join([*thoughts, f"final answer: {last}"])
+    text = re.sub(rf"(?m)^seat {seat}: ", "", text)
     # The third person is that of the prompt's history, so it is a choice only where it is all that is said.
     subject = rf"^\s*((?:final )?(?:action|move|answer): )?(?:seat {seat} |hero )?"
     return re.sub(rf"{subject}(fold|check|call|raise|bet|show|muck)s\b(?=[^\n.]*\W*$)", r"\1\2", text)
@@ -221,7 +287,7 @@ def _json_in_words(found: re.Match[str]) -> str:
         for key, value in fields.items()
         if re.fullmatch(r"((raise|bet).?)?(amount|size|total|to|by|n|chips|value)(.?bb)?", key) and value
     ]
-    moves = [str(fields[key]) for key in keys]
+    moves = [re.sub(r"[_ ]to$", "", str(fields[key])) for key in keys]
     sized = (f"{move} {size}" for move in moves for size in sizes if re.fullmatch("raise|bet", move))
     return "".join(f"\naction: {words}\n" for words in [*moves, *sized])
 
@@ -251,9 +317,11 @@ def _statements(sentence: str, tail: re.Pattern[str]) -> Iterator[Statement]:
         following = clauses[index + 1] if index + 1 < len(clauses) else ""
         if _CONDITION.search(clause) or _CONDITION.match(following) or following.startswith("or "):
             break
-        if _HEDGE.search(clause) or re.fullmatch(r"not|[0-9]+", following):
+        if _HEDGE.search(clause) or _OTHER_HANDS.search(clause) or re.fullmatch(r"not|[0-9]+", following):
             continue
         for mention in _MENTION.finditer(clause):
+            if re.fullmatch(r"[0-9]+%", following) and not mention["size"]:  # "Call (70%)" is part of a mix.
+                continue
             rank = _rank(clause[: mention.start()], clause[mention.end() :], mention, tail)
             if rank is None and _is_bare(clause, mention, tail):
                 is_quoted = index and ends[index - 1] in ":(" and _OTHERS.search(clauses[index - 1])
