@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import threading
 
 import numpy as np
@@ -366,3 +367,13 @@ def test_the_command_refuses_with_one_line(holdem, flags, reason):
     status, out, error = holdem("exploit", "always-call", *flags.split())
     assert (status, out, len(error.splitlines())) == (2, "", 1)
     assert reason in error
+
+
+def test_a_replaced_move_is_marked_in_the_record(tmp_path):
+    class RaisesTooLittle(Agent):
+        def policy(self, views):
+            return np.ones((len(views), 1), int), np.ones((len(views), 1))
+
+    result = local_best_response(RaisesTooLittle(), hands=60, seed=0, record=tmp_path / "run.phhs")
+    marked = re.findall(r"p[12] (?:f|cc) # replaced: ", (tmp_path / "run.phhs").read_text())
+    assert len(marked) == result.illegal_moves == result.decisions > 0

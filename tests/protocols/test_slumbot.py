@@ -42,6 +42,13 @@ def test_a_run_is_recorded_and_scored_as_its_cards_allow(tells, estimator, tmp_p
     assert (result.less_luck_ci95 < result.ci95) == (tells != "never")
 
 
+def test_a_replaced_move_is_marked_in_the_record(tmp_path):
+    model, record = agents.from_text(lambda _: "Hm.", retries=0), tmp_path / "run.phhs"
+    with Slumbot().served() as url, pytest.warns(UserWarning, match="replaced"):
+        play_slumbot(model, url, hands=6, seed=0, record=record)
+    assert len(re.findall("(?:f|cc) # replaced: replied 'Hm.'", record.read_text())) == model.calls > 0
+
+
 def test_a_tie_with_unseen_cards_is_recorded_without_a_winner(tmp_path):
     start = {"token": "t", "client_pos": 1, "hole_cards": ["2c", "3d"], "action": ""}
     end = start | {"action": "b20000c///", "board": ["As", "Ks", "Qs", "Js", "Ts"], "winnings": 0}

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,8 @@ from holdem_env.protocols.mirror import OUR_SEAT
 from holdem_env.protocols.peers import ACPC_TIMEOUT, PeerError, checked_timeout
 from holdem_env.sim.game import Game
 from holdem_env.sim.hand_by_hand import HandByHand
-from holdem_env.support.errors import AgentError, whole_number
-from holdem_env.support.interrupts import Interrupted, is_ctrl_c
+from holdem_env.support.errors import whole_number
+from holdem_env.support.interrupts import keeps_result, raise_with_result
 from holdem_env.support.progress import progress_bar
 from holdem_env.support.settings import check_names
 
@@ -85,7 +85,7 @@ def play_acpc(
                     raise PeerError(f"The dealer closed the connection {when}.")
                 return False
             if writer:
-                writer.write(hand, players=names)
+                writer.write(hand, players=names, comments=run.notes(hand).comments)
             run.end_hand(hand, run.score(hand, _as_the_dealer_counts(hand)))
             return True
 
@@ -140,12 +140,13 @@ def play_slumbot(
         finally:
             run.winnings.unfinished = table.unfinished
         chips = run.score(hand, hand.payoffs[OUR_SEAT])
-        luck = aivat_light_correction(hand, OUR_SEAT, run.fold_chances(hand), run.rng)
+        luck = aivat_light_correction(hand, OUR_SEAT, run.notes(hand).fold_chances, run.rng)
         if luck is not None:
             chips["aivat-light"] = chips["raw"] + luck
         if writer:
             names = [run.player.name, slumbot.SLUMBOT]
-            writer.write(hand, players=names, **saved_fields(run.player.name, chips, table.unfinished))
+            fields = saved_fields(run.player.name, chips, table.unfinished)
+            writer.write(hand, players=names, comments=run.notes(hand).comments, **fields)
         run.end_hand(hand, chips)
         return True
 
@@ -158,6 +159,13 @@ def _as_the_dealer_counts(hand: Hand) -> float:
         return hand.payoffs[OUR_SEAT]
     won = sum(pot.amount / len(pot.winners) for pot in hand.pots if OUR_SEAT in pot.winners)
     return won - hand.paid[OUR_SEAT]
+
+
+class _Notes(NamedTuple):
+    """On the agent's turns in one hand, by the move's number."""
+
+    fold_chances: dict[int, float]
+    comments: dict[int, str]  # on moves that were replaced
 
 
 class _Run:
@@ -173,7 +181,7 @@ class _Run:
         self._series = HandByHand(self._game, {OUR_SEAT: self.player})
         self._hands = 0  # since the run was started or resumed
         self._latest: Hand | None = None
-        self._fold_chances: dict[int, float] = {}
+        self._notes = _Notes({}, {})
 
     def play(self, play_hand: Callable[[], bool], hands: int | None, progress: bool) -> RemoteMatch:
         """Calls `play_hand` until there are enough hands, or it returns False."""
@@ -185,11 +193,9 @@ class _Run:
                     report(winnings.hands / (hands or np.inf), f"{winnings.hands:,} hands")
                 report(1, f"{winnings.hands:,} hands")
         except BaseException as error:
-            if is_ctrl_c(error):
-                raise Interrupted(self._result(interrupted=True)) from None
-            if isinstance(error, AgentError):
-                error.result = self._result(interrupted=True)  # type: ignore[attr-defined]
-            raise
+            if not keeps_result(error):
+                raise
+            raise_with_result(error, self._result(interrupted=True))
         finally:
             end_programs([self.player])
         result = self._result(interrupted=False)
@@ -202,14 +208,17 @@ class _Run:
     def decide(self, hand: Hand) -> int:
         """The agent's move. Both kinds of table refuse a fold where a check is free."""
         moves, probabilities, [move] = self.player.decide(self._series.view(hand, OUR_SEAT), self.rng)
-        self.fold_chances(hand)[hand.record["move_count"].item()] = probabilities[moves == FOLD].sum()
+        notes, number = self.notes(hand), hand.record["move_count"].item()
+        notes.fold_chances[number] = probabilities[moves == FOLD].sum()
+        for _, reason in self.player.replaced():
+            notes.comments[number] = f"replaced: {reason}"
         return CHECK if move == FOLD and not hand.to_call else int(move)
 
-    def fold_chances(self, hand: Hand) -> dict[int, float]:
-        """The agent's chance of a fold at each of its turns in the latest hand, by the move's number."""
+    def notes(self, hand: Hand) -> _Notes:
+        """Those of the latest hand."""
         if hand is not self._latest:
-            self._latest, self._fold_chances = hand, {}
-        return self._fold_chances
+            self._latest, self._notes = hand, _Notes({}, {})
+        return self._notes
 
     def score(self, hand: Hand, won: float) -> dict[str, float]:
         """Our chips in a hand that is over, by estimator."""
