@@ -19,7 +19,8 @@ _REFERENCE = re.compile(
     rf"(?:(?P<file>.+?\.py)|(?P<module>{_NAME})):(?P<name>{_NAME})(?P<call>\(.*)?", re.DOTALL
 )
 _KEY = re.compile(
-    r"""((?:key|token|secret|password) ?= ?|\bBearer |://(?=[^/\s]*@))('[^']*'|"[^"]*"|[^\s'"&@)]+)""",
+    r"""((?:key|token|secret|password)(?: *= *|['"]: *)|\bBearer |://(?=[^/\s]*@)|"""
+    r"""(?<=['"])(?=(?:sk-|xai-|gsk_|hf_|AIza)[\w-]{20}))('[^']*'|"[^"]*"|[^\s'"&@)]+)""",
     re.IGNORECASE,
 )
 
@@ -29,6 +30,8 @@ def without_keys(text: str) -> str:
 
     >>> print(without_keys("bot.py:make(api_key='sk-1', url='https://me:pw@host/v1?token=abc', tokens=9)"))
     bot.py:make(api_key=***, url='https://***@host/v1?token=***', tokens=9)
+    >>> print(without_keys("bot.py:make('sk-0123456789abcdefghijklmn', headers={'x-api-key': 'abc'})"))
+    bot.py:make('***', headers={'x-api-key': ***})
     """
     return _KEY.sub(r"\1***", text) if "(" in text else text
 

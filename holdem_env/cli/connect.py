@@ -29,7 +29,7 @@ _Option = typer.Option
 @keyword_flags("actions", "bet_sizes", "observation", "on_illegal")
 def command(
     context: typer.Context,
-    agent: Annotated[str, typer.Argument(help="A name, a run folder, a policy file or module:name.")],
+    agent: Annotated[str, typer.Argument(help="A name, run folder, policy or ONNX file, or file.py:name.")],
     acpc: Annotated[
         str | None, _Option(metavar="HOST:PORT", help="Sit at a dealer that speaks the ACPC protocol.")
     ] = None,

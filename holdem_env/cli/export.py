@@ -60,7 +60,7 @@ def command(
     from holdem_env import agents
     from holdem_env.agents.onnx_file import SUFFIX, has_onnx_name
     from holdem_env.agents.torch_agent import is_module
-    from holdem_env.agents.user_code import made_by, names_code
+    from holdem_env.agents.user_code import made_by, names_code, without_keys
 
     if not has_onnx_name(out):
         raise InputError(f"{str(out)!r} must end in {SUFFIX}. Try: holdem export {source} model{SUFFIX}")
@@ -91,7 +91,8 @@ def command(
         found = agents.from_torch(found, **settings)
     else:
         raise InputError(
-            f"{quote(source)} holds no network to export. Give a run, a model or a PyTorch module."
+            f"{quote(without_keys(source))} holds no network to export. Give a run, a model or a PyTorch "
+            "module."
         )
     found.save(out)
     say(f"Wrote {out}: it observes {found.encoder.name!r} and plays {found.actions} in {found.variant}.")

@@ -7,6 +7,7 @@ import numpy as np
 from holdem_env import agents
 from holdem_env.agents.loading import load_opponent
 from holdem_env.agents.shipped import with_version
+from holdem_env.agents.user_code import without_keys
 from holdem_env.sim.game import Game
 
 PERSON = 0  # the seat of whoever is at the keyboard
@@ -26,7 +27,7 @@ def name_players(
     sources = list(opponents) or [house_agent(game.rules.variant, game.num_players)]
     if len(sources) == 1:
         sources *= game.num_players - 1
-    names = [name.strip() or "You", *map(with_version, sources)]
+    names = [name.strip() or "You", *(without_keys(with_version(source)) for source in sources)]
     numbered = [
         f"{name} {seat}" if seat != PERSON and names.count(name) > 1 else name
         for seat, name in enumerate(names)
