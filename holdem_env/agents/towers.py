@@ -44,7 +44,8 @@ class Towers(Network):
 
     def __init__(self, layers: Layers, spot_layers: int, **keywords: Any) -> None:
         self.spot_layers = whole_number("spot_layers", spot_layers, 1)
-        super().__init__(layers, activation="relu", **{"observation": "strength"} | keywords)
+        keywords.setdefault("observation", "strength")
+        super().__init__(layers, activation="relu", **keywords)
         self.spot_towers, self.card_towers = (pack(towers) for towers in self.by_street())
 
     def by_street(self) -> tuple[list[Layers], list[Layers]]:
