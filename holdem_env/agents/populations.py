@@ -7,6 +7,7 @@ import numpy as np
 
 from holdem_env.agents.base import Agent, check_views, end_programs
 from holdem_env.agents.dials import Dials, Styled, styled, styled_policy
+from holdem_env.agents.language.agent import unread_replies
 from holdem_env.agents.named_settings import kind_in, name_with, settings_in
 from holdem_env.agents.turns import ask, tell
 from holdem_env.core.moves import CALL
@@ -101,12 +102,15 @@ class Population(Agent):
         check_views(views)
         numbers = views.table_id % len(self)
         is_styled = self._is_styled[numbers]
+        self._unread_replies: dict[int, str] = {}
         if is_styled.all():
             return styled_policy(views, self._dials, numbers)
         answers = [(is_styled, *styled_policy(views[is_styled], self._dials, numbers[is_styled]))]
         for number in np.unique(numbers[~is_styled]).tolist():
-            answer = ask(self._members[number], views[numbers == number])
-            answers.append((numbers == number, answer.given, answer.probabilities))
+            member, rows = self._members[number], np.flatnonzero(numbers == number)
+            answer = ask(member, views[rows])
+            answers.append((rows, answer.given, answer.probabilities))
+            self._unread_replies |= {int(rows[index]): why for index, why in unread_replies(member).items()}
         shape = len(views), max(own_moves.shape[1] for _, own_moves, _ in answers)
         moves, probabilities = np.full(shape, CALL), np.zeros(shape)
         for rows, own_moves, own_probabilities in answers:

@@ -15,7 +15,7 @@ from holdem_env.evaluation.arena.records import Record
 from holdem_env.evaluation.budget import checked_budget
 from holdem_env.evaluation.plan import make_plan, open_record, plain_settings
 from holdem_env.evaluation.results import AgentResult, Evaluation, Example, as_csv, versions_entry
-from holdem_env.evaluation.resuming import journals_of, progress_label, resumed
+from holdem_env.evaluation.resuming import journals_locked, journals_of, progress_label, resumed
 from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.example_hands import EXAMPLES, ArenaExamples
 from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
@@ -170,11 +170,11 @@ def round_robin(
     pairing = itertools.combinations if heads_up else itertools.permutations
     pairs = list(pairing(range(len(players)), 2))
     kept = ArenaStatistics(players) if details else None
-    writer = open_record(record)
-    hands_file = Record(writer, journals_of(players)) if writer else None
     results: dict[tuple[int, ...], Evaluation] = {}
     examples: dict[tuple[int, ...], ArenaExamples] = {}
-    with progress_bar(progress_label("Round robin", players), progress) as report:
+    with journals_locked(players), progress_bar(progress_label("Round robin", players), progress) as report:
+        writer = open_record(record)
+        hands_file = Record(writer, journals_of(players)) if writer else None
         try:
             for number, pair in enumerate(pairs):
                 # Each pair has deals of its own, so that the errors of an agent's results are independent.

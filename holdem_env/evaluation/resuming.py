@@ -3,11 +3,11 @@
 Nothing of the run is saved but its seed and the replies. Played again with those, it comes to the same place.
 """
 
+import contextlib
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from holdem_env.agents.base import innermost
-from holdem_env.agents.language.agent import TextAgent
 from holdem_env.agents.language.journal import Journal
 from holdem_env.core.rules import Rules
 from holdem_env.evaluation.arena.players import Player
@@ -16,8 +16,16 @@ from holdem_env.support.settings import declared
 
 
 def journals_of(players: Sequence[Player]) -> list[Journal]:
-    agents = (innermost(player) for player in players)
-    return [agent._journal for agent in agents if isinstance(agent, TextAgent) and agent._journal]
+    return [model._journal for player in players for model in player.language_models if model._journal]
+
+
+@contextlib.contextmanager
+def journals_locked(players: Sequence[Player]) -> Iterator[None]:
+    """Keeps other runs from the players' journals, since two would pay for each call twice."""
+    with contextlib.ExitStack() as stack:
+        for journal in {journal.path.resolve(): journal for journal in journals_of(players)}.values():
+            stack.enter_context(journal.locked())
+        yield
 
 
 def resumed(plan: Plan, players: list[Player], seed_was_given: bool) -> Plan:
@@ -31,10 +39,12 @@ def resumed(plan: Plan, players: list[Player], seed_was_given: bool) -> Plan:
     if seeds and not seed_was_given:
         plan = dataclasses.replace(plan, seed=seeds[0])
     for index, player in enumerate(players):
-        if isinstance(agent := innermost(player), TextAgent):
-            agent._begin_run(index, plan.game.actions.kind == "push-fold")
-        # A function that crashed may be mended under another name, and is still the same model.
-        names.append(agent._given_name if isinstance(agent, TextAgent) else player.name)
+        if innermost(player) not in player.language_models:
+            names.append(player.name)
+        for number, model in enumerate(player.language_models):  # A population may have several.
+            model._begin_run(index + number * len(players), plan.game.actions.kind == "push-fold")
+            # A function that crashed may be mended under another name, and is still the same model.
+            names.append(model._given_name)
     for journal in journals:
         # The rules were checked when the agent was loaded.
         game = {

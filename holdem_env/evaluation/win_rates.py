@@ -18,7 +18,7 @@ from holdem_env.evaluation.leaks.played import HandEnd, PlayedLeaks
 from holdem_env.evaluation.luck.estimators import Scores, best_estimator
 from holdem_env.evaluation.plan import Plan, make_plan, open_record, plain_settings
 from holdem_env.evaluation.results import AgentResult, Evaluation
-from holdem_env.evaluation.resuming import journals_of, progress_label, resumed
+from holdem_env.evaluation.resuming import journals_locked, journals_of, progress_label, resumed
 from holdem_env.evaluation.stats.arena_statistics import ArenaStatistics
 from holdem_env.evaluation.stats.intervals import (
     MIN_GROUPS,
@@ -96,8 +96,8 @@ def evaluate(
     run = Evaluator(
         plan, players, ArenaStatistics(players) if details else None, PlayedLeaks() if leaks else None
     )
-    writer = open_record(record)
-    with progress_bar(progress_label("Playing", players), progress) as report:
+    with journals_locked(players), progress_bar(progress_label("Playing", players), progress) as report:
+        writer = open_record(record)
         run.play(report, Record(writer, journals_of(players)) if writer else None)
     if run.stopped_by:
         raise_with_result(run.stopped_by, run.result() if run.groups >= MIN_GROUPS else None)

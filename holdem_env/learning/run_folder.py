@@ -68,7 +68,7 @@ class RunFolder:
         self.path, self.policy_path = path, path / POLICY_FILE
         self._checkpoints = path / checkpoints.FOLDER
         path.mkdir(parents=True, exist_ok=True)
-        import filelock  # Reading a run needs no extra.
+        import filelock  # Importing it would slow every start.
 
         self._lock = filelock.FileLock(path / _LOCK_FILE, timeout=0)
         try:

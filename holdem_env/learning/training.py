@@ -10,7 +10,7 @@ from holdem_env.agents.loading import POLICY_FILE
 from holdem_env.learning.recipes import Recipe, load_recipe
 from holdem_env.support.errors import HoldemError, InputError
 
-_TRAIN_EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib", "filelock")
+_TRAIN_EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib")
 
 
 class TrainingError(HoldemError):

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from holdem_env.agents.base import Agent, check_views
+from holdem_env.agents.language.agent import unread_replies
 from holdem_env.agents.loading import load
 from holdem_env.agents.turns import ask, or_default, tell
 from holdem_env.core.moves import NO_MOVE
@@ -166,6 +167,7 @@ class TimedAgent(Agent):
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         check_views(views)
         answer, fault = self._in_time(ask, views)
+        self._unread_replies = {} if fault else unread_replies(self.agent)
         if fault:
             self._count(len(views), fault)
             return or_default(views, np.full(len(views), NO_MOVE)), None

@@ -52,7 +52,7 @@ class TextAgent(Agent):
         self._ask, self._new_batch, self._retries, self._journal = _ask, _new_batch, _retries, _journal
         self.name = self._default_name = self._given_name = "language-model"
         self.calls = self.reused = self.replaced_moves = 0
-        self._faults: dict[int, str] = {}  # by view of the latest batch: why its move was replaced
+        self._unread_replies: dict[int, str] = {}
         self._begin_run(0, False)
 
     def _begin_run(self, player: int, plays_push_fold: bool) -> None:
@@ -102,12 +102,12 @@ class TextAgent(Agent):
         decided = batch.run(jobs)
         if self._journal:  # Only now, so that a batch that fails finds its replies when it is tried again.
             self._repeats.update(repeats)
-        self._faults = {index: fault for index, (_, fault) in enumerate(decided) if fault}
-        is_first = self._faults and not self.replaced_moves
-        self.replaced_moves += len(self._faults)
+        faults = self._unread_replies = {index: fault for index, (_, fault) in enumerate(decided) if fault}
+        is_first = faults and not self.replaced_moves
+        self.replaced_moves += len(faults)
         if is_first:
             warnings.warn(
-                f"The agent {quote(self.name)} {next(iter(self._faults.values()))}. The move was "
+                f"The agent {quote(self.name)} {next(iter(faults.values()))}. The move was "
                 "replaced by a check or a fold. This is said once.",
                 stacklevel=2,
             )
@@ -152,6 +152,11 @@ class TextAgent(Agent):
         with _COUNTING:
             self.calls += 1
         return self._journal.keep(call, prompt, reply or "") if self._journal else reply or ""
+
+
+def unread_replies(agent: Any) -> dict[int, str]:
+    """By view of an agent's latest batch, why a model's move was replaced. Wrappers pass these on."""
+    return getattr(agent, "_unread_replies", {})
 
 
 def from_text(

@@ -1,9 +1,11 @@
 """The replies that a run has paid for, in a file of JSON Lines that only ever grows."""
 
+import contextlib
 import hashlib
 import json
 import os
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,6 +71,29 @@ class Journal:
                     f"Line {number} of the journal {str(self.path)!r} is damaged. Delete that line, and only "
                     "its call is made again."
                 ) from None
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Holds the file for one run. The system lets go of it if the process is killed.
+
+        Raises:
+            InputError: Another run holds it.
+        """
+        import filelock  # Importing it would slow every start.
+
+        lock = filelock.FileLock(f"{self.path.resolve()}.lock", timeout=0)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(
+                f"Another run is using the journal {str(self.path)!r}. Stop it first, or name a new journal."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+            with contextlib.suppress(OSError):
+                os.remove(lock.lock_file)
 
     def _take(self, entry: Any) -> None:
         if "run" in entry:

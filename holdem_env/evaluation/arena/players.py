@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import Agent, describe_move, innermost
-from holdem_env.agents.language.agent import TextAgent
+from holdem_env.agents.language.agent import TextAgent, unread_replies
 from holdem_env.agents.loading import load_for
+from holdem_env.agents.populations import Population
 from holdem_env.agents.turns import Answer, ask, or_default, sample_columns
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
 from holdem_env.encoding.actions import Actions
@@ -37,12 +38,13 @@ class Player(Agent):
         # Views to ask about in one call. With "exact" actions, an answer has a column for every chip.
         actions = getattr(agent, "actions", None)
         columns = actions.count if isinstance(actions, Actions) else 1
-        self.batch_size = min(
-            2_000_000 // columns, _TABLES_OF_A_MODEL if isinstance(agent, TextAgent) else 8192
-        )
+        inner = innermost(agent)
+        members = map(innermost, inner) if isinstance(inner, Population) else [inner]
+        self.language_models = [member for member in members if isinstance(member, TextAgent)]
+        self.batch_size = min(2_000_000 // columns, _TABLES_OF_A_MODEL if self.language_models else 8192)
         self._illegal = np.zeros((2, 0), np.int64)  # of the latest turns: the views, and the moves given
         self._unread: dict[int, str] = {}  # likewise: why a language model gave no move
-        self.tables_at_once = getattr(innermost(agent), "tables_at_once", self.batch_size)
+        self.tables_at_once = getattr(inner, "tables_at_once", self.batch_size)
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         moves, probabilities = self.agent.policy(views)
@@ -69,7 +71,7 @@ class Player(Agent):
         picks = np.arange(len(views)), sample_columns(answer.probabilities, rng.random(len(views)))
         illegal = np.flatnonzero(answer.moves[picks] == NO_MOVE)
         self._illegal = np.stack([illegal, answer.given[illegal, picks[1][illegal]]])
-        self._unread = self.agent._faults if isinstance(self.agent, TextAgent) else {}
+        self._unread = unread_replies(self.agent)
         if self.game.on_illegal == "error":
             for index, reason in self.replaced():
                 raise AgentError(f"The agent {quote(self.name)} {reason}:\n{views.text(index)}")

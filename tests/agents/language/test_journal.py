@@ -1,3 +1,4 @@
+import io
 import itertools
 import json
 import random
@@ -11,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from holdem_env import AgentError, InputError
-from holdem_env.agents import from_text
+from holdem_env.agents import Population, from_text, styled
 from holdem_env.evaluation import evaluate, round_robin
+from holdem_env.wrappers import TimedAgent
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "journal-v1.jsonl"
 pytestmark = pytest.mark.filterwarnings("ignore:The agent .* replaced")
@@ -185,6 +187,34 @@ def test_other_files_are_refused_and_left(tmp_path, damage, message):
         from_text(steady, journal=tmp_path)
 
 
+@pytest.mark.parametrize("seat", [lambda one, _: TimedAgent(one), lambda *two: Population([*two, styled()])])
+def test_a_model_inside_another_agent_is_marked_and_resumes(seat, tmp_path):
+    journal, record = tmp_path / "calls.jsonl", tmp_path / "hands.phhs"
+
+    def run(seed):
+        models = [from_text(ask, journal=journal, retries=0) for ask in (lambda _: "Hm.", lambda _: "call")]
+        result = evaluate([seat(*models), "all-in"], hands=60, seed=seed, record=record)
+        return result, models[0].replaced_moves, sum(model.calls for model in models)
+
+    result, replaced, _ = run(0)
+    hands = record.read_text()
+    assert result.agents[0].illegal_moves == hands.count(" f # replaced: replied 'Hm.'") == replaced > 0
+    assert run(None) == (result, replaced, 0)
+    assert record.read_text() == hands
+    with pytest.raises(InputError, match="it has seed=0"):
+        run(1)
+
+
+@pytest.mark.parametrize("measure", [evaluate, round_robin])
+def test_a_journal_is_held_by_one_run_at_a_time(measure, tmp_path):
+    def run(ask):
+        return measure([from_text(ask, journal=tmp_path / "calls.jsonl"), "all-in"], hands=60, seed=0)
+
+    with pytest.raises(AgentError, match="Another run is using the journal"):
+        run(lambda _: run(steady))
+    assert run(steady).hands == 60
+
+
 def test_a_key_among_an_agents_arguments_is_in_no_file(tmp_path, monkeypatch, holdem):
     monkeypatch.chdir(tmp_path)
     Path("keyed.py").write_text(
@@ -197,3 +227,24 @@ def test_a_key_among_an_agents_arguments_is_in_no_file(tmp_path, monkeypatch, ho
     assert status == 0
     assert "api_key=***" in printed
     assert [b"sk-123" in file.read_bytes() for file in Path("out").iterdir()] == [False] * 4
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["exploit", "--method", "exact", "--report", "out.html"],
+        ["exploit", "random", "--method", "exact", "--csv", "out.csv", "--json"],
+        ["play", "--hands", "1", "--pace", "0", "--save", "out.phhs"],
+    ],
+    ids=" ".join,
+)
+def test_no_other_command_shows_a_key(command, tmp_path, monkeypatch, holdem):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("call\n" * 3))
+    Path("keyed.py").write_text(
+        "from holdem_env.agents.simple import AlwaysCall\n"
+        "class Bot(AlwaysCall):\n    def __init__(self, key): pass"
+    )
+    status, out, err = holdem(*command, "keyed.py:Bot(key='sk-123')", "--variant", "kuhn")
+    written = next(Path().glob("out.*")).read_text()
+    assert (status, "key=***" in written, "sk-123" in out + err + written) == (0, True, False)
