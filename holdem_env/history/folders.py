@@ -24,7 +24,7 @@ def find_files(paths: Paths) -> Iterator[tuple[str, InputError | None]]:
             yield path, None
             continue
         found = _walk(path, 0, set())
-        yield next(found, (path, InputError("The folder holds no hand histories.")))
+        yield next(found, (path, InputError("The folder holds no hand histories. Unpack any archive first.")))
         yield from found
 
 

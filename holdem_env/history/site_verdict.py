@@ -1,7 +1,6 @@
 """Holds a site's hand against its own amounts. It states its rake, so every chip must be accounted for."""
 
 import itertools
-import math
 
 import numpy as np
 
@@ -112,9 +111,9 @@ class SiteJudge(Judge):
         paid, sharers = self._paid.tolist(), self._sharers.item()
         pots = len({paid[other] for other, chips in enumerate(won) if chips})
         odd_chips = boards * len(won) if boards > 1 else self._odd_chips.item()
-        # A table's smallest chip may be more than a cent, and then every amount is a multiple of it.
-        chip = math.gcd(*paid[: len(won)], *collected, rake, self._small_blind.item())
-        if chip > 1 and (boards > 1 or sharers >> seat & 1):
+        chip = 1
+        if boards > 1 or sharers >> seat & 1:
+            chip = self._smallest_chip(len(won), [*collected, rake, self._small_blind.item()])
             odd_chips += pots * boards * (chip - 1)
         if not -odd_chips <= won[seat] - collected[seat] <= rake + odd_chips:
             return False

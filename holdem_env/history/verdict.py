@@ -104,11 +104,14 @@ class Judge:
 
     def _odd_chip_slack(self, gaps: list[float], won: list[int]) -> int:
         """How far another way of handing out odd chips can move a share of a split pot."""
-        # A table whose smallest chip is 25 cannot split 75 as we do.
         theirs = [round(share + gap) for share, gap in zip(won, gaps, strict=True)]
-        chip = math.gcd(*theirs, *self._paid[: len(won)].tolist(), *self._dead[: len(won)].tolist()) or 1
+        chip = self._smallest_chip(len(won), theirs)
         coarse = (chip - 1) * (self._sharers.item().bit_count() - 1) if any(w % chip for w in won) else 0
         return max(self._odd_chips.item(), coarse)
+
+    def _smallest_chip(self, players: int, amounts: list[int]) -> int:
+        """By the bets and these amounts. A table whose smallest chip is 25 cannot split 75 as we do."""
+        return math.gcd(*amounts, *self._paid[:players].tolist(), *self._dead[:players].tolist()) or 1
 
 
 def _gaps(recorded: list[float], ours: list[int], scale: int) -> list[float]:

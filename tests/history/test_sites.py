@@ -125,6 +125,22 @@ CASES = {
         ),
         [6, -2, -4],
     ),
+    **{
+        f"a straddle on the button, after which {folds[0]} is first": (
+            export(
+                f"{BLINDS}; D: posts straddle 4 | {folds}; Uncalled bet (6) returned to D; "
+                "D collected 11 from pot",
+                "11 | Rake 0",
+                "A 100, B 100, C 100, D 100",
+                button=4,
+            ),
+            [-1, -2, -4, 7],
+        )
+        for folds in [
+            "A: folds; B: folds; C: calls 4; D: raises 6 to 10; C: folds",
+            "C: calls 4; D: raises 6 to 10; A: folds; B: folds; C: folds",
+        ]
+    },
     "a missed blind": (
         export(
             f"{BLINDS}; C: posts missed blind 1; C: posts big blind 2 | C: checks; A: folds; B: folds; "
@@ -294,8 +310,9 @@ CASES = {
     ),
     "a bomb pot": (
         export(
-            "A: posts the ante 5; B: posts the ante 5; C: posts the ante 5 | *** FLOP *** [2c 7d 9h]; "
-            "A: bets 9; B: folds; C: folds; Uncalled bet (9) returned to A; A collected 15 from pot",
+            "*** BOMB POT ***; A: posts bomb pot 5; B: posts the ante 5; C: posts the ante 5 | "
+            "*** FLOP *** [2c 7d 9h]; A: bets 9; B: folds; C: folds; Uncalled bet (9) returned to A; "
+            "A collected 15 from pot",
             "15 | Rake 0",
         ),
         [10, -5, -5],
@@ -391,6 +408,7 @@ def test_chat_and_comings_and_goings_change_nothing():
         TEXT.replace(" ", "\xa0").encode(),
         "\n".join(HANDS).rstrip().encode(),
         "".join(HANDS).encode(),
+        "".join(f"Hand #{number}:\n\n{hand}\n\n" for number, hand in enumerate(HANDS)).encode(),
         b"".join(hand.encode("utf-8-sig") for hand in HANDS),
         (
             "Subject: Your hand history request\n\nTranscript for your last 5 games\n\n"
@@ -546,6 +564,10 @@ def test_what_is_not_read_is_refused_by_name(text, words):
     if "summary" not in words:
         results = list(replay_text(f"{CAPPED}\n\n{text}\n\n{LIMIT}"))
         assert [result.status for result in results] == ["ok", "error", "ok"]
+
+
+def test_rich_text_is_refused_by_name():
+    assert "Save it as plain text" in one("{\\rtf1\\ansi\n" + SIDE_POT.replace("\n", "\\par\n")).message
 
 
 FULL_TILT = """Full Tilt Poker Game #7: Table Elm (6 max) - $1/$2 - No Limit Hold'em - 1:02:03 ET - 2009/07/01

@@ -11,6 +11,7 @@ from holdem_env.history.formats.phh.reading import read_phh
 from holdem_env.history.formats.phh.splitting import is_phh, may_be_toml
 from holdem_env.history.formats.pokerstars.reading import is_pokerstars, opens_with_hand, read_pokerstars
 from holdem_env.history.formats.sites import language_of, other_format, refusal
+from holdem_env.support.errors import InputError
 
 _START = 2**14  # characters, enough to get past an e-mail's headers or a log's comments
 
@@ -45,6 +46,8 @@ def read_entries(source: Source) -> Iterator[Entry]:
     while len(start) < _START and (block := next(blocks, None)) is not None:
         start += block
     source = Source(source.path, itertools.chain([start], blocks), source.game)
+    if start.startswith("{\\rtf"):
+        raise InputError("This file was saved as rich text (RTF). Save it as plain text.")
     for reader in READERS:
         if reader.recognises(start):
             return reader.read(source)

@@ -25,7 +25,7 @@ class Books:
         self._label = {player: f"p{number}" for number, player in enumerate(order, 1)}
         self._in_play = {one: min(one.stack, heading.cap or one.stack) - forced.dead[one] for one in order}
         self._bets = dict(forced.live)
-        self._level = max(forced.blinds.values())  # what a call comes to
+        self._level = max(map(abs, forced.blinds.values()))  # what a call comes to
         self._moved: set[Player] = set()  # in this round
         self._folded: set[Player] = set()
         self._shown: set[Player] = set()

@@ -106,7 +106,18 @@ def forced_bets(transcript: Transcript, heading: Heading, order: list[Player]) -
         due = order[after % len(order)]
         if due.stack == antes_paid[due] + dead[due]:
             blinds[due] = big_blind
+    if big and big.player and _is_straddle_skipped(transcript, order, big.player, blinds):
+        blinds = {player: -blind if blind > big_blind else blind for player, blind in blinds.items()}
     return ForcedBets(big_blind, ante, dead, blinds, antes_paid, live, oddities)
+
+
+def _is_straddle_skipped(
+    transcript: Transcript, order: list[Player], big: Player, blinds: dict[Player, int]
+) -> bool:
+    """Whether play starts left of the big blind, though a later seat has straddled. Sites differ in that."""
+    first = transcript.moves[0].player if transcript.moves else None
+    is_straddled = max(blinds.values()) > blinds[big]
+    return is_straddled and first is order[(order.index(big) + 1) % len(order)] and blinds[first] <= 0
 
 
 def _is_short(blind: Event, size: int, posts: list[Event]) -> bool:

@@ -21,6 +21,7 @@ _POSTS = {
     "posts the ante": "ante",
     "posts ante": "ante",
     "posts big blind ante": "ante",
+    "posts bomb pot": "ante",
     "posts small blind": "small",
     "posts big blind": "big",
     "posts small & big blinds": "both",
@@ -64,7 +65,7 @@ _CANCELLED = re.compile(r"(?:\*\*\* )?hand cancell?ed(?: \*\*\*)?", re.IGNORECAS
 _TABLE = re.compile(r"Table (?:ID )?'(.*)'(.*)")
 _SEAT = re.compile(rf"Seat ([0-9]{{1,2}}): (.+) \(({MONEY})(?: in chips)?(?:, [^()]*)?\)(.*)")
 _STREET = re.compile(rf"\*\*\* ?(?:({'|'.join(RUNS)}) )?(FLOP|TURN|RIVER) ?\*\*\* ((?:\[[^][]*\] ?)+).*")
-_MARKER = re.compile(r"\*\*\* ?(?:(HOLE CARDS|PRE-?FLOP)|(SUMMARY)|(?:\w+ )?SHOW ?DOWN) ?\*\*\*")
+_MARKER = re.compile(r"\*\*\* ?(?:(HOLE CARDS|PRE-?FLOP)|(SUMMARY)|(?:\w+ )?SHOW ?DOWN|BOMB POT) ?\*\*\*")
 # What moves no chips in this hand.
 _ASIDE = re.compile(
     r'said, ".*"$|: (?:sits out|is sitting out|Chooses to EV Cashout|get an all-in insurance)'
