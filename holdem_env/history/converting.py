@@ -56,7 +56,10 @@ class _PhhWriter(Writer):
         terms = site_terms(result.fields)
         if terms and (terms.boards or terms.cash_drop or terms.cap):
             self.losses["a cap, a cash drop or a second board in other programs, which ignore _site"] += 1
-        return text if self._holds_one else "\n" * (self.written > 0) + f"[{self.written + 1}]\n{text}"
+        if self._holds_one:
+            return text
+        gap = "\n" if self.written else ""
+        return f"{gap}[{self.written + 1}]\n{text}"
 
     def finish(self) -> str:
         if self._holds_one and self.written > 1:

@@ -62,9 +62,8 @@ def _actions(state: State, rules: Rules, scale: int) -> list[str]:
             actions.append(f"p{position + 1} {'f' if move == FOLD else 'cc'}")
         if move == FOLD:
             del in_hand[position + 1]
-    if len(board) != 2 * (wanted := shape.board_sizes[turns.street]) or {*map(len, holes)} != {
-        len(face_down)
-    }:
+    wanted = shape.board_sizes[turns.street]
+    if len(board) != 2 * wanted or any(len(hole) != len(face_down) for hole in holes):
         raise InputError(
             f"The cards do not fit: in {shape.title} each player has {shape.hole_cards}, and this betting "
             f"needs a board of {wanted}."

@@ -44,7 +44,7 @@ class AcpcWriter(Writer):
             if len(self._totals) > rules.num_players:  # A score is that of one match.
                 self._totals = None
         is_new, self._comment = comment != self._comment, comment
-        return comment * is_new + line
+        return comment + line if is_new else line
 
     def finish(self) -> str:
         return f"SCORE:{_results([*self._totals.values()], [*self._totals])}\n" if self._totals else ""

@@ -126,7 +126,7 @@ class Books:
                 self._reveal(player, read_cards(revealed[2], 2), is_shown=revealed[1] == "showed")
             if "mucked" in player.outcome:
                 self._mucked.append(player)
-        hiding = [player for player in contenders if player not in self._shown] if contenders[1:] else []
+        hiding = [player for player in contenders if len(contenders) > 1 and player not in self._shown]
         # One who "doesn't show" a pot that it has won, when all others have mucked, mucks last.
         mucks = sorted(dict.fromkeys(self._mucked), key=lambda player: player.collected > 0)
         ending = [f"{self._label[player]} sm" for player in mucks if player in hiding]
@@ -152,7 +152,7 @@ class Books:
         taken_back = uncalled if not returned and total != put_in else returned
         unmatched_ante = self._forced.antes_paid[top] - self._forced.antes_paid[second]
         allowed = [uncalled, uncalled - unmatched_ante]
-        if not self._moved - self._folded and len(self._folded) == len(order) - 1:
+        if self._moved <= self._folded and len(self._folded) == len(order) - 1:
             allowed.append(self._forced.live[top])  # Some converters hand back the whole blind of a walk.
         if transcript.returned and not (returned == transcript.returned[top] and returned in allowed):
             self.faults.append(

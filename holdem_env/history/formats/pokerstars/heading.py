@@ -91,7 +91,7 @@ def read_heading(start: Start) -> Heading:
 @functools.lru_cache(maxsize=256)
 def _read_game(site: str, text: str) -> Heading:
     """The part of the line that all the hands at a table share."""
-    *_, stakes = None, *_STAKES.finditer(text)
+    stakes = _last_match(_STAKES, text)
     title = text[: stakes.start()] if stakes else text.rstrip(" -").removesuffix(")")
     title = _AFTER_GAME.split(title)[0].rstrip(" ,)")
     holdem = _HOLDEM.search(title)
@@ -120,9 +120,13 @@ def _read_game(site: str, text: str) -> Heading:
     )
 
 
+def _last_match(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    matches = list(pattern.finditer(text))
+    return matches[-1] if matches else None
+
+
 def _refusal(title: str) -> InputError:
-    *_, game = None, *_GAME.finditer(title)
-    if not game:
+    if not (game := _last_match(_GAME, title)):
         return InputError(f"The hand's first line names no game that is known: {quote(title)}.")
     name = title[game.start() :][:60].rstrip(" (")
     name += " (Omaha)" if name.startswith(("PLO", "NLO")) else ""

@@ -135,7 +135,7 @@ def _entry(start: Start, first: int, lines: Lines) -> Entry:
             books.faults, results, terms.cut_off = faults_in_play, {}, True
 
     fields = _stakes(heading, order, forced, books) | {"actions": actions}
-    if not any(books.blinds.values()) and actions[len(order) :][:1] and actions[len(order)][:4] == "d db":
+    if not any(books.blinds.values()) and transcript.moves and transcript.moves[0].kind == "deal":
         # A bomb pot starts on the flop. PHH cannot say that, so the first round is checked through.
         actions[len(order) : len(order)] = [f"p{number + 1} cc" for number in range(len(order))]
         fields["_first_street"] = "flop"
