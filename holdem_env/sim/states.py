@@ -235,11 +235,11 @@ def _records_of(game: Game, hands: Any) -> tuple[np.ndarray, MoveLogs]:
         raise InputError(f"load takes what save gave, a Hand or a list of them, not {quote(hands)}.")
     tables = np.frombuffer(bytearray().join(hand.record.tobytes() for hand in hands), TABLE)
     check_records(tables, np.arange(len(tables)))
-    for row, hand in enumerate(hands):
+    for index, hand in enumerate(hands):
         if hand.actor is None and not hand.is_over:
             raise InputError(
-                f"Hand {row} is a replay that waits for its file to show the cards, so nobody is due in it. "
-                "Load an earlier step."
+                f"Hand {index} is a replay that waits for its file to show the cards, so nobody is due in "
+                "it. Load an earlier step."
             )
     levels = {rules: _level_of(game, rules) for rules in {hand.rules for hand in hands}}
     tables["level"] = [levels[hand.rules] for hand in hands]
