@@ -1,5 +1,6 @@
 """What a seat knows beyond the record of its hand: the game, and the hands that came before."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -14,20 +15,34 @@ from holdem_env.support.settings import declared
 
 TALLIES = ("hands", "entered", "raised_preflop", "raises", "calls", "checks", "folds", "showdowns")
 
-TALLY = record_type(
-    [
-        ("tallies", "i8", (MAX_SEATS, len(TALLIES))),
-        ("last_payoffs", "i8", (MAX_SEATS,)),  # chips
-        ("last_shown", "i8", (MAX_SEATS, 2)),
-        ("last_board", "i8", (5,)),
-    ]
-)
+# A seat's row holds those counts, its chips won in the last hand, and the two cards that it showed there.
+LAST_PAYOFF, LAST_SHOWN = len(TALLIES), len(TALLIES) + 1
 
 
-def new_tallies(count: int) -> np.ndarray:
+@functools.cache
+def tally_type(seats: int) -> np.dtype:
+    """The seats come last, so that a view can copy only those of its table."""
+    return record_type([("last_board", "i8", (5,)), ("by_seat", "i8", (seats, LAST_SHOWN + 2))])
+
+
+TALLY = tally_type(MAX_SEATS)
+
+
+def tally_fields(tallies: np.ndarray, seats: int = MAX_SEATS) -> dict[str, np.ndarray]:
+    """The parts of some tallies, under their names in `info`. They are not copied."""
+    by_seat = tallies["by_seat"][:, :seats]
+    return {
+        "tallies": by_seat[..., :LAST_PAYOFF],
+        "last_payoffs": by_seat[..., LAST_PAYOFF],
+        "last_shown": by_seat[..., LAST_SHOWN:],
+        "last_board": tallies["last_board"],
+    }
+
+
+def new_tallies(count: int, seats: int = MAX_SEATS) -> np.ndarray:
     """The tallies of episodes in which no hand has ended."""
-    tallies = np.zeros(count, TALLY)
-    tallies["last_shown"] = tallies["last_board"] = UNKNOWN
+    tallies = np.zeros(count, tally_type(seats))
+    tallies["by_seat"][..., LAST_SHOWN:] = tallies["last_board"] = UNKNOWN
     return tallies
 
 

@@ -29,7 +29,7 @@ from holdem_env.core.table import (
     save_ring,
     shape_of,
 )
-from holdem_env.encoding.context import Context, new_tallies
+from holdem_env.encoding.context import Context, new_tallies, tally_fields
 from holdem_env.encoding.hidden_cards import deal_hidden_cards, weights_by_seat
 from holdem_env.encoding.text import TEXT_VERSION, describe
 from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
@@ -249,7 +249,7 @@ class Views:
 
     def _tally(self, name: str) -> np.ndarray:
         tallies = self._context.tallies
-        return (new_tallies(len(self._seen.tables)) if tallies is None else tallies)[name]
+        return tally_fields(new_tallies(len(self._seen.tables)) if tallies is None else tallies)[name]
 
     def _of_actor(self, name: str) -> np.ndarray:
         return _frozen(self._field(name) * self.is_due)

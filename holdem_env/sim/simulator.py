@@ -15,7 +15,7 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.moves import format_move
 from holdem_env.core.places import prizes
 from holdem_env.core.table import NO_SEAT, TABLE, new_tables, take_tables
-from holdem_env.encoding.context import Context, new_tallies
+from holdem_env.encoding.context import Context, new_tallies, tally_type
 from holdem_env.encoding.encoders import CheckedEncoder
 from holdem_env.encoding.views import TrustedSeen, Views, copy_views
 from holdem_env.sim import step
@@ -23,7 +23,7 @@ from holdem_env.sim.game import Game
 from holdem_env.sim.move_logs import MoveLogs
 from holdem_env.sim.spots import read_spots
 from holdem_env.sim.step import EPISODE_OVER, HAND_OVER, ILLEGAL, RING_FULL, SEAT
-from holdem_env.sim.tallies import TALLY, read_tallies
+from holdem_env.sim.tallies import read_tallies
 from holdem_env.support.binding import Bound
 from holdem_env.support.errors import IllegalMoveError, OutOfOrderError, whole_number
 from holdem_env.support.jit import bind
@@ -261,14 +261,15 @@ class Simulator(Bound):
         if tallies is None and earlier_moves is None:
             return self.game.context
         if tallies is not None and not self.stops_at:  # A first hand finds those of the last episode.
-            tallies[self.records["episode_hands"][rows] == 0] = new_tallies(1)
+            tallies[self.records["episode_hands"][rows] == 0] = new_tallies(1, self.game.num_players)
         return self.game.context._replace(earlier_moves=earlier_moves, tallies=tallies)
 
     def _take_tallies(self, rows: np.ndarray) -> np.ndarray | None:
-        """`tallies[rows]` if any are kept, copied as bytes for speed."""
+        """`tallies[rows]` if any are kept. For speed they are copied as bytes, and only the seats in use."""
         if not len(self.tallies):
             return None
-        return np.frombuffer(np.frombuffer(self.tallies, np.uint8).reshape(self.size, -1)[rows], TALLY)
+        in_use, as_bytes = tally_type(self.game.num_players), np.frombuffer(self.tallies, np.uint8)
+        return np.frombuffer(as_bytes.reshape(self.size, -1)[rows, : in_use.itemsize], in_use)
 
     def hand(self, row: int = 0) -> Hand:
         """A copy of the hand at one table. It takes no lock, since a timed opponent asks from a thread."""

@@ -16,6 +16,7 @@ from holdem_env.core.table import (
     move_at,
     payoff,
 )
+from holdem_env.encoding.context import LAST_PAYOFF, LAST_SHOWN, tally_fields
 from holdem_env.encoding.context import TALLIES as TALLIES
 from holdem_env.encoding.context import TALLY as TALLY
 from holdem_env.support.jit import kernel
@@ -27,17 +28,16 @@ def read_tallies(tallies: np.ndarray, num_players: int) -> dict[str, np.ndarray]
     """New arrays with a row per table, under their names in `info`. If none are kept, there are none."""
     if not len(tallies):
         return {}
-    by_seat = {name: tallies[name][:, :num_players] for name in ("tallies", "last_payoffs", "last_shown")}
-    return {name: rows.copy() for name, rows in (by_seat | {"last_board": tallies["last_board"]}).items()}
+    return {name: rows.copy() for name, rows in tally_fields(tallies, num_players).items()}
 
 
 @kernel
 def clear_tallies(tally: Record) -> None:
     for seat in range(MAX_SEATS):
         for count in range(len(TALLIES)):
-            tally.tallies[seat, count] = 0
-        tally.last_payoffs[seat] = 0
-        tally.last_shown[seat, 0] = tally.last_shown[seat, 1] = UNKNOWN
+            tally.by_seat[seat, count] = 0
+        tally.by_seat[seat, LAST_PAYOFF] = 0
+        tally.by_seat[seat, LAST_SHOWN] = tally.by_seat[seat, LAST_SHOWN + 1] = UNKNOWN
     for slot in range(5):
         tally.last_board[slot] = UNKNOWN
 
@@ -51,10 +51,10 @@ def tally_hand(table: Table, tally: Record) -> None:
     for number in range(first_kept_move(table), table.move_count):
         move = move_at(table, number)
         seat = int(move.seat)
-        tally.tallies[seat, _RAISES] += move.kind == RAISE
-        tally.tallies[seat, _CALLS] += move.kind == CALL
-        tally.tallies[seat, _CHECKS] += move.kind == CHECK
-        tally.tallies[seat, _FOLDS] += move.kind == FOLD
+        tally.by_seat[seat, _RAISES] += move.kind == RAISE
+        tally.by_seat[seat, _CALLS] += move.kind == CALL
+        tally.by_seat[seat, _CHECKS] += move.kind == CHECK
+        tally.by_seat[seat, _FOLDS] += move.kind == FOLD
         if move.street == PREFLOP and (move.kind == RAISE or move.kind == CALL):
             entered |= 1 << seat
             raised |= (1 if move.kind == RAISE else 0) << seat
@@ -62,12 +62,12 @@ def tally_hand(table: Table, tally: Record) -> None:
     for seat in range(table.num_players):
         reached_showdown += 1 if table.status[seat] >= MUCKED else 0
     for seat in range(table.num_players):
-        tally.tallies[seat, _HANDS] += table.status[seat] != OUT
-        tally.tallies[seat, _ENTERED] += entered >> seat & 1
-        tally.tallies[seat, _RAISED_PREFLOP] += raised >> seat & 1
-        tally.tallies[seat, _SHOWDOWNS] += reached_showdown > 1 and table.status[seat] >= MUCKED
-        tally.last_payoffs[seat] = payoff(table, seat)
+        tally.by_seat[seat, _HANDS] += table.status[seat] != OUT
+        tally.by_seat[seat, _ENTERED] += entered >> seat & 1
+        tally.by_seat[seat, _RAISED_PREFLOP] += raised >> seat & 1
+        tally.by_seat[seat, _SHOWDOWNS] += reached_showdown > 1 and table.status[seat] >= MUCKED
+        tally.by_seat[seat, LAST_PAYOFF] = payoff(table, seat)
         for slot in range(2):
-            tally.last_shown[seat, slot] = table.hole[seat, slot] if table.shown[seat] else UNKNOWN
+            tally.by_seat[seat, LAST_SHOWN + slot] = table.hole[seat, slot] if table.shown[seat] else UNKNOWN
     for slot in range(5):
         tally.last_board[slot] = table.board[slot] if slot < board_size(table) else UNKNOWN
