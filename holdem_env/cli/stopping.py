@@ -43,7 +43,7 @@ def result_so_far(measure: Callable[[], Any]) -> Iterator[Any]:
         except Interrupted as interrupt:
             result, stop = interrupt.result, typer.Exit(INTERRUPTED)
         except AgentError as error:
-            result, stop = getattr(error, "result", None), error
+            result, stop = error.result, error
             if result is None:
                 raise
         if result is None:

@@ -6,6 +6,7 @@ import math
 import numbers
 import reprlib
 from collections.abc import Iterable
+from typing import Any
 
 
 class HoldemError(Exception):
@@ -25,7 +26,13 @@ class OutOfOrderError(InputError, RuntimeError):
 
 
 class AgentError(InputError):
-    """An agent raised an exception, or gave an answer that cannot be used. The message names it."""
+    """An agent raised an exception, or gave an answer that cannot be used. The message names it.
+
+    Attributes:
+        result: The result so far of the run that it stopped, or None if there is none.
+    """
+
+    result: Any = None
 
 
 _short = reprlib.Repr()

@@ -34,5 +34,6 @@ def raise_with_result(error: BaseException, result: Any) -> NoReturn:
     """Raises `Interrupted` for Ctrl-C, and an `AgentError` as it is. Either then has the `result`."""
     if is_ctrl_c(error):
         raise Interrupted(result) from None
-    vars(error)["result"] = result
+    if isinstance(error, AgentError):
+        error.result = result
     raise error

@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 
-from holdem_env import Agent, agents
+from holdem_env import Agent, Hand, agents
 from holdem_env.evaluation import evaluate, local_best_response, round_robin
 from holdem_env.history import replay
 from holdem_env.support.errors import AgentError
@@ -53,6 +53,10 @@ def test_too_few_hands_give_no_result():
 def test_a_failure_while_the_charts_are_drawn_keeps_the_whole_run(measure):
     result = failure(measure, [Fragile(100), "always-fold"], hands=100, estimator="raw", details=True)
     assert (result.hands, result.interrupted, result.agents[0].bb_per_100) == (100, False, 75)
+
+
+def test_an_error_outside_any_run_has_no_result():
+    assert failure(lambda seed: Fragile(0).strategy(Hand(seed=seed))) is None
 
 
 def test_a_league_keeps_its_earlier_pairs():
