@@ -99,7 +99,6 @@ _CONDITION = re.compile(rf"(?<!see )(?<!even )\b{_any('if unless when whenever w
 _HEDGE = re.compile(
     rf"\b{_any('later next earlier future usually normally often sometimes maybe perhaps or either thinks')}"
 )
-_OTHER_HANDS = re.compile(rf"\bwith (?:an? )?{_any('stronger better weaker worse')}")
 _REVISION = re.compile(
     rf"\b{_any('actually instead(?!_of) wait second_thoughts? reflection correction scratch_that final')}"
 )
@@ -112,19 +111,22 @@ _OTHERS = re.compile(
     rf"\b{_any('opponent(?:.s)? villain(?:.s)? seat he she they option worst last utg lj hj co btn button')}"
 )
 # These put a move in doubt that was stated earlier: "A call makes more sense", and "Let's go with 180".
-_OTHER_MOVE = re.compile(rf"(?:^|, |\b(?:an?|to) )(?P<verb>{_ANY_VERB})")
 _APPROVAL = re.compile(
-    rf"\b{_any('fine standard reasonable sensible better best more_sense justif(?:y|ies) good_enough')}"
+    rf"(?:^|, )(?:an? )?{_ITEM} (?:here )?{_any('is seems looks makes')} (?:the )?"
+    rf"{_any('fine standard reasonable sensible better best more_sense')}"
+    rf"|\b{_any('justif(?:y|ies) good_enough_to')} (?:an? )?{_ITEM}"
 )
-_RESERVATION = re.compile(rf"\b{_any('but too also though although only would could')}")
+_RESERVATION = re.compile(rf"\b{_any('but too also though although only')}")
 _OTHER_AMOUNT = re.compile(
     rf"\b(?:(?:mak|bring)(?:es?|s|ing)? it(?: to)?|go with|total(?: bet)?(?: is| of| to|:)?) ({_CHIPS})"
     rf"|\b({_CHIPS}) {_any('is_better instead(?!_of) (?:in_)?total')}"
 )
 # What is listed under such a heading is not chosen.
+_NOT_OF_THE_RAISE = re.compile(rf"\b{_any('pot stack costs? call his her their')}|{_CONDITION.pattern}")
+# What stands under such a heading is not chosen.
 _ASIDE = re.compile(
-    rf"^(.*(?:{_CONDITION.pattern}|\b{_any('options plan alternatively alternatives')}).*:\n)"
-    r"((?:- .*\n?)+|(?:(?!final).+\n?)+)",
+    rf"^(?P<heading>(?:{_any('if unless when suppose alternatively plan_for')}.*|.*\boptions.*(?=:\n- )):\n)"
+    r"(?P<lines>(?:- .*\n?)+|.+)",
     re.MULTILINE,
 )
 _CLAUSE_END = re.compile(r"([,;]? (?=(?:so|but|because|though|although|while)\b)|[,;:()]| - )")
@@ -181,7 +183,7 @@ _REWRITES = [
         r"\b(raise|bet)( to| by)? ?(?:[:,] ?(?=[0-9]|to )|\(([0-9]+)\))": r"\1\2 \3",
         r" ?\(((?:to |total )?[0-9][0-9.]*(?: chips| bb| total)?|to [a-z ]*[0-9]+)\)": r" total \1",
         r"(?<=[0-9])( chips| more)?,? (?:making|bringing|to make|to bring|so) "
-        r"(?:it|(?:the|my) (?:total|bet)(?: bet)?)(?: to| is)?(?= [0-9])": r"\1 total",
+        r"(?:it|(?:the|my) (?:total|bet)(?: bet)?)(?: to| is)?(?= [0-9](?!.* to call))": r"\1 total",
         r" ?\(total(?: bet)?:? ([0-9]+)\)|,? for ([0-9]+) total": r" total \1\2",
         r", (?=(?:for|to) a total\b)": " ",
         r"\b(action|move|answer|decision|choice|play) ?:?\n+": r"\1: ",
@@ -241,14 +243,13 @@ def _prefers_another(sentence: str, verb: str) -> bool:
         return False
     sentence = sentence.removeprefix("but ")
     names_it = any(_verb_of(mention) == verb for mention in _MENTION.finditer(sentence))
-    approves = _OTHER_MOVE.search(sentence) and _APPROVAL.search(sentence)
-    return bool(approves and not names_it and not _RESERVATION.search(sentence))
+    return bool(_APPROVAL.search(sentence) and not names_it and not _RESERVATION.search(sentence))
 
 
 def _other_sizes(sentences: list[str], verb: str) -> Iterator[str]:
     """The amounts that a raise is given afterwards, as in "That makes 180 in total"."""
     for sentence in sentences if verb == "raise" else ():
-        if not (re.search(r"\b(?:pot|stack)", sentence) or _CONDITION.search(sentence)):
+        if not _NOT_OF_THE_RAISE.search(sentence):
             yield from map("".join, _OTHER_AMOUNT.findall(sentence))
 
 
@@ -262,7 +263,7 @@ def _plain(reply: str, seat: int) -> str:
     text = _BULLET.sub("- ", re.sub(r"\{[^{}]*\}", _json_in_words, text))
     for pattern, plain in _REWRITES:
         text = pattern.sub(plain, text)
-    text = _ASIDE.sub(lambda found: found[1] + re.sub(r"(?m)^(?=.)", "if ", found[2]), text)
+    text = _ASIDE.sub(lambda found: found["heading"] + re.sub(r"(?m)^(?=.)", "if ", found["lines"]), text)
     # The prompt asks for a last line that holds only the move. A second line like it puts that in doubt.
     *thoughts, last = text.strip().split("\n")
     is_doubtful = any(_LONE_MOVE.fullmatch(line) or _LABEL.search(line) for line in thoughts)
@@ -317,7 +318,7 @@ def _statements(sentence: str, tail: re.Pattern[str]) -> Iterator[Statement]:
         following = clauses[index + 1] if index + 1 < len(clauses) else ""
         if _CONDITION.search(clause) or _CONDITION.match(following) or following.startswith("or "):
             break
-        if _HEDGE.search(clause) or _OTHER_HANDS.search(clause) or re.fullmatch(r"not|[0-9]+", following):
+        if _HEDGE.search(clause) or re.fullmatch(r"not|[0-9]+", following):
             continue
         for mention in _MENTION.finditer(clause):
             if re.fullmatch(r"[0-9]+%", following) and not mention["size"]:  # "Call (70%)" is part of a mix.
