@@ -68,5 +68,7 @@ def measure() -> list[Row]:
         rows.append(Row(f"AEC environment, {variant}", f"PettingZoo {name}", UNIT, *both, at_least=15))
     for variant in ("leduc", "no-limit"):
         both = rates(traversal(variant=variant), hand_traversal(variant=variant), seconds=0.3)
-        rows.append(Row(f"A traversal with `expand`, {variant}", "lists of `Hand`", "nodes/s", *both))
+        what = f"A traversal with `expand`, {variant}"
+        rows.append(Row(what, "lists of `Hand`", "nodes/s", *both))
+        rows.append(Row(what, "the target", "nodes/s", both[0], 1e6, at_least=1))
     return rows

@@ -16,7 +16,7 @@ from holdem_env.support.errors import HoldemError
 
 LEARNERS = ("selfplay", "deep-cfr", "nfsp")
 SEEDS = (1, 2, 3)
-# A run's CPU seconds, and how often it is measured. A measure of the flop game takes about 25 s.
+# A run's CPU seconds, and how often it is measured. A measure of the flop game takes 15 s or more.
 BUDGETS = {"kuhn": (5, 5), "leduc": (15, 6), "river": (20, 4), "flop": (10, 1)}
 MOST_MEASURES = 10
 

@@ -5,7 +5,7 @@ policy once at the end, and that is not counted against it. Exploitability is ex
 """
 
 import itertools
-import statistics
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -113,19 +113,26 @@ def ours(algorithm: str, seconds: float, seed: int = 0) -> tuple[float, float]:
     new_learner(recipe, None, ALONE).update(0, 0)  # Loads the kernels.
     learner, numbers = new_learner(recipe, None, ALONE), itertools.count()
     taken = _repeat(lambda progress: learner.update(next(numbers), progress), seconds)
-    return exact_exploitability(learner.agent(), **recipe.table()).bb_per_100 / 100, taken
+    result = exact_exploitability(learner.agent(), **recipe.table()).bb_per_100 / 100
+    print(f"our {algorithm}, seed {seed}: {result:.3f} in {taken:.1f} s", file=sys.stderr)
+    return result, taken
 
 
 def compare(algorithm: str, theirs: float, seconds: float) -> list[Row]:
-    """The peer reached `theirs` in `seconds`. Runs grow until the median of three is as good."""
+    """The peer reached `theirs` in `seconds`. Runs grow until each of three seeds is as good."""
     what, against = f"`--algorithm {algorithm}`, Leduc", "OpenSpiel's, in PyTorch"
-    in_same_time, _ = ours(algorithm, seconds)
-    needed = float("inf")
-    for share in (80, 40, 20, 11, 8, 4, 2, 1):
-        runs = [ours(algorithm, seconds / share, seed) for seed in range(3)]
-        if statistics.median(result for result, _ in runs) <= theirs:
-            needed = max(taken for _, taken in runs)
+    print(f"OpenSpiel's {algorithm}: {theirs:.3f} in {seconds:.1f} s", file=sys.stderr)
+
+    def is_as_good(budget: float, seed: int) -> bool:
+        result, taken[seed] = ours(algorithm, budget, seed)
+        return result <= theirs
+
+    taken, needed = [0.0] * 3, float("inf")
+    for share in (40, 20, 11, 8, 4, 2, 1):
+        if all(is_as_good(seconds / share, seed) for seed in range(3)):
+            needed = max(taken)
             break
+    in_same_time, _ = ours(algorithm, seconds)
     return [
         Row(
             f"{what}: exploitability in the same time", against, "chips/hand", in_same_time, theirs, at_most=1

@@ -2,13 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
-from holdem_env.agents.network import Network
+from holdem_env.agents.network import Layers, Network
 from holdem_env.encoding.encoders import BuiltInEncoder
 from holdem_env.envs.tables import Tables
 from holdem_env.learning.buffers import Buffer, Reservoir
@@ -20,6 +20,28 @@ from holdem_env.sim.game import Game
 from holdem_env.support.memory import check_fits
 
 _COPIES = 3  # Of the buffers, while a checkpoint is written or read.
+
+
+class Standardised(Perceptron):
+    """A network that takes `mean` off its inputs, and divides them by `spread`.
+
+    Observations are mostly 0 and never negative. On those, Adam moves all of a unit's weights the same way,
+    and in Leduc nine in ten of a layer's units died.
+    """
+
+    def __init__(
+        self, widths: Sequence[int], generator: torch.Generator, mean: np.ndarray, spread: float
+    ) -> None:
+        super().__init__(widths, generator)
+        self._shift, self._scale = torch.tensor(-mean / spread, dtype=torch.float32), 1 / spread
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return super().forward(self._shift.add(inputs, alpha=self._scale))
+
+    def layers(self) -> Layers:
+        """Those of a plain network that gives the same outputs."""
+        (weight, bias), *others = super().layers()
+        return [(weight * self._scale, bias + weight @ self._shift.numpy()), *others]
 
 
 class AveragingLearner(Learner):
@@ -44,7 +66,7 @@ class AveragingLearner(Learner):
                 "weight": np.float32,
             },
         )
-        self.unit = _typical_result(game)
+        self.unit, self._mean, self._spread = _scales_of(game)
 
     def allocate(self, **buffers: Buffer) -> None:
         """Makes the average's network, and room for `strategies` and these buffers, if all will fit."""
@@ -63,7 +85,8 @@ class AveragingLearner(Learner):
 
     def new_network(self, name: str, rng: np.random.Generator) -> tuple[Perceptron, torch.optim.Adam]:
         """A network with an output for each action, and its optimiser. Checkpoints hold both from now on."""
-        network = Perceptron(self.widths, torch.Generator().manual_seed(int(rng.integers(2**63))))
+        generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
+        network = Standardised(self.widths, generator, self._mean, self._spread)
         optimizer = torch.optim.Adam(network.parameters(), betas=(0.9, 0.99), fused=True)
         self.parts |= {name: network, f"{name}_optimizer": optimizer}
         return network, optimizer
@@ -91,7 +114,7 @@ class AveragingLearner(Learner):
             total += loss.item()
         return total / steps
 
-    def fit_average(self, progress: float, rng: np.random.Generator) -> float:
+    def fit_average(self, progress: float, rng: np.random.Generator, slowing: float = 1) -> float:
         """Moves the average's network towards the weighted mean of `strategies`, and returns its loss."""
 
         def cross_entropy(
@@ -101,7 +124,7 @@ class AveragingLearner(Learner):
             # On the CPU a softmax is much faster down columns than along rows this short.
             return -(logits.T.contiguous().log_softmax(0) * strategy.T * weight).sum() / weight.sum()
 
-        rate = scheduled(self._settings.average_learning_rate, progress)
+        rate = slowing * scheduled(self._settings.average_learning_rate, progress)
         return self.fit(
             self._optimizer, cross_entropy, self.strategies, self._settings.average_steps, rate, rng
         )
@@ -121,15 +144,22 @@ class AveragingLearner(Learner):
             buffer.load_state(f"{BUFFERS}{name}/", arrays)
 
 
-def _typical_result(game: Mapping[str, Any]) -> float:
-    """The big blinds at stake in a hand of random play. Values in this unit suit one learning rate."""
+def _scales_of(game: Mapping[str, Any]) -> tuple[float, np.ndarray, float]:
+    """In random play: the big blinds at stake in a hand, the mean observation, and the spread around it.
+
+    Values and inputs in these units suit one learning rate.
+    """
     tables = Tables(256, **game)
     tables.reset(seed=0)
-    squares, hands = 0.0, 0
+    squares, hands, means, variances = 0.0, 0, [], []
     for _ in range(32):
         turn = tables.step(tables.sample_actions())
         squares, hands = squares + np.square(turn.rewards).mean(axis=1).sum(), hands + turn.hand_over.sum()
-    return math.sqrt(squares / hands) if squares else 1.0
+        means.append(flattened(turn.observation).mean(axis=0))
+        variances.append(flattened(turn.observation).var(axis=0))
+    # One spread serves all inputs, since their own would blow up the rare ones.
+    spread = math.sqrt(np.mean(variances) + np.var(means, axis=0).mean())
+    return math.sqrt(squares / hands) if squares else 1.0, np.mean(means, axis=0), spread or 1.0
 
 
 def flattened(observations: np.ndarray) -> np.ndarray:

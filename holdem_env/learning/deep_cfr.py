@@ -18,6 +18,7 @@ from holdem_env.learning.settings import DeepCFRSettings, scheduled
 from holdem_env.sim.states import States
 
 _WIDEST = 4096  # More states than this are walked in parts, so that no tree outgrows memory.
+_FULL_RATE = 100  # iterations
 
 
 class DeepCFRLearner(AveragingLearner):
@@ -48,11 +49,14 @@ class DeepCFRLearner(AveragingLearner):
 
         if settings.from_scratch:
             self.advantages, self.optimizer = self.new_network("advantages", rng)
+        # Iteration t moves the buffers' means by 2 / t. A rate that stays high adds noise, and kills units.
+        slowing = min(_FULL_RATE / (number + 1), 1)
         steps, rate = settings.advantage_steps, scheduled(settings.learning_rate, progress)
+        rate *= 1 if settings.from_scratch else slowing
         return {
             "decisions": self.regrets.offered + self.strategies.offered - before,
             "advantage_loss": self.fit(self.optimizer, self._advantage_loss, self.regrets, steps, rate, rng),
-            "average_loss": self.fit_average(progress, rng),
+            "average_loss": self.fit_average(progress, rng, slowing),
             "advantage_buffer": len(self.regrets),
             "strategy_buffer": len(self.strategies),
         }

@@ -86,7 +86,7 @@ class DeepCFRSettings:
     advantage_steps: Count = setting(32, "The advantage network's gradient steps in an iteration.")
     average_steps: Count = setting(12, "The average's gradient steps in an iteration.")
     learning_rate: FractionSchedule = setting((1e-2, 3e-3), "The advantage network's learning rate.")
-    average_learning_rate: FractionSchedule = setting((2e-2, 2e-3), "The average's learning rate.")
+    average_learning_rate: FractionSchedule = setting((8e-3, 2e-3), "The average's learning rate.")
     from_scratch: bool = setting(
         False, "Whether each iteration fits a new advantage network, as in the paper."
     )

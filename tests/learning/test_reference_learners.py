@@ -8,6 +8,7 @@ import safetensors.numpy
 from holdem_env import InputError
 from holdem_env.evaluation import exact_exploitability
 from holdem_env.learning import TrainingError, load_recipe, train
+from holdem_env.learning.averaging import outputs_of
 from holdem_env.learning.buffers import ReplayBuffer, Reservoir
 from holdem_env.learning.ranks import ALONE
 from holdem_env.learning.trainer import new_learner
@@ -43,6 +44,26 @@ def test_it_learns_kuhn(tmp_path, algorithm, decisions, at_most):
     assert exact_exploitability(tmp_path, variant="kuhn").bb_per_100 < at_most  # Uniform play has 45.8.
 
 
+@pytest.mark.long
+def test_deep_cfr_passes_openspiels_result_in_leduc(tmp_path):
+    train(load_recipe("leduc", algorithm="deep-cfr", decisions=1_400_000, seed=2, evaluations=0), tmp_path)
+    assert exact_exploitability(tmp_path, variant="leduc").bb_per_100 < 38.8
+
+
+def test_the_average_keeps_its_units_alive_and_plays_as_it_was_trained():
+    settings = {"minibatch": 128, "traversals": 128, "advantage_steps": 1, "average_steps": 40}
+    recipe = load_recipe(algorithm="deep-cfr", seed=1, game=load_recipe("leduc").game, deep_cfr=settings)
+    learner = new_learner(recipe, None, ALONE)
+    for number in range(8):
+        learner.update(number, 0)
+    observations = sums = learner.strategies.state("")["observation"].astype(np.float32)
+    for weight, bias in learner.agent().layers:
+        inputs = np.maximum(sums, 0)
+        sums = inputs @ weight.T + bias
+    assert inputs.any(axis=0).mean() > 0.6
+    assert sums == pytest.approx(outputs_of(learner.average, observations), abs=1e-3)
+
+
 def test_deep_cfr_keeps_the_true_regrets_of_uniform_play():
     settings = {"traversals": 20_000, "advantage_buffer": 50_000}
     learner = new_learner(small("deep-cfr", "kuhn", deep_cfr=settings), None, ALONE)
@@ -56,7 +77,7 @@ def test_deep_cfr_keeps_the_true_regrets_of_uniform_play():
 
 @pytest.mark.parametrize(
     ("algorithm", "changes"),
-    [("deep-cfr", {}), ("deep-cfr", {"deep_cfr": {"from_scratch": False}}), ("nfsp", {})],
+    [("deep-cfr", {}), ("deep-cfr", {"deep_cfr": {"from_scratch": True}}), ("nfsp", {})],
 )
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, algorithm, changes):
     recipe = small(algorithm, checkpoint_seconds=0, **changes)
@@ -133,7 +154,8 @@ def test_deep_cfr_refuses_to_try_every_size_of_raise():
 
 
 @both
-def test_memory_is_flat_once_the_buffers_are_full(algorithm):
+def test_memory_is_flat_once_the_buffers_are_full(algorithm, monkeypatch):
+    monkeypatch.setattr("holdem_env.support.recycling.MOST_KEPT", 0)  # It fills up to a cap of its own.
     learner, sizes = new_learner(small(algorithm), None, ALONE), []
     tracemalloc.start()
     for number in range(12):
