@@ -1,4 +1,5 @@
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,12 @@ def test_a_built_in_recipe_survives_being_written_out(name):
     written = parse_recipe(recipe.to_toml())
     assert written.learner_settings == recipe.learner_settings
     assert written.to_toml() == recipe.to_toml()
+
+
+def test_a_wheel_carries_every_built_in_recipe():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    carried = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    assert carried == {f"training/{name}.toml": f"holdem_env/recipes/{name}.toml" for name in BUILT_IN}
 
 
 def test_changes_override_a_recipe_and_displace_what_they_contradict():
