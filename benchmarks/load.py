@@ -1,37 +1,67 @@
-"""A load run: a billion decisions over mixed table sizes and house rules, checked as it goes.
+"""A load run: a billion decisions over every variant, table size and kind of episode, checked as it goes.
 
 python -m benchmarks.load [DECISIONS]
 """
 
+import itertools
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import psutil
 
-from holdem_env import Tables
+from holdem_env import Subgame, Tables
+from holdem_env.core.variants import VARIANTS, Shape
+from holdem_env.ranges.subgame import SUBGAMES
 from holdem_env.support.jit import kernel
 
-TABLES, STEPS, GAMES = 512, 200, 36
+TABLES, STEPS = 512, 200
+EPISODES = ("hand", "series", "match", "tournament")
 LONGEST_HAND = 2_000  # moves; far more than these stacks allow
 MOST_GROWTH = 5 * 2**20  # bytes
 
 
-def random_game(number: int) -> dict[str, Any]:
-    rng = np.random.default_rng(number)
-    game = {
-        "num_players": 2 + number % 9,
-        "small_blind": int(rng.choice([1, 10, 20])),
-        "ante": int(rng.choice([0, 0, 3])),
-        "big_blind_ante": int(rng.choice([0, 0, 20])),
-        "straddle": int(rng.choice([0, 0, 45])),
-        "min_raise": str(rng.choice(["previous", "big_blind"])),
-        "max_raises": [None, None, 1, 3][rng.integers(4)],
-        "showdown": str(rng.choice(["show", "muck_losers", "choose"])),
-        "episode": str(rng.choice(["hand", "match"])),
+def games() -> Iterator[dict[str, Any]]:
+    """Every variant and subgame with every kind of episode that it allows, and house rules at random."""
+    rng = np.random.default_rng(0)
+    for variant, shape in VARIANTS.items():
+        seats = itertools.cycle(range(2, shape.max_players + 1))
+        for episode in EPISODES * (9 if variant == "no-limit" else 3):
+            rules = house_rules(shape, rng)
+            yield {"variant": variant, "num_players": next(seats)} | rules | episodes(episode, shape)
+    flop = Subgame(street="flop", pot=100, stack=300, ranges=["22+,A2s+,KTo+", "random"])
+    for subgame, episode in itertools.product((*SUBGAMES, flop), ("hand", "series")):
+        yield {"subgame": subgame, "episode": episode}
+
+
+def house_rules(shape: Shape, rng: np.random.Generator) -> dict[str, Any]:
+    choices: dict[str, list[Any]] = {
+        "ante": [1, 3],
+        "max_raises": [None, None, 1, 3],
+        "showdown": ["show", "muck_losers", "choose"],
+        "stack_range": [None, (1, 6), (1, 60)],
     }
-    return game | ({"stack_range": (1, int(rng.choice([60, 2000])))} if number % 4 else {})
+    if shape.has_blinds:
+        choices |= {"small_blind": [1, 10, 20], "ante": [0, 0, 3], "big_blind_ante": [0, 0, 20]}
+        choices |= {"straddle": [0, 0, 45], "stack_range": [None, (1, 60), (1, 2000)]}
+    if not shape.is_limit:
+        choices["min_raise"] = ["previous", "big_blind"]
+    return {name: values[rng.integers(len(values))] for name, values in choices.items()}
+
+
+def episodes(kind: str, shape: Shape) -> dict[str, Any]:
+    if kind != "tournament":
+        return {"episode": kind}
+    levels = [(10, 20, 0), (20, 40, 5), (50, 100, 10)] if shape.has_blinds else [(0, 0, 1), (0, 0, 4)]
+    return {
+        "episode": "match",
+        "blind_levels": levels,
+        "hands_per_level": 3,
+        "payouts": [65, 35],
+        "straddle": 0,
+    }
 
 
 @kernel
@@ -50,7 +80,7 @@ def count_faults(tables: np.ndarray, rewards: np.ndarray) -> int:
 
 
 def main(decisions: int = 10**9) -> None:
-    batches = [Tables(TABLES, **random_game(number)) for number in range(GAMES)]
+    batches = [Tables(TABLES, **game) for game in games()]
     for number, tables in enumerate(batches):
         tables.reset(seed=number)
     done, hands, memory, start = 0, 0, [], time.perf_counter()
@@ -66,7 +96,9 @@ def main(decisions: int = 10**9) -> None:
                 sys.exit(f"A table ended no hand in {STEPS} steps of {tables.game.settings()}.")
             done, hands = done + STEPS * TABLES, hands + int(ended.sum())
         memory.append(psutil.Process().memory_info().rss)
-    print(f"{done:,} decisions and {hands:,} hands in {time.perf_counter() - start:.0f} s. No chip was lost.")
+    seconds = time.perf_counter() - start
+    print(f"{done:,} decisions and {hands:,} hands of {len(batches)} games in {seconds:.0f} s.")
+    print("No chip was lost.")
     print(
         f"Memory: {memory[0] / 2**20:.1f} MB after the first round, and at most {max(memory) / 2**20:.1f} MB."
     )
