@@ -47,6 +47,15 @@ def test_the_sample_opens():
     assert agent.strategy(Hand(hole=["7c8d", None]))["raise 1000"] == pytest.approx(1 / 4)
 
 
+def test_the_sample_with_towers_plays_each_street_as_it_did():
+    agent, passive = load(SAMPLE.with_name("policy-towers-v1.safetensors")), []
+    hand = Hand(Rules(variant="limit"), hole=["AsKd", "7h6h"], board="Kh8h2c5dQs")
+    for move in ["call", *["check"] * 6]:
+        passive.append(agent.strategy(hand)[move])
+        hand.play(move)
+    assert passive == pytest.approx([0.3100, 0.3794, 0.5752, 0.6349, 0.5191, 0.3791, 0.5121], abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("activation", "function"), [("relu", lambda x: np.maximum(x, 0)), ("tanh", np.tanh)]
 )

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,6 +21,8 @@ from holdem_env.solving import Interrupted, PublicTree, Solver, measure, solve
 from holdem_env.solving.schedule import SETTLE
 from tests.solving.subgames import FLOP, RIVER, TURN
 from tests.solving.test_profile import same_node, tree_of
+
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture(scope="module")
@@ -162,6 +165,20 @@ def test_a_solution_survives_a_file_and_copies(turn, tmp_path):
         assert json.dumps(again.to_dict()) == json.dumps(turn.to_dict())
         assert again.profile.values() == turn.profile.values()
         assert np.array_equal(copy.deepcopy(again.agent).policy(views), turn.agent.policy(views))
+
+
+@pytest.mark.parametrize("name", ["leduc", "turn"])
+def test_the_first_version_of_the_format_still_holds_its_strategies(name):
+    stored = solving.load(SAMPLES / f"solution-{name}-v1.safetensors")
+    played = measure(stored.profile.tree, asked(agents.load(SAMPLES / f"solution-{name}-v1.safetensors")))
+    gain = (sum(stored.best_response_values) - sum(stored.values)) / 2
+    assert played.exploitability == pytest.approx(gain, rel=1e-3)
+
+
+def test_the_first_version_of_the_format_still_holds_its_random_boards():
+    stored = solving.load(SAMPLES / "solution-rivers-v1.safetensors")
+    values = [stored.on_board(board).values[0] for board in stored.boards]
+    assert (len(values), np.mean(values)) == (5, pytest.approx(stored.values[0], abs=1))
 
 
 def test_bad_files(turn, tmp_path):
