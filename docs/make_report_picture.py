@@ -33,7 +33,7 @@ if __name__ == "__main__":
     with browser, tempfile.TemporaryDirectory() as folder:
         page = Path(folder) / "report.html"
         draw_solution(browser, page)
-        write_report(evaluate(["heads-up", "tight-aggressive"], seed=0, details=True), page)
+        write_report(evaluate(["heads-up-v1", "tight-aggressive"], seed=0, details=True), page)
         page.write_text(page.read_text("utf-8").replace("</style>", TWO_COLUMNS + "</style>", 1), "utf-8")
         show(browser, page, 1600, 600)
         show(browser, page, 1600, browser.execute_script("return document.documentElement.scrollHeight"))

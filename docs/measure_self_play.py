@@ -1,4 +1,4 @@
-"""Draws the learning curves of training.md from finished runs. It takes about five minutes.
+"""Draws the learning curves of self-play.md from finished runs. It takes about five minutes.
 
 python docs/measure_self_play.py SB3_RUN SELF_PLAY_RUN ...
 """

@@ -53,14 +53,19 @@ def script_pages():
     return pages
 
 
+def manual_parts(readme):
+    """A section of the navigation for each row of the README's table, with the pages that it links to."""
+    for part, pages in re.findall(r"^\| (.+?) \| (\[.+) \|$", readme.partition("## The manual")[2], re.M):
+        yield {part: [{title: path} for title, path in re.findall(r"\[(.+?)\]\(docs/(.+?)\)", pages)]}
+
+
 def on_files(files, config):
     readme = (ROOT / "README.md").read_text("utf-8")
     reference, scripts = reference_pages(), script_pages()
     for path, text in {"index.md": readme.replace("](docs/", "]("), **reference, **scripts}.items():
         files.append(File.generated(config, path, content=text))
-    manual = re.findall(r"\]\(docs/([\w-]+\.md)\)", readme.partition("## The manual")[2])
     config.nav = [
-        {"Manual": ["index.md", *dict.fromkeys(manual)]},
+        {"Manual": ["index.md", *manual_parts(readme)]},
         {"API reference": sorted(reference, key=lambda path: path.removesuffix(".md"))},
         {"Scripts and recipes": list(scripts)},
     ]

@@ -43,9 +43,9 @@ def test_the_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_the_readme_lists_every_page_once():
+    table = PAGES[0].read_text("utf-8").partition("## The manual")[2]
+    assert sorted(re.findall(r"\(docs/(.+?)\)", table)) == [page.name for page in PAGES[1:]]
 
 
 def test_the_tables_of_settings_follow_their_declarations():
