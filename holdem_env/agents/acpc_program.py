@@ -26,8 +26,17 @@ from holdem_env.protocols.programs import Program, end_programs
 from holdem_env.support.errors import AgentError, InputError, quote, whole_number
 
 _MOST_TABLES = 64  # unless the user asks for more
-_GAME_FIELDS = (*SINGLE_RULES, "first_street")
 _PLAIN_TABLE = np.dtype((np.void, TABLE))  # Its fields are read several times as fast as a record's.
+
+
+def _fields_as_bytes(*names: str) -> np.dtype:
+    """Reads those fields of a table in one go, as a tuple that can be a key."""
+    fields = [(TABLE.fields or {})[name] for name in names]
+    formats, offsets = [f"V{field[0].itemsize}" for field in fields], [field[1] for field in fields]
+    return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": TABLE.itemsize})
+
+
+_GAME = _fields_as_bytes(*SINGLE_RULES, "first_street", "starting_stack", "max_raises")
 
 
 @dataclasses.dataclass
@@ -124,21 +133,20 @@ class AcpcProgram(Agent):
         if self._programs and not self._programs[0].is_ours:
             self.close()
         tables, rows, seats = seen_of(views)
-        if len(views) > _MOST_TABLES:  # Before any copy is started.
+        if len(rows) > _MOST_TABLES:  # Before any copy is started.
             self._check_room(np.bincount(seats).max())
-        tables, holes = tables.view(_PLAIN_TABLE), views.hole.tolist()
+        games, holes = np.frombuffer(tables, _GAME), views.hole.tolist()
+        tables = np.frombuffer(tables, _PLAIN_TABLE)
         for index, (row, seat) in enumerate(zip(rows.tolist(), seats.tolist(), strict=True)):
             table = tables[row]
-            game = [table[name] for name in _GAME_FIELDS]
-            game += table["starting_stack"].tobytes(), table["max_raises"].tobytes()
-            copies, table_id = self._copies.setdefault((*game, seat), {}), table["table_id"]
+            copies, table_id = self._copies.setdefault((games.item(row), seat), {}), int(table["table_id"])
             if table_id not in copies:
                 free = next((other for other, copy in copies.items() if not copy.is_in_hand), None)
                 copies[table_id] = (
                     self._start(views[index], len(copies)) if free is None else copies.pop(free)
                 )
-            moves = table["moves"][: table["move_count"]]
-            if table["move_count"] > KEPT_MOVES:
+            moves = table["moves"][: (count := int(table["move_count"]))]
+            if count > KEPT_MOVES:
                 hand = views.sample_hand(index, seed=0)
                 moves = np.frombuffer(all_moves(hand.record[0], hand._earlier), MOVE)
             yield copies[table_id], (table, seat, holes[index], moves.tolist())

@@ -30,36 +30,41 @@ class Messages:
         self._rules, self._deck, self._number = rules, Deck(rules), -1
         self._hand: object = None
         self._moves: Moves = []
+        self._start = self._holes = self._board = ""  # the parts of a state that most moves leave alone
         self.betting = Betting(rules)
         self.is_stuck = False  # The hand has a move that the protocol cannot spell.
 
     def catch_up(self, table: Table, seat: int, hole: list[int], moves: Moves) -> list[str]:
         """The states since the last call, up to that of `table`. A hand that was broken off is left so."""
-        players, button, told = self._rules.num_players, int(table["button"]), len(self._moves)
-        position, hand = (seat - button - 1) % players, (int(table["hand_number"]), button, seat, hole)
-        holes = "|" * position + self._deck.spell(hole) + "|" * (players - 1 - position)
-        states = []
-        if hand != self._hand or len(moves) <= told or moves[:told] != self._moves:
-            self._number, self.betting, self.is_stuck, told = self._number + 1, Betting(self._rules), False, 0
-            states.append(f"MATCHSTATE:{position}:{self._number}::{holes}")
-        self._hand, self._moves = hand, moves
-        betting, board = self.betting, table["board"].tolist()
+        button, told, made = int(table["button"]), len(self._moves), len(moves)
+        hand, states = (int(table["hand_number"]), button, seat, hole), []
+        if hand != self._hand or made <= told or moves[:told] != self._moves:
+            states, told = [self._start_hand(button, seat, hole)], 0
+        self._hand, self._moves, betting = hand, moves, self.betting
         for count, (amount, _, _, _, kind, _) in enumerate(moves[told:], told + 1):
             # The ACPC's own parser refuses a fold where a check is free.
             self.is_stuck |= kind == FOLD and amount == betting.bet
             if self.is_stuck:
                 break
             betting.add(amount if kind == RAISE else kind)
-            betting.reach(moves[count][3] if count < len(moves) else int(table["street"]))
-            if count == len(moves) and table["phase"] == OVER:
-                shown = table["hole"].tolist()
+            if (street := moves[count][3] if count < made else int(table["street"])) > betting.street:
+                betting.reach(street)
+                self._board = self._deck.spell_board(table["board"].tolist(), street)
+            if count == made and int(table["phase"]) == OVER:
+                shown = table["hole"][: self._rules.num_players].tolist()
                 shown[seat] = hole
-                holes = "|".join(
-                    [self._deck.spell(shown[(button + 1 + p) % players]) for p in range(players)]
-                )
-            cards = holes + self._deck.spell_board(board, betting.street)
-            states.append(f"MATCHSTATE:{position}:{self._number}:{betting.text}:{cards}")
+                self._holes = "|".join(map(self._deck.spell, shown[button + 1 :] + shown[: button + 1]))
+            states.append(f"{self._start}{betting.text}:{self._holes}{self._board}")
         return states
+
+    def _start_hand(self, button: int, seat: int, hole: list[int]) -> str:
+        """Returns its first state."""
+        players = self._rules.num_players
+        position = (seat - button - 1) % players
+        self._number, self.betting, self.is_stuck = self._number + 1, Betting(self._rules), False
+        self._start, self._board = f"MATCHSTATE:{position}:{self._number}:", ""
+        self._holes = "|" * position + self._deck.spell(hole) + "|" * (players - 1 - position)
+        return f"{self._start}:{self._holes}"
 
 
 class Turn(NamedTuple):
@@ -111,6 +116,8 @@ class Dealing:
             state, _, action = reply.rpartition(":")
             while self._unanswered and (passed := self._unanswered.popleft()) not in (state, turn.state):
                 pass
+        if state == turn.state and action == "c":  # The commonest reply, which is always legal.
+            return CALL, None
         match = _ACTION.fullmatch(action)
         if state != turn.state or not match or (match[2] and not match[3] and not self._is_limit):
             raise PeerError(

@@ -1,5 +1,6 @@
 """A player's side of the ACPC protocol."""
 
+import functools
 import socket
 import urllib.parse
 
@@ -33,7 +34,8 @@ class AcpcTable:
     """A seat at a dealer whose game has these `rules`, by position."""
 
     def __init__(self, address: str, rules: Rules, timeout: float) -> None:
-        self._rules, self._mirror, self._deck = rules, Mirror(rules), Deck(rules)
+        self._rules, self._mirror = rules, Mirror(rules)
+        self._read = functools.lru_cache(64)(Deck(rules).read)  # Every state of a hand repeats its cards.
         host, port = host_and_port(address)
         try:
             self._connection = socket.create_connection((host, port), timeout)
@@ -68,9 +70,9 @@ class AcpcTable:
                     f"The dealer sent {quote(line)}, which does not fit. {error} Check that the game file is "
                     "the dealer's own."
                 ) from None
-            if hand.is_over:
+            if (actor := hand.actor) is None:
                 return hand
-            if hand.actor == OUR_SEAT:  # Our move is made only when the dealer tells of it.
+            if actor == OUR_SEAT:  # Our move is made only when the dealer tells of it.
                 action = spell_move(decide(hand), turns.earlier, self._rules.shape.is_limit)
                 self._dealer.send(f"{line}:{action}")
             if (line := self._dealer.receive()) is None:
@@ -84,8 +86,8 @@ class AcpcTable:
         betting = _new_betting(last, state)
         has_new_cards = last is None or (state.holes, state.board) != (last.holes, last.board)
         if has_new_cards:
-            holes = [self._deck.read(hole) for hole in state.holes[ours:] + state.holes[:ours]]
-            turn_up(hand, holes, self._deck.read(state.board))
+            holes = [self._read(hole) for hole in state.holes[ours:] + state.holes[:ours]]
+            turn_up(hand, holes, self._read(state.board))
         for street, position, move in turns.read(betting):
             if (STREETS[street], (position - ours) % players) != (hand.street, hand.actor):
                 raise InputError("By the game's rules, it is not that player's turn in that round.")
@@ -95,10 +97,11 @@ class AcpcTable:
             hand.play(move)
         if has_new_cards or "/" in betting:
             check_cards(hand)
-        if not hand.is_over and STREETS[turns.street] != hand.street:
+        if hand.is_over:
+            if lacks_showdown_cards(hand):
+                raise InputError("By the game's rules this is a showdown, but cards are missing.")
+        elif STREETS[turns.street] != hand.street:
             raise InputError(f"By the game's rules, the hand is on the {hand.street}.")
-        if hand.is_over and lacks_showdown_cards(hand):
-            raise InputError("By the game's rules this is a showdown, but cards are missing.")
 
 
 def _new_betting(last: State | None, state: State) -> str:

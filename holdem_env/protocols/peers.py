@@ -28,11 +28,13 @@ class Peer:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each move would take 40 ms.
         self._connection, self._who, self._timeout = connection, who, timeout
         self._received = b""
+        self._owes_ack = True  # Nothing has been sent since the last read. What is sent carries the ACK.
 
     def send(self, *lines: str) -> None:
         """If the peer has gone, the next `receive` says so, after any lines that it sent before."""
         try:
-            self._connection.sendall("".join([line + "\r\n" for line in lines]).encode())
+            self._connection.sendall("\r\n".join([*lines, ""]).encode())
+            self._owes_ack = False
         except TimeoutError:
             raise self._late("read nothing") from None
         except OSError:
@@ -62,8 +64,10 @@ class Peer:
         try:
             if time.monotonic() > deadline:  # It sends comments, or a byte now and then.
                 raise TimeoutError
-            if hasattr(socket, "TCP_QUICKACK"):  # A peer without TCP_NODELAY holds a write back for our ACK.
+            # A peer without TCP_NODELAY holds a write back for our ACK.
+            if self._owes_ack and hasattr(socket, "TCP_QUICKACK"):
                 self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+            self._owes_ack = True
             return self._connection.recv(LONGEST_LINE)
         except TimeoutError:
             raise self._late("sent no message") from None

@@ -15,6 +15,8 @@ from holdem_env.sim.game import Game
 from holdem_env.sim.tallies import tally_hand
 from holdem_env.support.jit import kernel
 
+_FIRST_ROW = np.zeros(1, np.int64)
+
 
 class HandByHand:
     """The agents, by seat, of one match or series. They get the views that a `Seating` would give them."""
@@ -33,6 +35,7 @@ class HandByHand:
         """Call once for each hand that is over. `is_last` says that no more are allowed."""
         hand, is_match = hand.copy(), self._game.episode == "match"
         hand.record["episode_hands"] = self._hands
+        self._tallies = self._tallies.copy()  # The views so far share the old ones.
         _settle(hand.record, self._tallies, is_match, is_last)
         for seat, agent in self._agents.items():
             if agent._hears_ends() and hand.record["status"][0, seat] != OUT:
@@ -45,15 +48,21 @@ class HandByHand:
         context = self._game.context._replace(
             hand_rules=(hand.rules,),
             earlier_moves={0: hand._earlier},
-            tallies=self._tallies.copy(),
-            episode_over=np.array([episode_over]),
+            tallies=self._tallies,
+            episode_over=np.ones(1, bool) if episode_over else None,
         )
         # `own_view` would check every argument again, at a cost that a fast dealer would notice.
-        view = copy_views(hand._checked_record(), np.zeros(1, np.int64), np.array([seat]), context)
-        table = seen_of(view).tables[0]
-        table["table_id"] = table["table_id"] * MAX_SEATS + seat
-        table["episode_hands"], table["moved"] = self._hands, table["moved"] | self._moved
+        view = copy_views(hand._checked_record(), _FIRST_ROW, np.array([seat]), context)
+        _place_in_episode(seen_of(view).tables, seat, self._hands, self._moved)
         return view
+
+
+@kernel
+def _place_in_episode(tables: np.ndarray, seat: int, hands: int, moved: int) -> None:
+    table = tables[0]
+    table.table_id = table.table_id * MAX_SEATS + seat
+    table.episode_hands = hands
+    table.moved |= moved
 
 
 @kernel

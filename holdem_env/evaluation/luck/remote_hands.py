@@ -18,8 +18,7 @@ _BOARDS = 256  # for each turn or all-in
 
 def all_in_correction(hand: Hand, seat: int, rng: np.random.Generator) -> float | None:
     """The chips to add to a seat's result for the luck of an all-in's run-out."""
-    table = hand.record[0]
-    if table["last_betting_street"] == table["street"]:
+    if hand.record["last_betting_street"].item() == hand.record["street"].item():
         return 0.0
     if "folded" in hand.status:  # This was settled before the run-out, and the folded cards were not in it.
         return 0.0

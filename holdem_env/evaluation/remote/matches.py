@@ -164,8 +164,12 @@ def _as_the_dealer_counts(hand: Hand) -> float:
 class _Notes(NamedTuple):
     """On the agent's turns in one hand, by the move's number."""
 
-    fold_chances: dict[int, float]
+    strategies: dict[int, tuple[np.ndarray, np.ndarray]]  # the moves, and their probabilities
     comments: dict[int, str]  # on moves that were replaced
+
+    @property
+    def fold_chances(self) -> dict[int, float]:
+        return {number: chances[moves == FOLD].sum() for number, (moves, chances) in self.strategies.items()}
 
 
 class _Run:
@@ -207,12 +211,12 @@ class _Run:
 
     def decide(self, hand: Hand) -> int:
         """The agent's move. Both kinds of table refuse a fold where a check is free."""
-        moves, probabilities, [move] = self.player.decide(self._series.view(hand, OUR_SEAT), self.rng)
-        notes, number = self.notes(hand), hand.record["move_count"].item()
-        notes.fold_chances[number] = probabilities[moves == FOLD].sum()
+        moves, probabilities, chosen = self.player.decide(self._series.view(hand, OUR_SEAT), self.rng)
+        notes, number, move = self.notes(hand), hand.record["move_count"].item(), chosen.item()
+        notes.strategies[number] = moves, probabilities
         for _, reason in self.player.replaced():
             notes.comments[number] = f"replaced: {reason}"
-        return CHECK if move == FOLD and not hand.to_call else int(move)
+        return CHECK if move == FOLD and not hand.to_call else move
 
     def notes(self, hand: Hand) -> _Notes:
         """Those of the latest hand."""
