@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -33,6 +34,8 @@ from holdem_env.evaluation.stats.winnings_curve import Curve
 from holdem_env.protocols.peers import PeerError
 from holdem_env.support.interrupts import keeps_result, raise_with_result
 from holdem_env.support.progress import progress_bar
+
+_SECONDS_BETWEEN_REPORTS = 0.1  # A report takes as long as a hand, and a block may have only two.
 
 
 def evaluate(
@@ -165,15 +168,16 @@ class Evaluator:
         size, growth = MIN_GROUPS + 2, 64 if self.plan.plays_matches else 4
         if any(isinstance(player.agent, Search) for player in self.players):
             growth = 1  # It can keep the solves of only so many hands at once.
+        next_report = 0.0
         try:
             while self._share_done() < 1:
                 size = min(size, self.arena.max_groups)
                 block = self._play_block(self._groups_wanted(size), record)
-                self._totals = totals = self._totals + block if self._totals else block
+                self._totals = self._totals + block if self._totals else block
                 size *= growth
-                rate = self._best(totals)
-                remark = f"{totals.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}"
-                report(self._share_done(), remark)
+                if time.monotonic() >= next_report:
+                    self._report(report)
+                    next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
         except BaseException as error:
             if not keeps_result(error):
                 raise
@@ -182,6 +186,12 @@ class Evaluator:
                 record.add_finished(self.arena)
         finally:
             end_programs(self.players)
+        self._report(report)
+
+    def _report(self, report: Callable[..., None]) -> None:
+        if totals := self._totals:
+            rate = self._best(totals)
+            report(self._share_done(), f"{totals.hands:,} hands: {rate.mean[0]:+.1f} ± {rate.ci95[0]:.1f}")
 
     def _groups_wanted(self, most: int) -> int:
         if self.plan.groups:

@@ -72,8 +72,12 @@ class Seating(Bound):
         tables["table_id"] = self.table_ids[rows, seats]
         return views
 
-    def play(self, move: Callable[[int, np.ndarray], object]) -> None:
-        """Plays rounds until no agent is due at any table. `move(agent, rows)` steps its rows."""
+    def play(self, move: Callable[[int, np.ndarray], object], in_step: bool = True) -> None:
+        """Plays rounds until no agent is due at any table. `move(agent, rows)` steps its rows.
+
+        Without `in_step`, an agent waits until none before it is due. It is then asked less often, about
+        more tables.
+        """
         is_going = True
         while is_going:
             is_going = False
@@ -83,6 +87,8 @@ class Seating(Bound):
                     self._simulator.step(PLAY_DEFAULT, rows)
                 else:
                     move(agent, rows)
+                if not in_step:
+                    break
 
 
 @kernel

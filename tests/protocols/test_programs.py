@@ -120,6 +120,41 @@ def test_a_match_over_loopback_is_the_match_in_process(style, twin, settings, tm
     assert payoffs[0] == payoffs[1]
 
 
+class Raiser(Agent):
+    """Raises the least that it may, for longer with a higher card. It notes the batches of its turns."""
+
+    def __init__(self):
+        self.moves_made = []
+
+    def policy(self, views):
+        self.moves_made.append(set(np.count_nonzero(views.history["kind"], axis=1).tolist()))
+        raises = (views.current_bet < 6 * views.hole[:, 0]) & (views.min_raise_to > 0)
+        return np.where(raises, views.min_raise_to, agents.CALL)[:, None], np.ones((len(views), 1))
+
+
+class MinRaiser(Agent):
+    """As the style "min-raise" of bot.py."""
+
+    stateful = forgets_each_hand = True
+
+    def policy(self, views):
+        return np.where(views.min_raise_to > 0, views.min_raise_to, agents.CALL), None
+
+
+@pytest.mark.filterwarnings("ignore:The program")
+def test_luck_is_taken_out_alike_when_tables_are_out_of_step():
+    heroes, rivals = (Raiser(), Raiser()), (bot("min-raise", "--game", "{game}", tables=4), MinRaiser())
+    outside, inside = (
+        evaluate(pair, hands=60, seed=0, estimator="aivat").agents[0]
+        for pair in zip(heroes, rivals, strict=True)
+    )
+    # Only the first 32 moves of a hand get imagined cards, and some batches had turns on both sides of that.
+    assert any(min(made) < 32 <= max(made) for made in heroes[0].moves_made)
+    assert all(len(made) == 1 for made in heroes[1].moves_made)
+    assert (outside.bb_per_100, outside.ci95) == pytest.approx((inside.bb_per_100, inside.ci95))
+    assert outside.extra_questions == inside.extra_questions > 0
+
+
 def test_each_copy_hears_a_whole_match_and_no_deal_twice(tmp_path):
     assert evaluate(["always-fold", bot("pairs", "--log", tmp_path)], hands=100, seed=0).duplicate
     logs = [path.read_bytes().decode() for path in tmp_path.iterdir()]

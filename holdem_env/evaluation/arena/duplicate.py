@@ -24,9 +24,9 @@ TABLES_AT_ONCE = 4096
 
 
 class Turns(NamedTuple):
-    """One player's turns at several tables, each the move of the same number in its hand."""
+    """One player's turns at several tables."""
 
-    number: int
+    numbers: np.ndarray  # of each move in its hand
     player: Player
     rows: np.ndarray
     views: Views
@@ -71,6 +71,9 @@ class Arena:
         self._rng = np.random.default_rng(seed)
         self._id_rng = np.random.default_rng([seed, 1])
         self._line_up = np.minimum(np.arange(seats), len(players) - 1)
+        self._rotations = (np.arange(seats) + np.arange(seats)[:, None]) % seats
+        # An outside program sits at so few tables that a question to an agent costs more than its answers.
+        self._in_step = not any(player.is_program for player in players)
         self._populations = populations_among(dict(enumerate(players)))
         self._free = self.spot = Spot(game, {})
         self._opening = Spot(game, options) if options else self._free
@@ -95,7 +98,7 @@ class Arena:
             for watcher in watchers:
                 watcher.dealt(rows)
             self.rows_in_play = rows
-            self._seating.play(functools.partial(self._move, watchers))
+            self._seating.play(functools.partial(self._move, watchers), self._in_step)
             self.rows_in_play = rows[:0]
             yield rows
             rows, task = rows[self.simulator.flags[rows] & EPISODE_OVER == 0], NEXT_HAND
@@ -114,11 +117,10 @@ class Arena:
 
     def _seat(self, groups: int) -> np.ndarray:
         seats, rows = self.seats, np.arange(groups * self.seats)
-        line_ups = np.tile(self._line_up, (groups, 1))
+        line_ups = self._line_up[None].repeat(groups, axis=0)
         if len(self.players) > 2:  # Rotation alone would give each player the same neighbours for ever.
             line_ups = self._rng.permuted(line_ups, axis=1)
-        rotations = (np.arange(seats) + np.arange(seats)[:, None]) % seats
-        self.seating = line_ups[:, rotations].reshape(len(rows), seats)
+        self.seating = line_ups[:, self._rotations].reshape(len(rows), seats)
         # The button is the deal's number modulo the seats, and must be the same throughout a group.
         self.deals = self.groups_played + rows // seats
         if not self.duplicate:
@@ -131,8 +133,9 @@ class Arena:
 
     def _move(self, watchers: Sequence[Watcher], index: int, rows: np.ndarray) -> None:
         player, views = self.players[index], self._seating.views(rows)
-        number = int(self.records["move_count"][rows[0]])
-        turns = Turns(number, player, rows.copy(), views, *player.decide(views, self._rng))
+        turns = Turns(
+            self.records["move_count"][rows], player, rows.copy(), views, *player.decide(views, self._rng)
+        )
         for watcher in watchers:
             watcher.watch(turns)
         self.simulator.step(PLAY_MOVE, rows, turns.chosen)

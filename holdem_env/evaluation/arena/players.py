@@ -6,17 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.agents.acpc_program import AcpcProgram
 from holdem_env.agents.base import Agent, describe_move, innermost
 from holdem_env.agents.language.agent import TextAgent, unread_replies
 from holdem_env.agents.loading import load_for
 from holdem_env.agents.populations import Population
-from holdem_env.agents.turns import Answer, ask, or_default, sample_columns
+from holdem_env.agents.turns import Answer, ask, or_default, sample_column
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
 from holdem_env.evaluation.budget import QuestionBudget
 from holdem_env.sim.game import Game
 from holdem_env.support.errors import AgentError, InputError, quote
+from holdem_env.support.jit import kernel
 
 # Smaller blocks for a language model, whose result so far and record would otherwise lag by hours.
 _TABLES_OF_A_MODEL = 512
@@ -42,9 +44,10 @@ class Player(Agent):
         members = map(innermost, inner) if isinstance(inner, Population) else [inner]
         self.language_models = [member for member in members if isinstance(member, TextAgent)]
         self.batch_size = min(2_000_000 // columns, _TABLES_OF_A_MODEL if self.language_models else 8192)
-        self._illegal = np.zeros((2, 0), np.int64)  # of the latest turns: the views, and the moves given
+        self._illegal = np.zeros((0, 2), np.int64)  # of the latest turns: a view, and the move given
         self._unread: dict[int, str] = {}  # likewise: why a language model gave no move
         self.tables_at_once = getattr(inner, "tables_at_once", self.batch_size)
+        self.is_program = isinstance(inner, AcpcProgram)
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray | None]:
         moves, probabilities = self.agent.policy(views)
@@ -68,21 +71,20 @@ class Player(Agent):
         answer = ask(self, views)
         if self.game.actions.kind == "push-fold":
             self._check_push_fold(views, answer)
-        picks = np.arange(len(views)), sample_columns(answer.probabilities, rng.random(len(views)))
-        illegal = np.flatnonzero(answer.moves[picks] == NO_MOVE)
-        self._illegal = np.stack([illegal, answer.given[illegal, picks[1][illegal]]])
+        count, made = len(views), self._made_legal(views, answer)
+        chosen, illegal = np.empty(count, np.int64), np.empty((count, 2), np.int64)
+        self._illegal = illegal[: _draw(*answer, made, rng.random(count), chosen, illegal)]
         self._unread = unread_replies(self.agent)
         if self.game.on_illegal == "error":
             for index, reason in self.replaced():
                 raise AgentError(f"The agent {quote(self.name)} {reason}:\n{views.text(index)}")
-        self.decisions += len(views)
-        self.illegal_moves += len(illegal) + len(self._unread)
-        moves = self._made_legal(views, answer)
-        return moves, answer.probabilities, moves[picks]
+        self.decisions += count
+        self.illegal_moves += len(self._illegal) + len(self._unread)
+        return made, answer.probabilities, chosen
 
     def replaced(self) -> Iterator[tuple[int, str]]:
         """Each view of the latest `decide` whose move was replaced, with what the agent did there."""
-        for index, given in self._illegal.T.tolist():
+        for index, given in self._illegal.tolist():
             yield index, f"chose {describe_move(given)}, which is not legal here"
         yield from self._unread.items()
 
@@ -106,6 +108,27 @@ class Player(Agent):
                 f"{format_move(int(strays[0]))!r} short of all-in. Leave out actions='push-fold', "
                 "or use an agent that only folds or goes all-in."
             )
+
+
+@kernel
+def _draw(
+    given: np.ndarray,  # The first three are an `Answer`.
+    plain: np.ndarray,
+    probabilities: np.ndarray,
+    made: np.ndarray,  # the moves as they would be made
+    uniforms: np.ndarray,
+    chosen: np.ndarray,
+    illegal: np.ndarray,
+) -> int:
+    """Fills `chosen`. Lists in `illegal` each view that drew an illegal move, and returns their count."""
+    count = 0
+    for i in range(len(chosen)):
+        column = sample_column(probabilities, i, uniforms[i])
+        chosen[i] = made[i, column]
+        if plain[i, column] == NO_MOVE:
+            illegal[count, 0], illegal[count, 1] = i, given[i, column]
+            count += 1
+    return count
 
 
 def listed(agents: Any) -> list[Any]:

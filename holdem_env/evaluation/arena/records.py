@@ -40,7 +40,7 @@ class Record(Watcher):
 
     def watch(self, turns: Turns) -> None:
         for index, reason in turns.player.replaced():
-            self._comments[int(turns.rows[index])][turns.number] = f"replaced: {reason}"
+            self._comments[int(turns.rows[index])][int(turns.numbers[index])] = f"replaced: {reason}"
 
     def add(self, arena: Arena, rows: np.ndarray) -> None:
         """Takes the hands that have just ended."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.moves import FOLD
-from holdem_env.core.table import ACTIVE, take_tables
+from holdem_env.core.table import ACTIVE, shape_of, take_tables
 from holdem_env.encoding.views import seen_of
 from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
 from holdem_env.evaluation.luck.checkdown import (
@@ -21,6 +21,7 @@ from holdem_env.evaluation.luck.checkdown import (
     correct_uneven_deal,
     imagine_holdings,
 )
+from holdem_env.support.jit import kernel
 
 _HOLDINGS_PER_BIG_BLIND = 1.5  # in the pot
 _LARGEST_POT = 64  # In big blinds. A larger one gets no more holdings.
@@ -43,6 +44,7 @@ class Corrections(Watcher):
         self._chips = np.zeros((len(arena.records), arena.seats))
         self._scratch = np.zeros(1, SCRATCH)
         self._waiting: list[Turns] = []
+        self._chosen_board = 0  # of the hands in play
         self._first = np.full(self._chips.shape, -1)
         self._shape, subgame = arena.game.rules.shape, arena.game.subgame
         self._ranges = np.zeros((0, 0))
@@ -50,7 +52,7 @@ class Corrections(Watcher):
             self._ranges = np.cumsum([hands.weights for hands in subgame.live_ranges], axis=1)
 
     def dealt(self, rows: np.ndarray) -> None:
-        arena, spot = self.arena, self.arena.spot
+        arena, spot, self._chosen_board = self.arena, self.arena.spot, self.arena.chosen_board
         if arena.game.subgame or self._has_chosen_cards.any():
             deals = spot.games, *spot.cards, arena.groups_played + rows // arena.seats
             correct_uneven_deal(take_tables(arena.records, rows), rows, *deals, self._scratch, self._chips)
@@ -64,9 +66,9 @@ class Corrections(Watcher):
         return (hole != UNKNOWN).any(axis=1)
 
     def watch(self, decisions: Turns) -> None:
-        if self.imagine and decisions.number < _MOVES_IMAGINED:
+        if self.imagine and decisions.numbers.min() < _MOVES_IMAGINED:
             self._waiting.append(decisions)
-        else:
+        elif np.count_nonzero(seen_of(decisions.views).tables["to_call"]):  # Other turns need no correction.
             self._correct(decisions, np.ones(len(decisions.rows), np.int64), _NO_HOLDINGS)
 
     def chips(self, rows: np.ndarray) -> np.ndarray:
@@ -79,11 +81,10 @@ class Corrections(Watcher):
     def _correct(self, decisions: Turns, choices: np.ndarray, holdings: np.ndarray) -> None:
         spots, folded = seen_of(decisions.views).tables, decisions.chosen == FOLD
         folds = _chance_of(FOLD, decisions.moves, decisions.probabilities) if self.actions else folded * 1.0
-        boards = np.minimum(spots["pot"] // spots["big_blind"] + (8 if self.imagine else 1), _MOST_BOARDS)
-        boards[spots["street"] == len(self._shape.streets) - 1] = 1
-        samples = np.where(choices > 1, choices * _SAMPLES_PER_HOLDING, boards) * (spots["to_call"] > 0)
+        samples = np.empty(len(spots), np.int64)
+        _count_samples(spots, choices, 8 if self.imagine else 1, samples)
         turns = spots, self.arena.records, decisions.rows, self.arena.deals, folded, folds, samples, choices
-        correct_turns(*turns, self._first, holdings, self.arena.chosen_board, self._scratch, self._chips)
+        correct_turns(*turns, self._first, holdings, self._chosen_board, self._scratch, self._chips)
 
     def _allowance(self, hands: int) -> int | None:
         """The extra questions that each of these hands may cost, or None for any number."""
@@ -102,7 +103,7 @@ class Corrections(Watcher):
         # By row and move: the holdings to ask about, with the real one. 0 where nobody is asked.
         asked = np.zeros((len(self._chips), _MOVES_IMAGINED), np.int64)
         for decisions, wanted in zip(waiting, choices, strict=True):
-            asked[decisions.rows, decisions.number] = decisions.player.known
+            asked[decisions.rows, np.minimum(decisions.numbers, _MOVES_IMAGINED - 1)] = decisions.player.known
             so_far = asked[decisions.rows]
             turns = np.count_nonzero(so_far, axis=1)
             most = 1 + (allowance - so_far.sum(axis=1) + turns) // np.maximum(turns, 1)
@@ -165,9 +166,23 @@ class Corrections(Watcher):
         wanted = np.ceil(np.minimum(pot, _LARGEST_POT) * _HOLDINGS_PER_BIG_BLIND * self.imagine).astype(
             np.int64
         )
-        return np.where(
-            spots["to_call"] > 0, len(self._shape.deck) if self._shape.hole_cards == 1 else wanted, 1
-        )
+        is_imagined = (spots["to_call"] > 0) & (decisions.numbers < _MOVES_IMAGINED)
+        return np.where(is_imagined, len(self._shape.deck) if self._shape.hole_cards == 1 else wanted, 1)
+
+
+@kernel
+def _count_samples(spots: np.ndarray, choices: np.ndarray, least_boards: int, samples: np.ndarray) -> None:
+    """Fills `samples`, as `correct_turns` takes them."""
+    for i in range(len(spots)):
+        spot = spots[i]
+        if spot.to_call == 0:
+            samples[i] = 0
+        elif choices[i] > 1:
+            samples[i] = choices[i] * _SAMPLES_PER_HOLDING
+        elif spot.street == shape_of(spot).last_street:
+            samples[i] = 1
+        else:
+            samples[i] = min(spot.pot // spot.big_blind + least_boards, _MOST_BOARDS)
 
 
 def _chance_of(move: np.ndarray | int, moves: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ class ArenaExamples:
 
     def watch(self, decisions: Turns) -> None:
         """Notes the likeliest moves of `decisions`."""
-        if decisions.number >= KEPT_MOVES:
+        if decisions.numbers.min() >= KEPT_MOVES:
             return
         moves, probabilities = decisions.moves, decisions.probabilities
         if moves.shape[1] > _MOVES_SHOWN:

@@ -37,8 +37,8 @@ class Rate:
     @classmethod
     def of(cls, amounts: np.ndarray, counts: np.ndarray) -> "Rate":
         """From arrays of shape (groups, columns)."""
-        both = np.stack([amounts.T, counts.T]).astype(np.float64)
-        means = both.mean(axis=2)
+        both = np.array([amounts.T, counts.T], np.float64)
+        means = both.sum(axis=2) / len(amounts)
         both -= means[..., None]
         return cls(len(amounts), means, np.einsum("icg,jcg->ijc", both, both))
 
