@@ -92,6 +92,8 @@ class Replay:
         if self._chips is None:
             return None
         limit = state.UNKNOWN_STACK // 2
+        if self.scale == 1 and max(self._chips) < limit:
+            return [*self._chips]
         return [in_units(chips, self.scale) if chips < limit else None for chips in self._chips]
 
     @property

@@ -12,6 +12,7 @@ from pathlib import Path
 from holdem_env.support.errors import InputError, quote
 
 _BLOCK = 2**16  # bytes
+_FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _ARCHIVES = {b"PK\x03\x04": "zip", b"\x1f\x8b": "gzip", b"\xfd7zX": "xz", b"7z\xbc\xaf": "7z"}
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # Not tabs or line feeds.
 _AS_WINDOWS_1252 = "holdem_env.windows-1252"  # how bytes that are no Unicode are read
@@ -66,17 +67,21 @@ def read_blocks(path: str | Path) -> Iterator[str]:
         InputError: The file cannot be read, or is an archive.
     """
     try:
-        with open(path, "rb", buffering=0) as file:
-            block = file.read(_BLOCK)
+        # A file object would add a tenth to the time that it takes to replay a file of one hand.
+        file = os.open(path, _FOR_READING)
+        try:
+            block = os.read(file, _BLOCK)
             if archive := _ARCHIVES.get(block[:4]) or _ARCHIVES.get(block[:2]):
                 raise InputError(f"This is a {archive} archive. Unpack it first.")
             decoder = codecs.getincrementaldecoder(json.detect_encoding(block))(_AS_WINDOWS_1252)
             lines = io.IncrementalNewlineDecoder(decoder, translate=True)
             while block:
                 yield lines.decode(block)
-                block = file.read(_BLOCK)
+                block = os.read(file, _BLOCK)
             if last := lines.decode(b"", final=True):
                 yield last
+        finally:
+            os.close(file)
     except InputError:
         raise
     except (OSError, ValueError) as error:
