@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 # Between them these reach every kernel. The other tests would only double the time.
 TESTS = {
-    "core": "deals hand match ranking reference scenarios tournaments variants",
+    "core": "deals hand match ranking ranking_lanes reference scenarios tournaments variants",
     "ranges": "allin equity odds subgame",
     "encoding": "actions encodings every_game sampled_hands views",
     "history": "arrays replay variants",

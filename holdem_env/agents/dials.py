@@ -25,7 +25,7 @@ from holdem_env.core.table import (
     may_raise,
     shape_of,
 )
-from holdem_env.encoding.strength import cards_ahead, holdings_ahead
+from holdem_env.encoding.standing import cards_ahead, holdings_ahead
 from holdem_env.encoding.views import TrustedSeen, Views, seen_of
 from holdem_env.ranges.holdings import HOLDING_OF, HOLDINGS
 from holdem_env.ranges.matchups import percentiles

@@ -8,19 +8,22 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import Agent, BoundPolicy, check_variant, wrong_variant
-from holdem_env.agents.menus import checked_menu, open_actions
+from holdem_env.agents.menus import checked_menu, masked_softmax, open_actions
+from holdem_env.agents.split_network import Split, shared_logits
 from holdem_env.core.moves import NO_MOVE, SHOW
 from holdem_env.core.rules import Rules
-from holdem_env.core.table import OUT, VARIANT_NAMES, board_size
+from holdem_env.core.table import MAX_SEATS, OUT, VARIANT_NAMES, board_size
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
 from holdem_env.encoding.encoders import BUILT_IN_ENCODINGS, BuiltInEncoder, Encoder, get_encoder
 from holdem_env.encoding.menu import write_menus
 from holdem_env.encoding.views import TrustedSeen, Views, seen_of
+from holdem_env.support.distinct import distinct
 from holdem_env.support.errors import InputError, one_of, quote
 from holdem_env.support.jit import bind, kernel
 
 # Of the ranges in `trained_for`.
 _UNITS = {"players": "players", "stack_bb": "big blinds", "board_cards": "board cards"}
+_FEWEST_TO_SPLIT = 256  # Fewer views do not repay the search for what they share.
 
 
 class LearnedAgent(Agent):
@@ -67,11 +70,28 @@ class LearnedAgent(Agent):
         if rules.variant != self.variant:
             raise wrong_variant(self.name, self.variant, rules.variant)
 
-    def _open_moves(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+    def _split(self) -> Split | None:
+        """The network in two parts, if it can be."""
+        return None
+
+    def _weigh(self, views: Views, logits: np.ndarray, legal: np.ndarray) -> np.ndarray:
+        return masked_softmax(logits, legal)
+
+    def _shared_policy(self, views: Views) -> tuple[np.ndarray, np.ndarray] | None:
+        """The policy for many holdings at each spot, as `with_hole` makes them. None for other views."""
+        tables, rows, seats = seen_of(views)
+        if len(views) < max(2 * len(tables), _FEWEST_TO_SPLIT) or not (split := self._split()):
+            return None
+        firsts, of_spot = distinct(rows * MAX_SEATS + seats)
+        spots = views[firsts]
+        moves, legal = (part.take(of_spot, axis=0) for part in self._open_moves(spots, depth=5))
+        return moves, self._weigh(views, shared_logits(split, self.encoder, views, spots, of_spot), legal)
+
+    def _open_moves(self, views: Views, depth: int = 4) -> tuple[np.ndarray, np.ndarray]:
         """The move of each action, and whether the network may take it."""
         check_variant(self, self.variant, views)
         if not self._warned:
-            self._warn_if_untrained(*_first_untrained(*seen_of(views), self._spans()))
+            self._warn_if_untrained(*_first_untrained(*seen_of(views), self._spans()), depth=depth)
         moves = self.actions.moves(views)
         legal = open_actions(moves)
         if not self.trained_for.get("mucks"):
@@ -103,7 +123,7 @@ class LearnedAgent(Agent):
     def _spans(self) -> np.ndarray:
         return np.array([self.trained_for.get(key, (0, np.inf)) for key in _UNITS], np.float64)
 
-    def _warn_if_untrained(self, index: int, value: float, *, depth: int = 4) -> None:
+    def _warn_if_untrained(self, index: int, value: float, *, depth: int) -> None:
         if index >= 0 and not self._warned:
             self._warned, (low, high) = True, self._spans()[index]
             span = f"{low:g}" if low == high else f"{low:g} to {high:g}"

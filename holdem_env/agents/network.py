@@ -13,16 +13,16 @@ import safetensors.numpy
 
 from holdem_env.agents.base import BoundPolicy, check_views
 from holdem_env.agents.learned import LearnedAgent, from_metadata, to_metadata
-from holdem_env.agents.menus import masked_softmax
 from holdem_env.agents.onnx_file import has_onnx_name
-from holdem_env.agents.split_network import Layers, Split, SplitNetwork, can_split
+from holdem_env.agents.split_network import Split
+from holdem_env.agents.tiled_network import FEWEST_TO_TILE, TiledNetwork, gains_from_tiles
 from holdem_env.agents.torch_agent import from_torch
-from holdem_env.core.table import MAX_SEATS
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import Encoder
-from holdem_env.encoding.views import TrustedSeen, Views, seen_of
+from holdem_env.encoding.views import TrustedSeen, Views
 from holdem_env.support.errors import InputError, one_of, quote
 from holdem_env.support.files import check_version, file_path, write_atomically
+from holdem_env.support.tiled_layers import Layers
 
 FORMAT = "holdem-policy"
 FORMAT_VERSION = 1
@@ -31,7 +31,6 @@ TOWERS = "towers"
 ACTIVATIONS = ("relu", "tanh")
 _ZERO = np.zeros((), np.float32)  # NumPy takes longer to convert a plain 0 than to use it.
 _CHUNK = 1024  # Rows at a time, so that the layers' outputs stay in the cache.
-_FEWEST_TO_SPLIT = 256  # Fewer views do not repay the copying of the weights.
 
 
 class Network(LearnedAgent):
@@ -56,6 +55,7 @@ class Network(LearnedAgent):
 
     _default_name = "network"
     _kind = "mlp"  # The architecture's name in a policy file.
+    _copy: TiledNetwork | None = None
 
     def __init__(
         self,
@@ -69,18 +69,28 @@ class Network(LearnedAgent):
         name: str = _default_name,
     ) -> None:
         super().__init__(observation, actions, variant, trained_for, name)
-        self.layers = _as_arrays(layers)
+        self._given = _as_arrays(layers)
         self.activation = one_of("activation", activation, ACTIVATIONS)
         if not self.actions.is_discrete:
             raise InputError("A Network needs discrete actions. Use from_function for 'continuous'.")
         self._check_layers()
-        if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
+        if not all(np.isfinite(array).all() for layer in self._layers for array in layer):
             raise InputError("The network holds NaN or infinite weights. Use an earlier checkpoint.")
 
+    @functools.cached_property
+    def layers(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each layer's weight and bias, as float32. A change to them changes the play."""
+        return self._given
+
+    @property
+    def _layers(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """`layers`, without noting that somebody holds them."""
+        return self.layers if "layers" in vars(self) else self._given
+
     def _check_layers(self) -> None:
-        widths = [int(np.prod(self.encoder.space.shape)), *(bias.size for _, bias in self.layers)]
+        widths = [int(np.prod(self.encoder.space.shape)), *(bias.size for _, bias in self._layers)]
         due = [((outputs, inputs), (outputs,)) for inputs, outputs in itertools.pairwise(widths)]
-        shapes = [(weight.shape, bias.shape) for weight, bias in self.layers]
+        shapes = [(weight.shape, bias.shape) for weight, bias in self._layers]
         if not shapes or shapes != due or widths[-1] != self.actions.count:
             raise InputError(
                 f"Layers of the shapes {[shape for shape, _ in shapes]} do not lead from the "
@@ -105,6 +115,8 @@ class Network(LearnedAgent):
             raise InputError(
                 f"logits takes a batch of observations of {inputs} numbers each, not {quote(observations)}."
             )
+        if len(batch) >= FEWEST_TO_TILE and (tiled := self._tiled()):
+            return np.ascontiguousarray(tiled.logits(batch))
         logits = np.empty((len(batch), self.actions.count), np.float32)
         for start in range(0, len(batch), _CHUNK):
             chunk = batch[start : start + _CHUNK]
@@ -114,14 +126,14 @@ class Network(LearnedAgent):
         return logits
 
     def _forward(self, hidden: np.ndarray) -> np.ndarray:
-        for weight, bias in self.layers[:-1]:
+        for weight, bias in self._layers[:-1]:
             hidden = hidden.dot(weight.T)
             hidden += bias
             if self.activation == "relu":
                 np.maximum(hidden, _ZERO, out=hidden)
             else:
                 np.tanh(hidden, out=hidden)
-        return hidden @ self.layers[-1][0].T + self.layers[-1][1]
+        return hidden @ self._layers[-1][0].T + self._layers[-1][1]
 
     def policy(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         """The softmax of the logits over the legal actions.
@@ -136,23 +148,26 @@ class Network(LearnedAgent):
             InputError: `views` is not a `Views`, or shows another variant.
         """
         check_views(views)
-        (moves, legal), (tables, rows, seats) = self._open_moves(views), seen_of(views)
-        # Many holdings at each spot, as `with_hole` makes them, share the spot's part of the work.
-        if len(views) >= max(2 * len(tables), _FEWEST_TO_SPLIT) and (split := self._split()):
-            _, firsts, spots = np.unique(rows * MAX_SEATS + seats, return_index=True, return_inverse=True)
-            logits = split.logits(
-                split.spot_sums(views[firsts]), spots, split.card_sums(views), np.arange(len(views))
-            )
-        else:
-            logits = self.logits(self.encoder.encode(views))
-        return moves, self._weigh(views, logits, legal)
+        if shared := self._shared_policy(views):
+            return shared
+        moves, legal = self._open_moves(views)
+        return moves, self._weigh(views, self.logits(self.encoder.encode(views)), legal)
 
-    def _weigh(self, views: Views, logits: np.ndarray, legal: np.ndarray) -> np.ndarray:
-        return masked_softmax(logits, legal)
+    def _tiled(self) -> TiledNetwork | None:
+        """The weights as they are now, arranged for batches, if that is faster."""
+        if self._kind != Network._kind or self.activation != "relu":
+            return None
+        # Whoever has taken the layers may have changed them, even in place.
+        if not self._copy or ("layers" in vars(self) and not self._copy.is_copy_of(self.layers)):
+            self._copy = TiledNetwork(self._layers, self.encoder) if gains_from_tiles(self._layers) else None
+        return self._copy
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_copy"}
 
     def _split(self) -> Split | None:
-        fits = not self._has_own_logits() and can_split(self.layers, self.activation, self.encoder)
-        return SplitNetwork(self.layers, self.encoder) if fits else None
+        tiled = None if self._has_own_logits() else self._tiled()
+        return tiled.split if tiled else None
 
     def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy | None:
         return None if self._has_own_logits() else self._bind_logits(seen, hole, self._forward)
@@ -190,7 +205,7 @@ class Network(LearnedAgent):
     def _torch_layers(self) -> Any:
         from holdem_env.agents.torch_perceptron import as_module
 
-        return as_module(self.layers, self.activation)
+        return as_module(self._layers, self.activation)
 
     def file_contents(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
         """What `save` writes.
@@ -199,10 +214,10 @@ class Network(LearnedAgent):
             The tensors and the metadata of a policy file. A reader ignores any that are added to them.
         """
         tensors = {}
-        for index, (weight, bias) in enumerate(self.layers):
+        for index, (weight, bias) in enumerate(self._layers):
             tensors[f"layers.{index}.weight"] = np.ascontiguousarray(weight)
             tensors[f"layers.{index}.bias"] = bias
-        architecture = {"kind": self._kind, "layers": len(self.layers)} | self._shape_keywords()
+        architecture = {"kind": self._kind, "layers": len(self._layers)} | self._shape_keywords()
         return tensors, to_metadata(self, FORMAT, FORMAT_VERSION, architecture=architecture)
 
     def _shape_keywords(self) -> dict[str, Any]:
@@ -284,7 +299,9 @@ def _tensor(file: Any, path: str | Path, name: str) -> np.ndarray:
 
 def _as_arrays(layers: Layers) -> list[tuple[np.ndarray, np.ndarray]]:
     try:
-        return [(np.array(weight, np.float32), np.array(bias, np.float32)) for weight, bias in layers]
+        return [
+            (np.array(weight, np.float32, order="C"), np.array(bias, np.float32)) for weight, bias in layers
+        ]
     except (TypeError, ValueError, RuntimeError):
         raise InputError(
             f"layers must list a (weight, bias) pair of NumPy arrays for each layer, not {quote(layers)}."

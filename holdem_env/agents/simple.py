@@ -9,6 +9,11 @@ from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
 
 
+def ignores_cards(agent: Agent) -> bool:
+    """Whether an agent is one of these, and so gives the same answer whatever it holds."""
+    return type(agent) in (Random, AlwaysCall, AlwaysFold, AllIn) and "policy" not in vars(agent)
+
+
 def _surely(moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return moves[:, None], np.ones((len(moves), 1))
 

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from holdem_env.agents.split_network import Layers
+from holdem_env.support.tiled_layers import Layers
 
 
 def as_module(layers: Layers, activation: str) -> nn.Module:

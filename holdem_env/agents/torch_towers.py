@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from holdem_env.agents.split_network import Layers
 from holdem_env.agents.torch_perceptron import as_module
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
+from holdem_env.support.tiled_layers import Layers
 
 
 class TowerModule(nn.Module):

@@ -13,7 +13,7 @@ import numpy as np
 from holdem_env.agents.base import BoundPolicy
 from holdem_env.agents.dominated import must_not_fold
 from holdem_env.agents.network import TOWERS, Network
-from holdem_env.agents.split_network import Layers, Split
+from holdem_env.agents.split_network import Split
 from holdem_env.agents.tower_kernels import rule_out_fold, run_both, run_tower, write_products
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
@@ -22,6 +22,7 @@ from holdem_env.support.errors import InputError, quote, whole_number
 from holdem_env.support.jit import bind
 from holdem_env.support.lanes import LANES
 from holdem_env.support.layers import SCRATCH, WIDEST, Packed, new_records, pack
+from holdem_env.support.tiled_layers import Layers
 
 
 class Towers(Network):

@@ -8,6 +8,7 @@ import numpy as np
 
 from holdem_env.agents.base import Agent, check_views, describe_move
 from holdem_env.agents.functions import FunctionAgent
+from holdem_env.agents.learned import LearnedAgent
 from holdem_env.agents.loading import load
 from holdem_env.agents.models import ModelAgent
 from holdem_env.agents.network import Network
@@ -90,7 +91,7 @@ class RangeAsker:
     ) -> None:
         self._count = count
         self._agent, self._voice, self._encoder = agent, voice or agent, encoder_of(agent)
-        self._split = agent._split() if self._encoder and isinstance(agent, Network) else None
+        self._split = agent._split() if self._encoder and isinstance(agent, LearnedAgent) else None
         self._boards: dict[tuple[int, ...], _Board] = {}
 
     def ask(self, spots: Views, wanted: np.ndarray) -> tuple[Questions, Answer]:
@@ -105,9 +106,10 @@ class RangeAsker:
             self._count(count)
         if self._split is None or board.card_sums is None:
             return questions, self._ask_in_batches(views)
-        assert isinstance(self._agent, Network)
+        assert isinstance(self._agent, LearnedAgent)
         menus, legal = (part.take(of_spot, axis=0) for part in self._agent._open_moves(spots))
-        logits = self._split.logits(self._split.spot_sums(spots), of_spot, board.card_sums, groups)
+        with_cards = imagined(spots, np.arange(len(spots)), board.holes[:1].repeat(len(spots), axis=0))
+        logits = self._split.logits(self._split.spot_sums(with_cards), of_spot, board.card_sums, groups)
         if not np.isfinite(logits).all():
             raise AgentError(f"The network {quote(self._voice.name)} overflows. Use an earlier checkpoint.")
         return questions, Answer(

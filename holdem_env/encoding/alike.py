@@ -3,9 +3,13 @@
 import numpy as np
 
 from holdem_env.core.hand_names import mask_of
-from holdem_env.core.ranking import card_bit, suit_of
+from holdem_env.core.pots import board_cards
+from holdem_env.core.ranking import card_bit, rank_of, suit_of
+from holdem_env.core.table import BETTING, PREFLOP, board_size
 from holdem_env.encoding.encoders import AnyEncoder
 from holdem_env.encoding.made_hands import longest_suit, own_flush
+from holdem_env.encoding.vector import knows_board
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges.holdings import HOLDING_OF
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -33,6 +37,13 @@ def group_alike(
     return groups, live
 
 
+def card_keys(encoder: AnyEncoder, views: Views) -> np.ndarray:
+    """A number for each view. Views that share one have the same cards, as far as the encoding tells."""
+    (tables, rows, _), keys = seen_of(views), np.empty(len(views), np.int64)
+    _write_card_keys(tables, rows, views.hole, is_blind_to_suits(encoder), keys)
+    return keys
+
+
 @inline_kernel
 def _suits_key(high: int, low: int, board: int) -> int:
     """All that "strength" reads from the suits of a holding."""
@@ -42,6 +53,22 @@ def _suits_key(high: int, low: int, board: int) -> int:
     return (
         in_flush << 9 | int(suit_of(high) == suit_of(low)) << 8 | suited << 4 | (higher if suited >= 3 else 0)
     )
+
+
+@kernel
+def _write_card_keys(
+    tables: np.ndarray, rows: np.ndarray, hole: np.ndarray, is_blind: bool, keys: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        table, high, low = tables[rows[i]], max(hole[i, 0], hole[i, 1]), min(hole[i, 0], hole[i, 1])
+        if table.phase != BETTING or not knows_board(table):
+            keys[i] = -1 - i
+            continue
+        holding = high + 1 << 6 | low + 1
+        if is_blind and low >= 0:
+            suits = _suits_key(high, low, board_cards(table, board_size(table)))
+            holding = 1 << 19 | suits << 8 | rank_of(high) << 4 | rank_of(low)
+        keys[i] = (0 if table.street == PREFLOP else 1 + rows[i]) << 20 | holding
 
 
 @kernel

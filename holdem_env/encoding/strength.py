@@ -7,15 +7,12 @@ import numpy as np
 
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import (
-    ALL_RANKS,
     TOP_RANK,
     card_bit,
-    flush_value,
     hand_value,
     rank_multiples,
     ranks_held,
     suit_ranks,
-    unsuited_value,
 )
 from holdem_env.core.table import (
     BETTING,
@@ -38,6 +35,7 @@ from holdem_env.encoding.made_hands import (
 )
 from holdem_env.encoding.scales import LARGEST_AMOUNT, layout
 from holdem_env.encoding.situation import write_situation
+from holdem_env.encoding.standing import cards_ahead, holdings_ahead
 from holdem_env.encoding.vector import knows_board, own_cards, write_shown
 from holdem_env.support.jit import inline_kernel, kernel
 
@@ -62,70 +60,6 @@ HIGH[situation.AMOUNTS] = LARGEST_AMOUNT
 
 # A board, what matters of a holding on it, and the shares of holdings that are ahead and level.
 _Count = tuple[int, int, float, float]
-
-
-@inline_kernel
-def _with_rank(once: int, twice: int, thrice: int, quads: int, bit: int) -> tuple[int, int, int, int]:
-    return once | bit, twice | once & bit, thrice | twice & bit, quads | thrice & bit
-
-
-@kernel
-def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
-    """The shares of all other holdings that beat `hole` on this board, and that tie with it.
-
-    Holdings are counted by their two ranks and by which of the two are of the board's longest suit.
-    """
-    own = hand_value(hole | board)
-    once, twice, thrice, quads = rank_multiples(board)
-    seen = hole | board
-    suited, suit = longest_suit(board)
-    flush_ranks = suit_ranks(board, suit)
-    live_suited = ALL_RANKS ^ suit_ranks(seen, suit) if suited >= 3 else 0
-    unseen = 0  # Four bits a rank: its cards that are unseen and of no use to a flush.
-    for rank in range(13):
-        lanes = seen >> rank & 0x0001_0001_0001_0001
-        held = (lanes + (lanes >> 16) + (lanes >> 32) + (lanes >> 48)) & 7
-        unseen |= (4 - held - (live_suited >> rank & 1)) << 4 * rank
-
-    # A kind has a bit for each card that is of the suit. Those from this one on make a flush.
-    first_flush = 4 if suited < 3 else 3 if suited == 3 else 1 if suited == 4 else 0
-    ahead = level = total = 0
-    for first in range(13):
-        a, b, c, d = _with_rank(once, twice, thrice, quads, 1 << first)
-        plain_1, suited_1 = unseen >> 4 * first & 15, live_suited >> first & 1
-        for second in range(first + 1):
-            e, f, g, h = _with_rank(a, b, c, d, 1 << second)
-            unsuited = unsuited_value(e, f, g, h)
-            plain_2, suited_2 = unseen >> 4 * second & 15, live_suited >> second & 1
-            live_1, live_2 = plain_1 + suited_1, plain_2 + suited_2
-            rest = live_1 * (live_1 - 1) // 2 if first == second else live_1 * live_2
-            total += rest
-            for kind in range(first_flush, 4):
-                if first == second:
-                    count = plain_1 * (plain_1 - 1) // 2 if kind == 0 else plain_1 * suited_1 * (kind == 1)
-                else:
-                    count = (suited_1 if kind & 1 else plain_1) * (suited_2 if kind & 2 else plain_2)
-                value = max(unsuited, flush_value(flush_ranks | (kind & 1) << first | (kind >> 1) << second))
-                rest -= count
-                ahead += count * (value > own)
-                level += count * (value == own)
-            ahead += rest * (unsuited > own)
-            level += rest * (unsuited == own)
-    return ahead / total, level / total
-
-
-@kernel
-def cards_ahead(table: Table, hole: int, board: int) -> tuple[float, float]:
-    """`holdings_ahead` in a game of one hole card."""
-    shape, own = shape_of(table), hand_value(hole | board)
-    ahead = level = total = 0
-    for index in range(shape.deck_size):
-        card = card_bit(shape.deck[index])
-        if not card & (hole | board):
-            total += 1
-            ahead += hand_value(card | board) > own
-            level += hand_value(card | board) == own
-    return ahead / total, level / total
 
 
 @inline_kernel

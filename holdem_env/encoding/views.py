@@ -499,6 +499,11 @@ def copy_views(
     return _trusted(TrustedSeen(copies, np.arange(len(rows)), seats.copy()), hole, context)
 
 
+def uncopied_views(seen: TrustedSeen) -> Views:
+    """Views of seats that are due, which hide nothing: only for kernels that read what a seat may see."""
+    return _trusted(seen, seen.tables["hole"][seen.rows, seen.seats], _NO_CONTEXT)
+
+
 def actors_view(tables: np.ndarray) -> tuple[TrustedSeen, np.ndarray, Callable[[], None]]:
     """The arrays of one view and its hole cards, and a call that refills them for the first table's actor."""
     seen = TrustedSeen(new_tables(1), np.zeros(1, np.int64), np.zeros(1, np.int64))

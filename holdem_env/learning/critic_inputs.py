@@ -17,7 +17,7 @@ from holdem_env.core.table import (
     shape_of,
 )
 from holdem_env.encoding.made_hands import own_flush, straight_outs
-from holdem_env.encoding.strength import holdings_ahead
+from holdem_env.encoding.standing import holdings_ahead
 from holdem_env.ranges.runouts import deck_of, random_runout
 from holdem_env.support.jit import inline_kernel, kernel
 

@@ -8,10 +8,13 @@ import numpy as np
 
 from holdem_env.agents.base import Agent, describe_move, end_programs, innermost
 from holdem_env.agents.loading import load_opponent
+from holdem_env.agents.network import Network
 from holdem_env.agents.turns import ask, check_answer, sample_column
+from holdem_env.agents.whole_ranges import encoder_of
 from holdem_env.core.deck import RANDOM_PLAY, draw, table_stream
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.encoding.views import actors_view
+from holdem_env.encoding.encoders import BuiltInEncoder
+from holdem_env.encoding.views import Views, actors_view, uncopied_views
 from holdem_env.sim.members import draw_members, populations_among
 from holdem_env.sim.seating import NOBODY, Seating
 from holdem_env.sim.simulator import Simulator
@@ -111,7 +114,7 @@ class Opponents(Seating):
                 simulator.step_first(PLAY_MOVE, move)
                 return
         columns = np.empty(len(rows), np.int64)
-        given, moves, probabilities = ask(agent, self.views(rows))
+        given, moves, probabilities = ask(agent, self._views_for(agent, rows))
         _sample_columns(simulator.records, rows, probabilities, columns)
         moves = moves[simulator.rows[: len(rows)], columns]
         if not moves.all():
@@ -122,6 +125,12 @@ class Opponents(Seating):
                 f"{simulator.flags[row] & SEAT} may play: {', '.join(simulator.hand(row).legal_moves())}."
             )
         simulator.step(PLAY_MOVE, rows, moves)
+
+    def _views_for(self, agent: Agent, rows: np.ndarray) -> Views:
+        """A network reads only its encoding, which shows no hidden card, so nothing need be copied."""
+        if isinstance(agent, Network) and isinstance(encoder_of(agent), BuiltInEncoder):
+            return uncopied_views(self._simulator.seen(rows, self._simulator.flags[rows] & SEAT))
+        return self.views(rows)
 
     @functools.cached_property
     def _bound(self) -> dict[int, tuple[Callable[[], Any], ...]]:

@@ -1,7 +1,8 @@
-"""Sixteen floats that a kernel treats as one, with the widest vector instructions that the processor has.
+"""Sixteen numbers that a kernel treats as one, with the widest vector instructions that the processor has.
 
 Numba vectorises only simple loops, and has no way to turn rows into columns. In a kernel, `Lanes` take
 `+`, `-`, `*` and `/` with each other or with a number on their right. From Python they are NumPy arrays.
+Lanes of whole numbers take `&`, `|`, `^`, `<<` and `>>` in place of `/`.
 """
 
 import operator
@@ -18,6 +19,7 @@ LANES = 16
 Lanes = Any
 
 _CACHE_LINE = 64
+_EXPONENT = 0x7F80_0000  # the bits of a float32 that hold it
 _INT32 = ir.IntType(32)
 
 
@@ -74,6 +76,21 @@ def if_above(one: Lanes, other: Lanes | float, then: Lanes | float, otherwise: L
     return np.where(one > other, then, otherwise).astype(one.dtype)
 
 
+def nonzero_bits(lanes: Lanes) -> int:
+    """A bit for each lane that is not 0."""
+    return int((lanes != 0) @ (1 << np.arange(LANES)))
+
+
+def top_bit(lanes: Lanes) -> Lanes:
+    """Of each int32 below 2**24, only the highest bit that is set."""
+    return (1 << np.frexp(lanes)[1]) >> 1
+
+
+def add_up(lanes: Lanes) -> int:
+    """The sum of whole numbers, which must fit their type."""
+    return int(lanes.sum())
+
+
 def transpose(
     source: np.ndarray, rows: tuple[int, ...], target: np.ndarray, columns: tuple[int, ...]
 ) -> None:
@@ -96,6 +113,9 @@ type_callable(add_whole)(lambda context: lambda array, start, lanes: numba.types
 type_callable(fetch_soon)(lambda context: lambda array, start: numba.types.none)
 type_callable(zeros_for)(lambda context: lambda array: _LanesType(array.dtype))
 type_callable(if_above)(lambda context: lambda one, other, then, otherwise: one)
+type_callable(nonzero_bits)(lambda context: lambda lanes: numba.int64)
+type_callable(top_bit)(lambda context: lambda lanes: lanes)
+type_callable(add_up)(lambda context: lambda lanes: numba.int64)
 type_callable(transpose)(lambda context: lambda source, rows, target, columns: numba.types.none)
 type_callable(spaced)(lambda context: lambda start, step, numbers=None, first=None: _STARTS)
 
@@ -108,6 +128,10 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> A
             cgutils.do_boundscheck(context, builder, index, array.nitems)
     vector = ir.VectorType(context.get_value_type(kind.dtype), LANES)
     return builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
+
+
+def _is_whole(signature: Any) -> bool:
+    return isinstance(signature.args[0].dtype, numba.types.Integer)
 
 
 def _shuffle(builder: Any, one: Any, other: Any, order: list[int]) -> Any:
@@ -164,7 +188,29 @@ def _lower_zeros_for(context: Any, builder: Any, signature: Any, arguments: Any)
 @lower_builtin(if_above, _LanesType, *[numba.types.Any] * 3)
 def _lower_if_above(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     one, other, then, otherwise = _as_lanes(context, builder, signature, arguments)
-    return builder.select(builder.fcmp_ordered(">", one, other), then, otherwise)
+    compare = builder.icmp_signed if _is_whole(signature) else builder.fcmp_ordered
+    return builder.select(compare(">", one, other), then, otherwise)
+
+
+@lower_builtin(top_bit, _LanesType)
+def _lower_top_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    whole, floats = arguments[0].type, ir.VectorType(ir.FloatType(), LANES)
+    bits = builder.bitcast(builder.sitofp(arguments[0], floats), whole)
+    return builder.fptosi(builder.bitcast(builder.and_(bits, whole([_EXPONENT] * LANES)), floats), whole)
+
+
+@lower_builtin(add_up, _LanesType)
+def _lower_add_up(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (sums,) = arguments
+    for step in (8, 4, 2, 1):
+        sums = builder.add(sums, _shuffle(builder, sums, sums, [lane + step for lane in range(LANES)]))
+    return builder.sext(builder.extract_element(sums, _INT32(0)), ir.IntType(64))
+
+
+@lower_builtin(nonzero_bits, _LanesType)
+def _lower_nonzero_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    are_nonzero = builder.fcmp_unordered("!=", arguments[0], arguments[0].type(None))
+    return builder.zext(builder.bitcast(are_nonzero, ir.IntType(LANES)), ir.IntType(64))
 
 
 @lower_builtin(spaced, numba.int64, numba.int64)
@@ -200,18 +246,23 @@ def _lower_transpose(context: Any, builder: Any, signature: Any, arguments: Any)
     return context.get_dummy_value()
 
 
-def _define(operation: Callable[..., Any], instruction: str) -> None:
+def _define(operation: Callable[..., Any], of_wholes: str, of_floats: str = "") -> None:
     type_callable(operation)(lambda context: lambda one, other: one if isinstance(one, _LanesType) else None)
 
     @lower_builtin(operation, _LanesType, numba.types.Any)
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vectors = _as_lanes(context, builder, signature, arguments)
-        return getattr(builder, instruction)(
-            *vectors, flags=["contract"]
-        )  # A product and a sum may be fused.
+        if _is_whole(signature):
+            return getattr(builder, of_wholes)(*vectors)
+        return getattr(builder, of_floats)(*vectors, flags=["contract"])  # A product and a sum may fuse.
 
 
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
-_define(operator.truediv, "fdiv")
+_define(operator.add, "add", "fadd")
+_define(operator.sub, "sub", "fsub")
+_define(operator.mul, "mul", "fmul")
+_define(operator.truediv, "", "fdiv")
+_define(operator.and_, "and_")
+_define(operator.or_, "or_")
+_define(operator.xor, "xor")
+_define(operator.lshift, "shl")
+_define(operator.rshift, "lshr")

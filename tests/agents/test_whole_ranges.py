@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -131,6 +133,37 @@ def test_many_holdings_at_each_spot_get_the_plain_networks_answers():
     moves, shares = agent.policy(views)
     plain = masked_softmax(agent.logits(agent.encoder.encode(views)), open_actions(moves))
     assert np.abs(shares - plain).max() < 2e-5
+
+
+@pytest.mark.parametrize("observation", ["strength", "vector"])
+def test_views_of_many_tables_share_only_what_they_have_in_common(observation):
+    agent, rng = random_network([40, 20], observation), np.random.default_rng(0)
+    hands = [
+        Hand(Rules(num_players=3, showdown="choose"), board="2c2d3c3d4c", seed=seed) for seed in range(60)
+    ]
+    for hand in hands:
+        for _ in range(rng.integers(14)):
+            if not hand.at_showdown:
+                hand.play("call")
+    spots = Views.of(hands)
+    views = spots[rng.integers(len(spots), size=3000)].with_hole(
+        rng.choice(HOLDINGS[HOLDINGS[:, 1] > 8], 3000)
+    )
+    alone = np.concatenate([agent.policy(views[start : start + 15])[1] for start in range(0, 3000, 15)])
+    assert spots.at_showdown.any()
+    assert np.abs(agent.policy(views)[1] - alone).max() < 2e-5
+
+
+def test_a_batch_follows_changes_to_the_layers():
+    agent, observations = random_network([8], "vector"), np.ones((50, 320))
+    before = agent.logits(observations)
+    _, bias = agent.layers[-1]
+    for change in (1, 2):
+        bias += 1
+        assert agent.logits(observations) == pytest.approx(before + change, abs=1e-4)
+    agent.layers = [(np.zeros((9, 320), np.float32), np.zeros(9, np.float32))]
+    assert not pickle.loads(pickle.dumps(agent)).logits(observations).any()
+    assert not agent.logits(observations).any()
 
 
 def test_what_has_no_policy_for_a_range_is_refused():

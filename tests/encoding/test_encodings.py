@@ -15,7 +15,7 @@ from holdem_env.core.hand_names import mask_of
 from holdem_env.core.ranking import hand_value
 from holdem_env.encoding import get_encoder
 from holdem_env.encoding.encoders import BUILT_IN_ENCODINGS, ENCODINGS
-from holdem_env.encoding.strength import holdings_ahead
+from holdem_env.encoding.standing import holdings_ahead
 from holdem_env.encoding.tokens import KINDS
 from tests.encoding import playthrough
 from tests.encoding.spots import played, raising_war, random_spots

@@ -11,6 +11,7 @@ from holdem_env.agents.base import Agent, describe_move, innermost
 from holdem_env.agents.language.agent import TextAgent, unread_replies
 from holdem_env.agents.loading import load_for
 from holdem_env.agents.populations import Population
+from holdem_env.agents.simple import ignores_cards
 from holdem_env.agents.turns import Answer, ask, or_default, sample_column
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
 from holdem_env.encoding.actions import Actions
@@ -36,6 +37,7 @@ class Player(Agent):
         self.remembers_deals = self.stateful and not getattr(agent, "forgets_each_hand", False)
         # Whether it may be asked about cards that it does not hold.
         self.known = not self.stateful and self.questions.allows(1)
+        self.ignores_cards = ignores_cards(agent)
         self.decisions = self.illegal_moves = 0
         # Views to ask about in one call. With "exact" actions, an answer has a column for every chip.
         actions = getattr(agent, "actions", None)

@@ -11,7 +11,7 @@ import numpy as np
 from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.moves import FOLD
 from holdem_env.core.table import ACTIVE, shape_of, take_tables
-from holdem_env.encoding.views import seen_of
+from holdem_env.encoding.views import imagined, seen_of
 from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
 from holdem_env.evaluation.luck.checkdown import (
     HOLDING,
@@ -21,6 +21,7 @@ from holdem_env.evaluation.luck.checkdown import (
     correct_uneven_deal,
     imagine_holdings,
 )
+from holdem_env.evaluation.luck.reach import follow_moves, list_possible, note_answers
 from holdem_env.support.jit import kernel
 
 _HOLDINGS_PER_BIG_BLIND = 1.5  # in the pot
@@ -121,43 +122,18 @@ class Corrections(Watcher):
         counts, needed = np.zeros(known.shape, np.int64), []
         for decisions, wanted in zip(waiting[::-1], choices[::-1], strict=True):
             rows, in_hand = decisions.rows, decisions.views.status >= ACTIVE
-            imagined = in_hand & known[rows] & (wanted > 1)[:, None]
-            counts[rows] = np.maximum(counts[rows], wanted[:, None] * imagined)
+            is_imagined = in_hand & known[rows] & (wanted > 1)[:, None]
+            counts[rows] = np.maximum(counts[rows], wanted[:, None] * is_imagined)
             needed.append(counts[rows, decisions.views.seat])
         self._first = np.where(counts > 0, counts.cumsum().reshape(counts.shape) - counts, -1)
         holdings = np.zeros(counts.sum(), HOLDING)
         imagine_holdings(arena.records, arena.deals, self._ranges, self._first, counts, holdings)
 
         for decisions, wanted, count in zip(waiting, choices, needed[::-1], strict=True):
-            asked, chances = self._ask(decisions, count, holdings)
+            first = self._first[decisions.rows, decisions.views.seat]
+            _ask(decisions, first, count, holdings)
             self._correct(decisions, wanted, holdings)
-            holdings["reach"][asked] *= chances
-
-    def _ask(self, decisions: Turns, counts: np.ndarray, holdings: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Notes each holding's chance of a fold. Returns the holdings, and their chances of the real move."""
-        # An entry for each holding: its turn, and its place among that turn's, where 0 is the real one.
-        views, turns = decisions.views, np.repeat(np.arange(len(counts)), counts)
-        places = np.arange(len(turns)) - (counts.cumsum() - counts)[turns]
-        indices = self._first[decisions.rows, views.seat][turns] + places
-        board = views.board
-        # The board as a mask, laid out as by `card_bit`.
-        face_up = np.where(board >= 0, 1 << (16 * (board & 3) + (board >> 2) % 13), 0).sum(axis=1)
-        possible = (holdings["cards"][indices] & face_up[turns] == 0) & (holdings["reach"][indices] > 0)
-
-        chances, folds = np.zeros((2, len(turns)))
-        real, imagined = np.flatnonzero(places == 0), np.flatnonzero(possible & (places > 0))
-
-        def note(part: np.ndarray, moves: np.ndarray, probabilities: np.ndarray) -> None:
-            chances[part] = _chance_of(decisions.chosen[turns[part], None], moves, probabilities)
-            folds[part] = _chance_of(FOLD, moves, probabilities)
-
-        note(real, decisions.moves[turns[real]], decisions.probabilities[turns[real]])
-        player = decisions.player
-        for start in range(0, len(imagined), player.batch_size):
-            part = imagined[start : start + player.batch_size]
-            note(part, *player.imagine(views[turns[part]].with_hole(holdings["hole"][indices[part]])))
-        holdings["folds"][indices] = folds
-        return indices, chances
+            follow_moves(first, count, holdings)
 
     def _choices(self, decisions: Turns) -> np.ndarray:
         """How many holdings each turn's correction uses. It depends on the betting before that turn alone."""
@@ -185,5 +161,24 @@ def _count_samples(spots: np.ndarray, choices: np.ndarray, least_boards: int, sa
             samples[i] = min(spot.pot // spot.big_blind + least_boards, _MOST_BOARDS)
 
 
-def _chance_of(move: np.ndarray | int, moves: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+def _ask(decisions: Turns, first: np.ndarray, counts: np.ndarray, holdings: np.ndarray) -> None:
+    """Notes each holding's chances of a fold and of the move that was made."""
+    player, chosen, real = decisions.player, decisions.chosen, np.flatnonzero(counts)
+    turns, asked = np.empty((2, counts.sum()), np.int64)
+    count = list_possible(seen_of(decisions.views).tables, first, counts, holdings, turns, asked)
+    note_answers(decisions.moves, decisions.probabilities, real, chosen[real], first[real], holdings)
+    if player.ignores_cards:  # Its answer for the real cards is that for any.
+        player.questions.spend(count)
+        turns, asked = turns[:count], asked[:count]
+        note_answers(decisions.moves, decisions.probabilities, turns, chosen[turns], asked, holdings)
+        return
+    for start in range(0, count, player.batch_size):
+        part = slice(start, min(start + player.batch_size, count))
+        views = imagined(decisions.views, turns[part], holdings["hole"][asked[part]])
+        note_answers(
+            *player.imagine(views), np.arange(len(views)), chosen[turns[part]], asked[part], holdings
+        )
+
+
+def _chance_of(move: int, moves: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", moves == move, probabilities)

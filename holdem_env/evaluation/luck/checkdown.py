@@ -26,6 +26,7 @@ from holdem_env.core.table import (
 from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.ranges.runouts import FULL_DECK, count_cards, deck_of, random_runout
 from holdem_env.sim.episodes import deal
+from holdem_env.support.instructions import pick
 from holdem_env.support.jit import inline_kernel, kernel
 
 MAX_HOLDINGS = 1024  # imagined for one seat
@@ -38,6 +39,7 @@ HOLDING = record_type(
         ("cards", "i8"),  # as a mask
         ("reach", "f8"),  # the chance of the seat's moves so far, had it held these, up to a common factor
         ("folds", "f8"),  # the chance of a fold at its latest turn
+        ("plays", "f8"),  # the chance of the move that was made there
         ("hole", "i1", (2,)),
     ]
 )
@@ -185,10 +187,11 @@ def correct_uneven_deal(
 
 @inline_kernel
 def _pick(totals: np.ndarray, count: int, share: float) -> int:
-    low, high, target = 0, count - 1, share * totals[count - 1]
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if totals[middle] <= target else (low, middle)
+    """The first of some running totals that is above a share of the last."""
+    low, target = 0, share * totals[count - 1]
+    while count > 1:  # The steps are as many for any share, so the processor predicts them.
+        half = count >> 1
+        low, count = pick(totals[np.uint64(low + half - 1)] <= target, low + half, low), count - half
     return low
 
 

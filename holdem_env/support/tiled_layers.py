@@ -1,0 +1,164 @@
+"""ReLU layers for a batch of rows. Inputs that are 0, as over three in four are, cost nothing.
+
+A layer is cut into tiles of outputs. A tile's sums stay in registers while a row's inputs are added to them,
+and its weights stay in the first cache while a block of rows goes by.
+"""
+
+import itertools
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.lanes import LANES, Lanes, aligned_zeros, if_above, load, nonzero_bits, padded, store
+from holdem_env.support.layers import WIDEST, new_records
+
+Layers = Sequence[tuple[np.ndarray, np.ndarray]]
+
+_TILE = 4 * LANES
+_BLOCK = 32  # rows
+_ONES = np.ones(WIDEST, np.float32)
+_NO_ROWS = np.zeros(0, np.int64)
+
+# By byte: how many of its bits are set, and their places. A last row lets whole lanes be loaded.
+_BITS = np.arange(257)[:, None] >> np.arange(8) & 1
+_COUNTS, _PLACES = (
+    _BITS.sum(axis=1, dtype=np.uint8),
+    np.argsort(-_BITS, stable=True).astype(np.uint16).ravel(),
+)
+
+_WORK = np.dtype(
+    (
+        np.record,
+        [
+            ("values", "f4", (2, _BLOCK * WIDEST)),  # a layer's inputs and its outputs, row after row
+            ("places", "u2", (_BLOCK * WIDEST + LANES,)),  # of the inputs that are not 0, row after row
+            ("starts", "u8", (_BLOCK + 1,)),  # of each row among those places
+        ],
+    )
+)
+
+
+class _OfThisThread(threading.local):
+    def __init__(self) -> None:
+        self.work = new_records(1, _WORK)
+
+
+_THREAD = _OfThisThread()
+
+
+def can_tile(layers: Layers) -> bool:
+    """Whether `TiledLayers` takes these layers."""
+    return layers[0][0].shape[1] >= LANES and all(max(weight.shape) <= WIDEST for weight, _ in layers)
+
+
+class TiledLayers:
+    """A copy of layers, as PyTorch keeps them, with a ReLU between each two.
+
+    Results are float32, with a row for each row asked for. Columns of 0 pad them to whole lanes.
+    """
+
+    def __init__(self, layers: Layers) -> None:
+        widths = [padded(layers[0][0].shape[1]), *(-(-len(bias) // _TILE) * _TILE for _, bias in layers)]
+        tiles = []
+        for (weight, bias), (inputs, outputs) in zip(layers, itertools.pairwise(widths), strict=True):
+            rows = np.zeros((1 + inputs, outputs), np.float32)  # the biases, and then one for each input
+            rows[0, : len(bias)], rows[1 : 1 + weight.shape[1], : len(bias)] = bias, weight.T
+            tiles += np.hsplit(rows, outputs // _TILE)
+        self._weights = aligned_zeros(sum(tile.size for tile in tiles), np.float32)
+        np.concatenate(tiles, out=self._weights.reshape(-1, _TILE))
+        self._widths, self._outputs = np.array(widths), padded(len(layers[-1][1]))
+
+    def run(self, inputs: np.ndarray, used: np.ndarray = _ONES, rows: np.ndarray | None = None) -> np.ndarray:
+        """The last layer's sums for some `rows` of `inputs`, or all. A column counts where `used` is 1."""
+        return self._sums(inputs, np.arange(len(inputs)) if rows is None else rows, used, inputs, _NO_ROWS)
+
+    def run_on_sums(
+        self, one: np.ndarray, rows: np.ndarray, other: np.ndarray, other_rows: np.ndarray
+    ) -> np.ndarray:
+        """`run` on the ReLU of `one[rows] + other[other_rows]`, which are two parts of the layer before."""
+        return self._sums(one, rows, _ONES, other, other_rows)
+
+    def _sums(self, inputs: np.ndarray, rows: np.ndarray, *more: np.ndarray) -> np.ndarray:
+        out = np.empty((len(rows), self._outputs), np.float32)
+        _run(inputs, rows, *more, self._weights, self._widths, _THREAD.work, out)
+        return out
+
+
+@inline_kernel
+def _at_least(lanes: Lanes, floor: float) -> Lanes:
+    return if_above(lanes * -1, -floor, floor, lanes)  # A NaN stays one.
+
+
+@inline_kernel
+def _list_nonzero(inputs: np.ndarray, rows: int, width: int, work: Any) -> None:
+    count = 0
+    for row in range(rows):
+        for at in range(0, width, LANES):
+            bits = nonzero_bits(load(inputs, row * width + at))
+            for half in range(2):
+                byte = bits >> 8 * half & 255
+                store(work.places, count, load(_PLACES, 8 * byte) + (at + 8 * half))
+                count += int(_COUNTS[byte])
+        work.starts[row + 1] = count
+
+
+@inline_kernel
+def _apply_tile(
+    inputs: np.ndarray, row: int, tile: np.ndarray, floor: float, work: Any, out: np.ndarray
+) -> None:
+    """Writes one row's sums for a tile at the start of `out`."""
+    a, b, c, d = load(tile, 0), load(tile, LANES), load(tile, 2 * LANES), load(tile, 3 * LANES)
+    for index in range(work.starts[row], work.starts[row + 1]):
+        value, at = inputs[work.places[index]], _TILE * (1 + int(work.places[index]))
+        a, b = a + load(tile, at) * value, b + load(tile, at + LANES) * value
+        c, d = c + load(tile, at + 2 * LANES) * value, d + load(tile, at + 3 * LANES) * value
+    store(out, 0, _at_least(a, floor))
+    store(out, LANES, _at_least(b, floor))
+    store(out, 2 * LANES, _at_least(c, floor))
+    store(out, 3 * LANES, _at_least(d, floor))
+
+
+@kernel
+def _run(
+    one: np.ndarray,
+    rows: np.ndarray,
+    used: np.ndarray,
+    other: np.ndarray,
+    other_rows: np.ndarray,
+    weights: np.ndarray,
+    widths: np.ndarray,
+    works: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    work = works[0]
+    for first in range(0, len(rows), _BLOCK):
+        inputs, outputs, count, start = work.values[0], work.values[1], min(_BLOCK, len(rows) - first), 0
+        for row in range(count):
+            store(inputs, (row + 1) * widths[0] - LANES, load(_ONES, 0) * 0)
+            for column in range(0, one.shape[1], LANES):
+                at = min(column, one.shape[1] - LANES)  # The last lanes may overlap those before.
+                lanes = load(one[rows[first + row]], at) * load(used, at)
+                if len(other_rows):
+                    lanes = _at_least(lanes + load(other[other_rows[first + row]], at), 0.0)
+                store(inputs, row * widths[0] + at, lanes)
+        for layer in range(1, len(widths)):
+            before, width, floor = (
+                widths[layer - 1],
+                widths[layer],
+                0.0 if layer + 1 < len(widths) else -np.inf,
+            )
+            _list_nonzero(inputs, count, before, work)
+            for column in range(0, width, _TILE):
+                tile = weights[start : start + (1 + before) * _TILE]
+                for row in range(count):
+                    _apply_tile(
+                        inputs[row * before :], row, tile, floor, work, outputs[row * width + column :]
+                    )
+                start += len(tile)
+            inputs, outputs = outputs, inputs
+        for row in range(count):
+            for at in range(0, out.shape[1], LANES):
+                store(out[first + row], at, load(inputs, row * widths[-1] + at))
