@@ -31,8 +31,8 @@ _PLAIN_TABLE = np.dtype((np.void, TABLE))  # Its fields are read several times a
 
 def _fields_as_bytes(*names: str) -> np.dtype:
     """Reads those fields of a table in one go, as a tuple that can be a key."""
-    fields = [(TABLE.fields or {})[name] for name in names]
-    formats, offsets = [f"V{field[0].itemsize}" for field in fields], [field[1] for field in fields]
+    fields: Any = TABLE.fields  # by name: a type and an offset
+    formats, offsets = [f"V{TABLE[name].itemsize}" for name in names], [fields[name][1] for name in names]
     return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": TABLE.itemsize})
 
 
