@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from holdem_env.cli.flags import AsJson, keyword_flags
+from holdem_env.cli.flags import AsJson, flags_of
 from holdem_env.cli.output import (
     counted,
     print_json,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _Option = typer.Option
 
 
-@keyword_flags("actions", "bet_sizes", "observation", "on_illegal")
+@flags_of("actions", "bet_sizes", "observation", "on_illegal")
 def command(
     context: typer.Context,
     agent: Annotated[str, typer.Argument(help="A name, run folder, policy or ONNX file, or file.py:name.")],

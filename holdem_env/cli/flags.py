@@ -83,29 +83,11 @@ def _with_flags(flags: dict[str, Setting], command: Command) -> Command:
     return run
 
 
-def rules_flags(command: Command) -> Command:
-    """Adds a flag for each setting of `Rules`. The command gets those given as its keyword `settings`."""
-    return _with_flags(declared(Rules), command)
-
-
-def flags_with(*keywords: str) -> Callable[[Command], Command]:
-    """`rules_flags`, and those of the environments' keywords that are named."""
-    return functools.partial(
-        _with_flags, declared(Rules) | {name: declared(Keywords)[name] for name in keywords}
-    )
-
-
-def keyword_flags(*keywords: str) -> Callable[[Command], Command]:
-    """Only those of the environments' keywords that are named, for a command that is told its rules."""
-    return functools.partial(_with_flags, {name: declared(Keywords)[name] for name in keywords})
-
-
-def game_flags(command: Command) -> Command:
-    """`rules_flags`, and the environments' keywords too."""
-    return _with_flags(declared(Rules) | declared(Keywords), command)
-
-
 def flags_of(*names: str) -> Callable[[Command], Command]:
-    """Only the flags of these settings."""
+    """Adds a flag for each of these settings. The command gets those given as its keyword `settings`."""
     settings = declared(Rules) | declared(Keywords)
     return functools.partial(_with_flags, {name: settings[name] for name in names})
+
+
+rules_flags = flags_of(*declared(Rules))
+game_flags = flags_of(*declared(Rules), *declared(Keywords))

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from holdem_env.cli.flags import flags_with
+from holdem_env.cli.flags import flags_of
 from holdem_env.cli.output import INTERRUPTED, say
 from holdem_env.cli.stopping import sigterm_as_ctrl_c
+from holdem_env.core.rules import Rules
 from holdem_env.core.tournament import Tournament
 from holdem_env.support.errors import InputError, quote
 from holdem_env.support.settings import declared
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 _LONGEST_WAIT = 86_400  # seconds
 
 
-@flags_with("subgame", "blind_levels", "hands_per_level", "payouts")
+@flags_of(*declared(Rules), "subgame", "blind_levels", "hands_per_level", "payouts")
 def command(
     opponents: Annotated[
         list[str] | None,
