@@ -16,12 +16,13 @@ from holdem_env.core.hand_names import mask_of
 from holdem_env.core.ranking import hand_value
 from holdem_env.core.table import TURN
 from holdem_env.evaluation.exploiters.response.rivers import moves_from, pairs_in
-from holdem_env.evaluation.exploiters.response.samples import FEWEST, ci95_of_mean
+from holdem_env.evaluation.exploiters.response.samples import FEWEST
 from holdem_env.evaluation.exploiters.response.starts import Start, draw_starts
 from holdem_env.evaluation.exploiters.targets import Target, load_target, summed_game
 from holdem_env.ranges.holdings import HOLDING_MASKS, HOLDINGS
 from holdem_env.ranges.matchups import compatible
 from holdem_env.support.errors import InputError, quote, whole_number
+from holdem_env.support.student import ci95_of_mean
 
 _HANDS = 10_000  # for each seat, which the turns are drawn from
 _RIVERS = 2  # cards for each turn

@@ -12,9 +12,10 @@ from holdem_env.solving.games import SolverGame
 from holdem_env.solving.profile import Profile
 from holdem_env.solving.solution import Solution, Solved
 from holdem_env.support.errors import InputError
+from holdem_env.support.student import ci95_of_mean
 
 _KEPT_BYTES = 2**28
-_FEWEST_FOR_AN_INTERVAL, _T_QUANTILE = 30, 2.045  # Student's for 30 boards, and a little wide for more.
+_FEWEST_FOR_AN_INTERVAL = 30
 
 
 class RandomBoardsSolution(Solved):
@@ -86,7 +87,6 @@ def summary(boards: list[str], results: list[dict[str, Any]]) -> dict[str, Any]:
         for name in ("values", "best_response_values", "exploitability_pct")
     }
     figures |= {name: columns[name].sum().item() for name in ("iterations", "seconds")}
-    count, ci95 = len(results), None
-    if count >= _FEWEST_FOR_AN_INTERVAL:
-        ci95 = float(_T_QUANTILE * columns["values"][:, 0].std(ddof=1) / count**0.5)
+    count = len(results)
+    ci95 = ci95_of_mean(columns["values"][:, 0]) if count >= _FEWEST_FOR_AN_INTERVAL else None
     return figures | {"memory_mb": columns["memory_mb"].max().item(), "boards": boards[:count], "ci95": ci95}

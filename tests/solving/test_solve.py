@@ -204,7 +204,7 @@ def test_random_boards(tmp_path):
     values = [solution.on_board(board).values[0] for board in solution.boards]
     assert solution.boards == subgame.sample_boards(30, seed=1)
     assert solution.values[0] == pytest.approx(np.mean(values))
-    assert solution.ci95 == pytest.approx(2.045 * np.std(values, ddof=1) / 30**0.5)
+    assert solution.ci95 == pytest.approx(2.04523 * np.std(values, ddof=1) / 30**0.5, rel=1e-5)
     solution.save(tmp_path / "rivers")
     played = measure(tree_of(RIVER), asked(agents.load(tmp_path / "rivers")))
     assert 0 < 100 * played.exploitability / 200 <= 0.5

@@ -17,8 +17,9 @@ from holdem_env.evaluation.exploiters.targets import Target, load_target
 from holdem_env.evaluation.leaks.comparison import KEPT_SPOTS, Choice, Costs
 from holdem_env.evaluation.leaks.parts import Leaks, Part, Tally
 from holdem_env.evaluation.leaks.words import Act, Situation, kind_of_board
-from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded, t_quantile
+from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
 from holdem_env.ranges.holdings import HOLDINGS
+from holdem_env.support.student import t_quantile
 
 _COMPARED = {5: 40, 4: 5}  # the most starts of a sample that are solved, by the cards on their board
 _BY_COST = (

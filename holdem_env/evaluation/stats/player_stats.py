@@ -12,7 +12,8 @@ from holdem_env.core.moves import NAMES, RAISE
 from holdem_env.core.table import MOVE, STREETS
 from holdem_env.evaluation.stats import hand_counts
 from holdem_env.evaluation.stats.hand_counts import CELLS, CHART_SHAPE, CHOICES, FACED, MADE_HANDS, POSITIONS
-from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded, t_quantile
+from holdem_env.evaluation.stats.intervals import MIN_GROUPS, rounded
+from holdem_env.support.student import t_quantile
 
 EVERYWHERE = len(POSITIONS)  # Stands for all positions together.
 _KINDS = {name: kind for kind, name in NAMES.items()} | {"raise": RAISE}

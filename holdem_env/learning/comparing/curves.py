@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.evaluation.stats.intervals import t_quantile
 from holdem_env.learning.comparing.runs import Run
 from holdem_env.support.errors import InputError
+from holdem_env.support.student import ci95_of_mean
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -42,8 +42,7 @@ class Curve:
     @property
     def ci95(self) -> np.ndarray | None:
         """The half-width of Student's 95% interval for that mean, or None with one seed."""
-        count = len(self.seeds)
-        return t_quantile(count - 1) * self.values.std(axis=0, ddof=1) / np.sqrt(count) if count > 1 else None
+        return np.array([*map(ci95_of_mean, self.values.T)]) if len(self.seeds) > 1 else None
 
 
 def named_versions(runs: list[Run]) -> dict[str, str]:
