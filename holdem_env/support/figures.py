@@ -1,10 +1,14 @@
 """What all figures share: a size and fonts that suit a paper, and colours. It needs Matplotlib."""
 
 import io
+import itertools
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -15,6 +19,26 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 MARKERS, DASHES = "os^Dv", ("-", "--", "-.", ":")
 # Labels are not read as formulas, and the fonts are TrueType, since publishers refuse Type 3.
 STYLE: Any = {"text.usetex": False, "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
+
+
+def new_figure(curves: int) -> tuple[Figure, Axes]:
+    """A figure with room for the legend of so many curves. Call it, and draw, under `STYLE`."""
+    figure = Figure(figsize=(4.8, 3.2 + 0.1 * curves), layout="constrained")
+    axes = figure.subplots()
+    axes.grid(linewidth=0.4, alpha=0.5)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def line_styles() -> Iterator[dict[str, Any]]:
+    """The keywords of `Axes.plot` for each curve in turn."""
+    for colour, marker, dashes in zip(*map(itertools.cycle, (COLOURS, MARKERS, DASHES)), strict=True):
+        yield {"color": colour, "marker": marker, "linestyle": dashes, "markersize": 3.5}
+
+
+def add_band(axes: Axes, along: np.ndarray, mean: np.ndarray, ci95: np.ndarray, colour: str) -> None:
+    """Shades a curve's interval."""
+    axes.fill_between(along, mean - ci95, mean + ci95, color=colour, alpha=0.18, linewidth=0)
 
 
 def add_legend(figure: Figure, lines: list[Line2D], labels: list[str], note: str) -> None:

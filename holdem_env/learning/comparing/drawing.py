@@ -1,6 +1,6 @@
 """Draws curves with their intervals, in a size and with fonts that suit a paper."""
 
-import itertools
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from holdem_env.learning.comparing.curves import Curve
-from holdem_env.support.figures import COLOURS, DASHES, MARKERS, STYLE, add_legend, wrapped
+from holdem_env.support.figures import STYLE, add_band, add_legend, line_styles, new_figure, wrapped
 
 _MOST_MARKERS = 40
 
@@ -17,11 +17,10 @@ _MOST_MARKERS = 40
 def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figure:
     """`texts` holds the "title", the labels "x" and "y", and the "note" above the legend."""
     with matplotlib.rc_context(STYLE):
-        figure = Figure(figsize=(4.8, 3.2 + 0.1 * len(curves)), layout="constrained")
-        axes = figure.subplots()
-        lines = []
-        for curve, *style in zip(curves, *map(itertools.cycle, (COLOURS, MARKERS, DASHES)), strict=False):
-            lines.append(_draw_curve(axes, curve, x, *style))
+        figure, axes = new_figure(len(curves))
+        lines = [
+            _draw_curve(axes, curve, x, style) for curve, style in zip(curves, line_styles(), strict=False)
+        ]
         axes.set(xlabel=texts["x"], ylabel=wrapped(texts["y"], 40))
         axes.set_title(wrapped(texts["title"], 55))
         axes.set_xlim(0, 1.04 * max(getattr(curve, x)[-1] for curve in curves) or 1)
@@ -29,21 +28,19 @@ def draw(curves: list[Curve], x: str, texts: dict[str, str], log: bool) -> Figur
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         if log:
             _use_log_scale(axes, curves)
-        axes.grid(linewidth=0.4, alpha=0.5)
-        axes.spines[["top", "right"]].set_visible(False)
         add_legend(figure, lines, [curve.label for curve in curves], texts["note"])
     return figure
 
 
-def _draw_curve(axes: Axes, curve: Curve, x: str, colour: str, marker: str, dashes: str) -> Line2D:
+def _draw_curve(axes: Axes, curve: Curve, x: str, style: dict[str, Any]) -> Line2D:
     along = getattr(curve, x)
     if curve.ci95 is not None and len(along) == 1:
-        axes.errorbar(along, curve.mean, curve.ci95, color=colour, capsize=3)
+        axes.errorbar(along, curve.mean, curve.ci95, color=style["color"], capsize=3)
     elif curve.ci95 is not None:
-        band = curve.mean - curve.ci95, curve.mean + curve.ci95
-        axes.fill_between(along, *band, color=colour, alpha=0.18, linewidth=0)
-    marker = marker if len(along) <= _MOST_MARKERS else ""
-    return axes.plot(along, curve.mean, color=colour, linestyle=dashes, marker=marker, markersize=3.5)[0]
+        add_band(axes, along, curve.mean, curve.ci95, style["color"])
+    if len(along) > _MOST_MARKERS:
+        style = style | {"marker": ""}
+    return axes.plot(along, curve.mean, **style)[0]
 
 
 def _use_log_scale(axes: Axes, curves: list[Curve]) -> None:
