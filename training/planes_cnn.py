@@ -25,9 +25,8 @@ class PlanesPolicy(nn.Module):
 
     def __init__(self, actions: int = ACTIONS, channels: int = 16, width: int = 64) -> None:
         super().__init__()
-        self.in_suit = nn.Conv2d(
-            CARD_PLANES, channels, (1, 5), padding="same"
-        )  # A straight spans five ranks.
+        # A straight spans five ranks.
+        self.in_suit = nn.Conv2d(CARD_PLANES, channels, (1, 5), padding="same")
         self.over_suits = nn.Conv1d(2 * channels, channels, 1)
         self.cards = nn.Linear(channels * RANKS, width)
         self.betting = nn.Linear((PLANES - CARD_PLANES) * SUITS * RANKS, width)
@@ -71,10 +70,8 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         parser.error(str(error))
     agent = agents.load(options.out, module=module)
-    result = evaluate([agent, "random"], hands=20_000, seed=options.seed, estimator="all-in", **GAME).agents[
-        0
-    ]
-    print(f"Against random: {result.bb_per_100:+.0f} ± {result.ci95:.0f} bb/100")
+    own, _ = evaluate([agent, "random"], hands=20_000, seed=options.seed, estimator="all-in", **GAME).agents
+    print(f"Against random: {own.bb_per_100:+.0f} ± {own.ci95:.0f} bb/100")
     print(f"The curve of its exact exploitability is in {options.out / 'curves.png'}")
 
 

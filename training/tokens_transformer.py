@@ -65,10 +65,8 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         parser.error(str(error))
     agent = agents.load(options.out, module=module)
-    result = evaluate([agent, "random"], hands=20_000, seed=options.seed, estimator="all-in", **GAME).agents[
-        0
-    ]
-    print(f"Against random: {result.bb_per_100:+.0f} ± {result.ci95:.0f} bb/100")
+    own, _ = evaluate([agent, "random"], hands=20_000, seed=options.seed, estimator="all-in", **GAME).agents
+    print(f"Against random: {own.bb_per_100:+.0f} ± {own.ci95:.0f} bb/100")
     print(f"The curve of its exact exploitability is in {options.out / 'curves.png'}")
 
 

@@ -120,9 +120,8 @@ class SolutionAgent(Agent):
             else np.searchsorted(tree.shape.deck, hole[:, 0])
         )
         places = tree.places.by_holding(number, line.player, renaming)[holdings]
-        shares = np.zeros(
-            (len(line.moves) + 1, len(hole))
-        )  # The last move is for holdings outside the range.
+        # The last move is for holdings outside the range.
+        shares = np.zeros((len(line.moves) + 1, len(hole)))
         shares[:-1, places >= 0] = profile.probabilities(number, line, places[places >= 0])
         shares[-1, places < 0] = 1
         return [*(_real_move(line, index, spot) for index in range(len(line.moves))), CALL], shares

@@ -23,11 +23,13 @@ def print_leaks(leaks: "Leaks") -> None:
             rows.append((counted(len(others), f"other {noun}"), f"{sum(p.bb_per_100 for p in others):+,.1f}"))
         print()
         print_table((f"by {noun}", "bb/100"), rows + [(_name(p), _figure(p)) for p in parts if p.is_rest])
-    print(*leaks.notes, sep="\n", end="\n" * bool(leaks.notes))
+    for note in leaks.notes:
+        print(note)
     for spot in leaks.spots[:_SPOTS]:
-        place = [f"on {spot.board}"] * bool(spot.board) + [f"with {spot.pot:,} in the pot"]
-        place += [f"after {', '.join(spot.history)}"] * bool(spot.history)
-        print(f"\n{spot.words}.\nThis costs {spot.cost_bb:,.2f} bb each time, {' '.join(place)}.")
+        board = f"on {spot.board} " if spot.board else ""
+        after = f" after {', '.join(spot.history)}" if spot.history else ""
+        place = f"{board}with {spot.pot:,} in the pot{after}"
+        print(f"\n{spot.words}.\nThis costs {spot.cost_bb:,.2f} bb each time, {place}.")
         shares = zip(spot.moves, spot.agent, spot.solver, strict=True)
         print_table(("move", "agent", "solver"), [(move, f"{a:.0%}", f"{b:.0%}") for move, a, b in shares])
 
@@ -38,4 +40,4 @@ def _name(part: "Part") -> str:
 
 def _figure(part: "Part") -> str:
     interval = "" if part.ci95 is None else f" ± {part.ci95:,.1f}"
-    return f"{'(noise) ' * part.is_noise}{part.bb_per_100:+,.1f}{interval}"
+    return f"{'(noise) ' if part.is_noise else ''}{part.bb_per_100:+,.1f}{interval}"

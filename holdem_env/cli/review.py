@@ -69,8 +69,8 @@ def command(
 
 
 def _as_text(decision: "PricedDecision") -> str:
-    after = f" after {', '.join(decision.line)}" * bool(decision.line)
-    better = f" (best: {decision.best})" * (round(decision.cost_bb, 2) > 0)
+    after = f" after {', '.join(decision.line)}" if decision.line else ""
+    better = f" (best: {decision.best})" if round(decision.cost_bb, 2) > 0 else ""
     return (
         f"{decision.cost_bb:7.2f} bb  {decision.source}  {decision.player}, {decision.hole} on "
         f"{decision.board}{after}: {decision.move}{better}"

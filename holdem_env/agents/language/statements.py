@@ -331,7 +331,7 @@ def _statements(sentence: str, tail: re.Pattern[str]) -> Iterator[Statement]:
                     rank = FIRM if len(clauses) == 1 and not is_bullet else WEAK
             if rank is None or (rank == WEAK and following.startswith("but ") and not label):
                 continue
-            size = f"{'min' * mention['verb'].startswith('min-')}{mention['size']}".strip()
+            size = (("min" if mention["verb"].startswith("min-") else "") + mention["size"]).strip()
             yield Statement(_verb_of(mention), size, LABELLED if label and not stated else rank)
             stated = True
     if is_an_answer and not stated:

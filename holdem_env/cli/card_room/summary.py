@@ -63,7 +63,9 @@ def _ending(sitting: Sitting) -> str:
 def _result(sitting: Sitting) -> str:
     payoffs = [hand.payoffs[PERSON] for hand in sitting.finished]
     rules, has_levels = sitting.game.rules, len(sitting.game.levels) > 1
-    unit = ("big blinds" if rules.shape.has_blinds else "antes") + " of the first level" * has_levels
+    unit = "big blinds" if rules.shape.has_blinds else "antes"
+    if has_levels:
+        unit += " of the first level"
     return (
         f"Your result: {sum(payoffs) / rules.unit:+,.1f} {unit}. "
         f"Biggest win {max(0, *payoffs):,}, biggest loss {-min(0, *payoffs):,}."

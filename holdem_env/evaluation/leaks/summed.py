@@ -68,7 +68,7 @@ def summed_leaks(
     if len(found) < len(rates):
         gap = rounded(rates.mean() - rates[: len(found)].mean())
         rest.append(Part("the luck of which spots were solved", gap, is_rest=True))
-        few = " So few give rough intervals." * (len(found) < MIN_GROUPS)
+        few = " So few give rough intervals." if len(found) < MIN_GROUPS else ""
         notes.append(f"Streets and lines come from the first {len(found)} of {len(rates):,} spots.{few}")
     spots = [
         (chips * scale, spot)
@@ -104,7 +104,9 @@ def _board_notes(boards: list[str], rates: np.ndarray) -> list[str]:
         error = (own.var(ddof=1) / len(own) + others.var(ddof=1) / len(others)) ** 0.5
         if own.mean() - others.mean() > 1.15 * t_quantile(freedom) * error:  # It allows for four kinds.
             notes.append(f"Boards of the kind '{kind}' pay more than their share, and that is no noise.")
-    return notes or ["No kind of board pays more than its share, beyond noise."] * (len(set(boards)) > 1)
+    if not notes and len(set(boards)) > 1:
+        notes.append("No kind of board pays more than its share, beyond noise.")
+    return notes
 
 
 def push_fold_costs(rules: Rules, target: Target, response: Agent) -> Costs:

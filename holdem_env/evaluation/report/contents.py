@@ -100,7 +100,9 @@ def _round_robin(result: RoundRobin) -> Data:
 
 def _arena(result: Evaluation | RoundRobin, facts: list[str]) -> Data:
     agents: list[Any] = result.agents
-    return _run(result, facts + ["from a chosen spot"] * bool(result.options)) | {
+    if result.options:
+        facts = [*facts, "from a chosen spot"]
+    return _run(result, facts) | {
         "options": result.options,
         "estimator": result.estimator,
         "agents": [{**vars(a), "name": cut_short(a.name), "statistics": None, "beats": None} for a in agents],
@@ -110,9 +112,8 @@ def _arena(result: Evaluation | RoundRobin, facts: list[str]) -> Data:
 
 def _run(result: Evaluation | RoundRobin | LbrResult, facts: list[str]) -> Data:
     """What the pages of all results that were played out have in common."""
-    facts = [f"{result.hands:,} hands", *facts, *_game_facts(result.settings)]
     return {
-        "facts": facts + ["stopped early"] * result.interrupted,
+        "facts": _all_facts([f"{result.hands:,} hands", *facts], result.settings, result.interrupted),
         "seed": str(result.seed),  # As text, since a script's numbers end at 2**53.
         "settings": result.settings,
         "unit": unit_of(result.settings),
@@ -127,7 +128,8 @@ def _run(result: Evaluation | RoundRobin | LbrResult, facts: list[str]) -> Data:
 def _lbr(result: LbrResult) -> Data:
     figures = ("bb_per_100", "ci95", "raw_bb_per_100", "raw_ci95")
     facts = [f"from the {result.from_street}"]
-    facts += [f"{result.illegal_moves:,} illegal moves replaced"] * (result.illegal_moves > 0)
+    if result.illegal_moves:
+        facts.append(f"{result.illegal_moves:,} illegal moves replaced")
     facts.append(f"{result.extra_questions:,} extra questions")
     return _run(result, facts) | {
         "title": f"Local best response vs {cut_short(result.agent)}",
@@ -179,7 +181,7 @@ def _summed(result: ExactValue | EndgameResult, facts: list[str]) -> Data:
     settings = result.settings or Game().settings()
     facts = [*facts, f"{result.extra_questions:,} extra questions"]
     return {
-        "facts": [*facts, *_game_facts(settings)] + ["stopped early"] * result.interrupted,
+        "facts": _all_facts(facts, settings, result.interrupted),
         "unit": unit_of(settings),
         "seed": None if result.seed is None else str(result.seed),
         "settings": settings,
@@ -215,8 +217,13 @@ def exact_response(
     }
 
 
+def _all_facts(of_run: list[str], settings: Data, interrupted: bool) -> list[str]:
+    facts = [*of_run, *_game_facts(settings)]
+    return [*facts, "stopped early"] if interrupted else facts
+
+
 def _game_facts(settings: Data) -> list[str]:
-    facts = [VARIANTS[settings["variant"]].title] * (settings["variant"] != "no-limit")
+    facts = [] if settings["variant"] == "no-limit" else [VARIANTS[settings["variant"]].title]
     facts.append(f"{settings['num_players']} seats")
     if subgame := settings.get("subgame"):
         board = f"the board {subgame['board']}" if "board" in subgame else f"a random {subgame['street']}"

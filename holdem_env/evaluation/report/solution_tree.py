@@ -79,7 +79,7 @@ def solution_page(solution: Solution | RandomBoardsSolution, line: str = "") -> 
             "held": {"".join(prefix): held for prefix, held in boards.items()},
             "decimals": max(3 - math.floor(math.log10(root.pot)), 0),
             "is_subgame": bool(subgame),
-            "limits": f"10 MB and {_MOST_NODES:,} nodes" + f", on {_MOST_BOARDS} boards" * bool(sample),
+            "limits": f"10 MB and {_MOST_NODES:,} nodes" + (f", on {_MOST_BOARDS} boards" if sample else ""),
         },
     }
 

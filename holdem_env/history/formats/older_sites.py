@@ -57,7 +57,9 @@ def _entry(site: str, first: int, lines: list[str]) -> Entry:
     if _NOT_READ.search(text):
         problem = f"This {site} hand has an ante or an extra blind, which PokerKit's reader would leave out."
         return Entry("", first, NotPlayedError(problem, "with an ante or an extra blind"))
-    fields = _read(getattr(pokerkit.HandHistory, _READERS[site]), "Game #\n" * (site == "partypoker") + text)
+    if site == "partypoker":
+        text = f"Game #\n{text}"
+    fields = _read(getattr(pokerkit.HandHistory, _READERS[site]), text)
     if not fields or len(lines) > _MAX_LINES:
         problem = f"PokerKit cannot read this {site} hand. It reads whole hands of no-limit hold'em only."
         return Entry("", first, InputError(problem))

@@ -230,7 +230,7 @@ def _chosen_measure(runs: list[Run], measure: str | None) -> tuple[str, bool]:
     opponents = [name for name in runs[0].win_rates if all(name in run.win_rates for run in runs)]
     if measure is None:
         offered = (name for run in runs for name in (*run.columns.keys() & {_EXPLOITABILITY}, *run.win_rates))
-        in_all = [_EXPLOITABILITY] * (_EXPLOITABILITY in columns) + opponents
+        in_all = [_EXPLOITABILITY] if _EXPLOITABILITY in columns else opponents
         measure = next(iter(in_all), None) or next(offered, _EXPLOITABILITY)
     if measure in columns or csv_text(measure) in opponents:
         return (measure, False) if measure in columns else (csv_text(measure), True)
@@ -277,7 +277,8 @@ def _game_title(game: dict[str, Any]) -> str:
     title, subgame = VARIANTS[game["variant"]].title, game.get("subgame")
     if subgame:
         return f"{title} on {subgame.get('board') or 'a random ' + subgame['street']}"
-    title += ", push/fold" * (game["actions"] == "push-fold")
+    if game["actions"] == "push-fold":
+        title += ", push/fold"
     return title + (f", {game['num_players']} players" if game["num_players"] > 2 else "")
 
 

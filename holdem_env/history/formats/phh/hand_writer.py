@@ -81,7 +81,7 @@ class HandWriter:
             write_atomically(self.path, b"[1]\n" + first)
         if self._size or not is_phh:
             # The leading line break also ends a line that a killed writer left unfinished.
-            text = "\n" * (self._size > 0) + f"[{self._number + 1}]\n{text}"
+            text = ("\n" if self._size else "") + f"[{self._number + 1}]\n{text}"
         # Holding no open file lets a writer be pickled with its environment, and be left unclosed.
         with open(self.path, "ab") as file:
             self._size += file.write(text.encode())

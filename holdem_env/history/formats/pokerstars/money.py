@@ -49,4 +49,5 @@ def as_number(amount: int) -> int | float:
 def as_text(amount: int) -> str:
     """An amount exactly, as PHH's actions hold it."""
     whole, fraction = divmod(abs(amount), UNIT)
-    return "-" * (amount < 0) + f"{whole}.{fraction:0{MAX_PLACES}}".rstrip("0").rstrip(".")
+    sign = "-" if amount < 0 else ""
+    return f"{sign}{whole}.{fraction:0{MAX_PLACES}}".rstrip("0").rstrip(".")

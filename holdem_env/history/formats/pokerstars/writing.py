@@ -118,4 +118,5 @@ def _table(fields: dict[str, Any], seats: list[int], is_play_money: bool) -> str
     count = fields.get("seat_count")
     count = count if type(count) is int and max(seats) <= count <= 10 else max(seats)
     name = safe_name(str(fields.get("table", "holdem_env"))).replace("' ", "_ ")
-    return f"Table '{name}' {count}-max {'(Play Money) ' * is_play_money}Seat #{seats[-1]} is the button"
+    money = "(Play Money) " if is_play_money else ""
+    return f"Table '{name}' {count}-max {money}Seat #{seats[-1]} is the button"
