@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-import pyspiel
-
+from benchmarks import peers
 from benchmarks.harness import Row, rates
 from holdem_env import Hand, Rules
 
@@ -20,20 +19,7 @@ def _copies(copy: Callable[[], object]) -> Callable[[], float]:
 
 
 def _compare(players: int) -> Row:
-    settings = {
-        "betting": "nolimit",
-        "bettingAbstraction": "fchpa",
-        "numPlayers": players,
-        "stack": " ".join(["1000"] * players),
-        "blind": " ".join(["20", "10"] if players == 2 else ["10", "20"] + ["0"] * (players - 2)),
-        "firstPlayer": "2 1 1 1" if players == 2 else "3 1 1 1",
-        "numRounds": 4,
-        "numSuits": 4,
-        "numRanks": 13,
-        "numHoleCards": 2,
-        "numBoardCards": "0 3 1 1",
-    }
-    state = pyspiel.load_game("universal_poker", settings).new_initial_state()
+    state = peers.openspiel_game(players).new_initial_state()
     hand = Hand(Rules(num_players=players), seed=0)
     while state.is_chance_node() or hand.street == "preflop":
         if state.is_chance_node():

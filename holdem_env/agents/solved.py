@@ -13,6 +13,7 @@ from holdem_env.core.cards import format_cards
 from holdem_env.core.moves import CALL, CHECK, NO_MOVE, RAISE
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import VARIANT_NAMES
+from holdem_env.core.variants import Shape
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges.holdings import HOLDING_OF
 from holdem_env.solving.betting_tree import DEAL, DECISION, Line
@@ -114,17 +115,18 @@ class SolutionAgent(Agent):
         if line is None:
             return [CALL], np.ones((1, len(hole)))
         number, renaming = tree.boards.find(board)
-        holdings = (
-            HOLDING_OF[tuple(hole.T)]
-            if tree.shape.hole_cards == 2
-            else np.searchsorted(tree.shape.deck, hole[:, 0])
-        )
+        holdings = holding_numbers(tree.shape, hole)
         places = tree.places.by_holding(number, line.player, renaming)[holdings]
         # The last move is for holdings outside the range.
         shares = np.zeros((len(line.moves) + 1, len(hole)))
         shares[:-1, places >= 0] = profile.probabilities(number, line, places[places >= 0])
         shares[-1, places < 0] = 1
         return [*(_real_move(line, index, spot) for index in range(len(line.moves))), CALL], shares
+
+
+def holding_numbers(shape: Shape, hole: np.ndarray) -> np.ndarray:
+    """For each row of hole cards, its row in `holdings_of(shape)`."""
+    return HOLDING_OF[tuple(hole.T)] if shape.hole_cards == 2 else np.searchsorted(shape.deck, hole[:, 0])
 
 
 def _always(profile: Profile, board: list[int]) -> Profile:

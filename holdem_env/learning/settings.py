@@ -17,7 +17,6 @@ FractionSchedule = Annotated[tuple[Fraction, Fraction], Meta(title="(start, end)
 WeightSchedule = Annotated[tuple[Weight, Weight], Meta(title="(start, end)")]
 Widths = tuple[Annotated[int, Meta(ge=1, le=8192)], ...]
 TowerWidth = Annotated[int, Meta(ge=16, le=1024, multiple_of=16)]
-TableCount = Annotated[int, Meta(ge=1, le=10**6)]
 Steps = Annotated[int, Meta(ge=2, le=4096)]
 Epochs = Annotated[int, Meta(ge=1, le=100)]
 Clip = Annotated[float, Meta(ge=0, le=10)]
@@ -31,7 +30,7 @@ class SelfPlaySettings:
 
     hidden: Widths = setting((128, 128), "The policy's ReLU layers, over the flattened observation.")
     critic_hidden: Widths = setting((128, 128), "The critic's layers.")
-    tables: TableCount = setting(512, "The tables on each rank.")
+    tables: Count = setting(512, "The tables on each rank.")
     steps: Steps = setting(32, "An update's decisions at each table, or with `ranges` its gradient steps.")
     minibatch: Annotated[int, Meta(ge=1, le=10**7)] = setting(1024, "The decisions in one gradient step.")
     epochs: Epochs = setting(1, "The passes over an update's decisions.")
@@ -62,7 +61,7 @@ class SB3Settings:
     """`holdem train --algorithm sb3`. A pair of numbers runs from the start of a run to its end."""
 
     hidden: Widths = setting((128, 128), "The ReLU layers of the policy, and of the critic.")
-    tables: TableCount = setting(512, "The tables that play at once.")
+    tables: Count = setting(512, "The tables that play at once.")
     steps: Steps = setting(32, "The decisions at each table between updates.")
     minibatch: Annotated[int, Meta(ge=2, le=10**7)] = setting(2048, "The decisions in one gradient step.")
     epochs: Epochs = setting(2, "The passes over an update's decisions.")
@@ -97,7 +96,7 @@ class NFSPSettings:
     """`holdem train --algorithm nfsp`. A pair of numbers runs from the start of a run to its end."""
 
     hidden: Widths = setting((64, 64), "The ReLU layers of the response's network, and of the average's.")
-    tables: TableCount = setting(1024, "The tables that play at once.")
+    tables: Count = setting(1024, "The tables that play at once.")
     hands: Count = setting(1, "The hands at each table between updates.")
     replay_buffer: Capacity = setting(20_000, "The most transitions that are kept for the response.")
     strategy_buffer: Capacity = setting(500_000, "The most responses that are kept for the average.")
