@@ -30,7 +30,7 @@ from holdem_env.evaluation.stats.intervals import (
     short_run_warnings,
 )
 from holdem_env.evaluation.stats.series import ByHandNumber, Stretches
-from holdem_env.evaluation.stats.winnings_curve import Curve
+from holdem_env.evaluation.stats.winnings_curve import WinningsCurve
 from holdem_env.protocols.peers import PeerError
 from holdem_env.support.interrupts import keeps_result, raise_with_result
 from holdem_env.support.progress import progress_bar
@@ -150,7 +150,7 @@ class Evaluator:
             self.arena, (self._estimator, "raw"), effort, None if plan.plays_matches else hands
         )
         self._totals: _Totals | None = None
-        self._curve = Curve()
+        self._curve = WinningsCurve()
         is_series = plan.game.episode == "series" and plan.game.max_hands > 1
         self._stretches = Stretches(plan.game.max_hands) if is_series else None
         self.stopped_by: BaseException | None = None  # Ctrl-C, or an agent's error

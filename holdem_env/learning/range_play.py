@@ -29,7 +29,7 @@ _WARM_UP = 20  # steps over which the learning rate rises
 _NEVER = 1e-12  # Stands for the weight of a row that no deal reaches.
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     """A row for each chosen decision and holding."""
 
     observations: torch.Tensor
@@ -109,7 +109,7 @@ class RangeLearner(Learner):
         measured = {"decisions": self.ranks.total(decisions)[0]} | dict(zip(names, means, strict=True))
         return measured | {"weight_norm": weight_norm(policies.latest)}
 
-    def _batch(self, valued: Sequence[Valued], entropy_weight: float, rng: np.random.Generator) -> Batch:
+    def _batch(self, valued: Sequence[Valued], entropy_weight: float, rng: np.random.Generator) -> Minibatch:
         """At most `minibatch` rows, whose weighted gradient is in expectation that of all."""
         settings = self.settings
         pots, policy, values, *reaches = (
@@ -147,7 +147,7 @@ class RangeLearner(Learner):
             torch.tensor(array, dtype=torch.float32) for array in (observations, advantages[rows], weights)
         )
         observed, *numbers = (tensor.to(self.device) for tensor in floats)
-        return Batch(observed, torch.from_numpy(legal).to(self.device), *numbers)
+        return Minibatch(observed, torch.from_numpy(legal).to(self.device), *numbers)
 
     def agent(self) -> Network:
         return self.policies.agent()

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import Agent, check_views
-from holdem_env.agents.language.calls import Batch
+from holdem_env.agents.language.calls import CallBatch
 from holdem_env.agents.language.journal import Call, Journal, hash_of
-from holdem_env.agents.language.replies import Situation, read_reply
+from holdem_env.agents.language.replies import ReplyContext, read_reply
 from holdem_env.agents.language.statements import UnusableReply
 from holdem_env.agents.turns import or_default
 from holdem_env.core.moves import CHECK, FOLD, NO_MOVE
@@ -45,7 +45,7 @@ class TextAgent(Agent):
     def __init__(
         self,
         _ask: Callable[[str], Any],
-        _new_batch: Callable[[], Batch],
+        _new_batch: Callable[[], CallBatch],
         _retries: int,
         _journal: Journal | None,
     ) -> None:
@@ -93,12 +93,12 @@ class TextAgent(Agent):
         (tables, rows, _), batch = seen_of(views), self._new_batch()
         jobs, repeats = [], collections.Counter[str]()
         for index, row in enumerate(rows):
-            situation = Situation.of(tables[row])
-            lines = self._lines(views.text(index, TEXT_VERSION), situation)
+            context = ReplyContext.of(tables[row])
+            lines = self._lines(views.text(index, TEXT_VERSION), context)
             turn = hash_of("\n".join(lines))
             call = Call(self._player, turn, self._repeats[turn] + repeats[turn], 0)
             repeats[turn] += 1
-            jobs.append(functools.partial(self._decide, batch, call, lines, situation))
+            jobs.append(functools.partial(self._decide, batch, call, lines, context))
         decided = batch.run(jobs)
         if self._journal:  # Only now, so that a batch that fails finds its replies when it is tried again.
             self._repeats.update(repeats)
@@ -113,32 +113,34 @@ class TextAgent(Agent):
             )
         return or_default(views, np.array([move for move, _ in decided], np.int64)), None
 
-    def _lines(self, text: str, situation: Situation) -> list[str]:
+    def _lines(self, text: str, context: ReplyContext) -> list[str]:
         *state, choices = text.splitlines()
-        if self._plays_push_fold and situation.max_raise_to:
-            choices = f"Your move: {'fold' if situation.to_call else 'check'}, all-in."
+        if self._plays_push_fold and context.max_raise_to:
+            choices = f"Your move: {'fold' if context.to_call else 'check'}, all-in."
         return [INSTRUCTION, "", *state, choices]
 
-    def _decide(self, batch: Batch, call: Call, lines: list[str], situation: Situation) -> tuple[int, str]:
+    def _decide(
+        self, batch: CallBatch, call: Call, lines: list[str], context: ReplyContext
+    ) -> tuple[int, str]:
         """The move, or `NO_MOVE` and the reason."""
         prompt = "\n".join(lines)
         for attempt in range(self._retries + 1):
             reply = self._reply(batch, call._replace(attempt=attempt), prompt)
             try:
-                return self._checked(read_reply(reply, situation), situation), ""
+                return self._checked(read_reply(reply, context), context), ""
             except UnusableReply as error:
                 fault = f"replied {quote(reply)}, which could not be used because {error}"
                 again = f"Your last reply could not be used, because {error}. Reply with one move only."
                 prompt = "\n".join([*lines[:-1], again, lines[-1]])
         return NO_MOVE, fault
 
-    def _checked(self, move: int, situation: Situation) -> int:
-        all_in = situation.max_raise_to
+    def _checked(self, move: int, context: ReplyContext) -> int:
+        all_in = context.max_raise_to
         if self._plays_push_fold and all_in and move not in (FOLD, CHECK, all_in):
             raise UnusableReply("in this game every bet must be all-in")
         return move
 
-    def _reply(self, batch: Batch, call: Call, prompt: str) -> str:
+    def _reply(self, batch: CallBatch, call: Call, prompt: str) -> str:
         if self._journal and call in self._journal.replies:
             with _COUNTING:
                 self.reused += 1
@@ -197,7 +199,7 @@ def from_text(
     limits = whole_number("concurrency", concurrency, 1, 4096), real_number("timeout", timeout, 0.001, 10**6)
     agent = TextAgent(
         ask,
-        functools.partial(Batch, *limits, finishes_calls=journal is not None),
+        functools.partial(CallBatch, *limits, finishes_calls=journal is not None),
         whole_number("retries", retries, 0, 100),
         None if journal is None else Journal(journal),
     )

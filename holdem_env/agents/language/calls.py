@@ -26,7 +26,7 @@ class _Stopped(Exception):
     """Ends a job that wants another call after its batch has failed."""
 
 
-class Batch:
+class CallBatch:
     """Runs jobs in threads. A job makes each of its calls through `call`.
 
     After an error or Ctrl-C no call starts. With `finishes_calls`, those under way first get time to end.

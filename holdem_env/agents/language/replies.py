@@ -17,7 +17,7 @@ _AMOUNT = re.compile(
 )
 
 
-class Situation(NamedTuple):
+class ReplyContext(NamedTuple):
     """What gives a reply its meaning. Amounts are chips."""
 
     seat: int
@@ -35,7 +35,7 @@ class Situation(NamedTuple):
     others_are_all_in: bool
 
     @classmethod
-    def of(cls, table: Table) -> "Situation":
+    def of(cls, table: Table) -> "ReplyContext":
         """That of the seat that is due."""
         seat = int(table.actor)
         chips = "big_blind", "pot", "current_bet", "to_call", "min_raise_to", "max_raise_to"
@@ -56,25 +56,25 @@ class Situation(NamedTuple):
         return CALL if self.to_call else CHECK
 
 
-def read_reply(reply: str, situation: Situation) -> int:
+def read_reply(reply: str, context: ReplyContext) -> int:
     """The legal move that a reply settles on.
 
     Raises:
         UnusableReply: It has no move, an illegal one, or several and no final one.
     """
-    statements = stated_moves(reply, situation.seat, situation.street)
+    statements = stated_moves(reply, context.seat, context.street)
     if any(one.size or one.verb == "all-in" for one in statements if one.verb in ("raise", "all-in")):
         statements = [one for one in statements if one.size or one.verb != "raise"]  # "I raise. Raise to 60."
-    moves = list(dict.fromkeys(_move(one, situation) for one in statements))
+    moves = list(dict.fromkeys(_move(one, context) for one in statements))
     if len(moves) > 1:
         names = ", ".join(map(format_move, moves))
         raise UnusableReply(f"it names different moves ({names}) and no final one")
     return moves[0]
 
 
-def _move(statement: Statement, situation: Situation) -> int:
+def _move(statement: Statement, context: ReplyContext) -> int:
     verb = statement.verb
-    if situation.at_showdown:
+    if context.at_showdown:
         if verb not in ("show", "muck", "fold"):
             raise UnusableReply("the betting is over, and the choice is to show or muck")
         return SHOW if verb == "show" else MUCK
@@ -82,64 +82,62 @@ def _move(statement: Statement, situation: Situation) -> int:
         raise UnusableReply(f"a player can {verb} only at a showdown")
     if verb == "fold":
         return FOLD
-    if verb == "check" and situation.to_call:
-        raise UnusableReply(f"a check is not legal, since it costs {situation.to_call} to stay in")
+    if verb == "check" and context.to_call:
+        raise UnusableReply(f"a check is not legal, since it costs {context.to_call} to stay in")
     if verb == "raise":
-        return _raise(_total(statement.size, situation), situation)
-    amounts = [_chips(found, situation) for found in _AMOUNT.finditer(statement.size)]
+        return _raise(_total(statement.size, context), context)
+    amounts = [_chips(found, context) for found in _AMOUNT.finditer(statement.size)]
     if verb == "all-in":
-        if not situation.max_raise_to and (
-            situation.to_call == situation.stack or situation.others_are_all_in
-        ):
-            return situation.stay
-        if not {*amounts} <= {situation.stack, situation.bet + situation.stack}:
-            raise UnusableReply(f"all-in is {situation.bet + situation.stack} in total, not {amounts[-1]}")
-        return _raise(situation.bet + situation.stack, situation)
-    if not {*amounts} <= {situation.to_call, situation.bet + situation.to_call, situation.current_bet}:
-        raise UnusableReply(f"it costs {situation.to_call} to stay in, not {amounts[-1]}")
-    return situation.stay
+        if not context.max_raise_to and (context.to_call == context.stack or context.others_are_all_in):
+            return context.stay
+        if not {*amounts} <= {context.stack, context.bet + context.stack}:
+            raise UnusableReply(f"all-in is {context.bet + context.stack} in total, not {amounts[-1]}")
+        return _raise(context.bet + context.stack, context)
+    if not {*amounts} <= {context.to_call, context.bet + context.to_call, context.current_bet}:
+        raise UnusableReply(f"it costs {context.to_call} to stay in, not {amounts[-1]}")
+    return context.stay
 
 
-def _total(size: str, situation: Situation) -> int:
+def _total(size: str, context: ReplyContext) -> int:
     """What a raise goes to. Where `size` has several amounts, as in "40 to 60", they must agree."""
     amounts = [found for found in _AMOUNT.finditer(size) if not found["link"].endswith("from ")]
     if not amounts:
-        return situation.max_raise_to if situation.is_limit else NO_MOVE
+        return context.max_raise_to if context.is_limit else NO_MOVE
     *earlier, last = amounts
-    total = _reading(last, situation)
+    total = _reading(last, context)
     for found in earlier:
-        chips = _chips(found, situation)
-        readings = _reading(found, situation), chips + situation.current_bet, chips + situation.bet
+        chips = _chips(found, context)
+        readings = _reading(found, context), chips + context.current_bet, chips + context.bet
         if all(abs(total - reading) > bool(found["pots"]) for reading in readings):  # Either way of rounding.
             raise UnusableReply("it gives different amounts for one raise")
     return total
 
 
-def _reading(amount: re.Match[str], situation: Situation) -> int:
+def _reading(amount: re.Match[str], context: ReplyContext) -> int:
     """The total that an amount stands for. A plain number is one already, as in the prompt."""
     link = amount["link"].split()
     is_added = amount["more"] or {"by", "another"} & {*link} or (amount["pots"] and "to" not in link)
-    return _chips(amount, situation) + (situation.current_bet if is_added and not amount["least"] else 0)
+    return _chips(amount, context) + (context.current_bet if is_added and not amount["least"] else 0)
 
 
-def _chips(amount: re.Match[str], situation: Situation) -> int:
+def _chips(amount: re.Match[str], context: ReplyContext) -> int:
     if amount["least"]:
-        return situation.min_raise_to
+        return context.min_raise_to
     if amount["pots"]:
         share = {None: "1", "full": "1", "half": "1/2"}.get(amount["share"], amount["share"])
         top, _, bottom = share.partition("/")
         pots = Fraction(top) / int(bottom or 1) / (100 if amount["percent"] else 1)
-        return math.floor(pots * (situation.pot + situation.to_call))
-    units = {"k": 1000, "x": situation.current_bet, None: 1}
-    chips = Fraction(amount["number"]) * units.get(amount["unit"], situation.big_blind)
+        return math.floor(pots * (context.pot + context.to_call))
+    units = {"k": 1000, "x": context.current_bet, None: 1}
+    chips = Fraction(amount["number"]) * units.get(amount["unit"], context.big_blind)
     may_be_thousands = re.fullmatch(r"[0-9]+\.[0-9]{3}", amount["number"])
     if chips.denominator != 1 or may_be_thousands:
         raise UnusableReply(f"{amount[0].removeprefix(amount['link']).strip()} is no whole number of chips")
     return int(chips)
 
 
-def _raise(total: int, situation: Situation) -> int:
-    low, high = situation.min_raise_to, situation.max_raise_to
+def _raise(total: int, context: ReplyContext) -> int:
+    low, high = context.min_raise_to, context.max_raise_to
     if not high:
         raise UnusableReply("a raise is not legal here")
     if total == NO_MOVE:

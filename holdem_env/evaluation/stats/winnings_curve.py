@@ -7,7 +7,7 @@ import numpy as np
 _POINTS = 500  # at most
 
 
-class Curve:
+class WinningsCurve:
     """Winnings so far at evenly spaced groups. The spacing doubles whenever there are too many points."""
 
     def __init__(self) -> None:

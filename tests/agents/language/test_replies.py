@@ -3,7 +3,7 @@ import random
 import pytest
 
 from holdem_env import Hand, Rules, Views
-from holdem_env.agents.language.replies import Situation, read_reply
+from holdem_env.agents.language.replies import ReplyContext, read_reply
 from holdem_env.agents.language.statements import UnusableReply
 from holdem_env.core.moves import format_move
 
@@ -12,7 +12,7 @@ def situation(*moves, **rules):
     hand = Hand(Rules(**rules), seed=0)
     for move in moves:
         hand.play(move)
-    return Situation.of(Views.of(hand).seen.tables[0])
+    return ReplyContext.of(Views.of(hand).seen.tables[0])
 
 
 def read(reply, where):

@@ -44,7 +44,7 @@ _AFTER_GAME = re.compile(rf"(?: - (?:Match|Level)|\((?=[^()]*$)){_NO_GAME_FOLLOW
 ROMAN = {"C": 100, "XC": 90, "L": 50, "XL": 40, "X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
 
 
-class Start(NamedTuple):
+class HandStart(NamedTuple):
     """Where a line starts a hand."""
 
     column: int  # not 0 if the line before has lost its end
@@ -67,20 +67,20 @@ class Heading(NamedTuple):
         return self.site not in ("PokerStars", "GGPoker")
 
 
-def find_start(line: str) -> Start | None:
+def find_start(line: str) -> HandStart | None:
     if not (numbered := _NUMBERED.search(line)):
         return None
     before, parts = line[: numbered.start()], (numbered[1], line[numbered.end() :])
     if stars := _STARS.search(before):
-        return Start(stars.start(), "PokerStars", *parts)
+        return HandStart(stars.start(), "PokerStars", *parts)
     if before != "Poker " and _SITE.fullmatch(before):
-        return None if other_format(line) else Start(0, before.strip(), *parts)
+        return None if other_format(line) else HandStart(0, before.strip(), *parts)
     if gg := _GG.search(before):
-        return Start(gg.start(), "GGPoker", *parts)
+        return HandStart(gg.start(), "GGPoker", *parts)
     return None
 
 
-def read_heading(start: Start) -> Heading:
+def read_heading(start: HandStart) -> Heading:
     """Raises `NotPlayedError` for a game that is not no-limit or limit hold'em."""
     date = _DATE.search(start.rest)
     heading = _read_game(start.site, start.rest[: date.start()] if date else start.rest)

@@ -7,7 +7,7 @@ from typing import Any
 from holdem_env.history.formats.entries import Entry, NotPlayedError, Source, numbered_lines
 from holdem_env.history.formats.phh.site_terms import SiteTerms
 from holdem_env.history.formats.pokerstars.bookkeeping import Books
-from holdem_env.history.formats.pokerstars.heading import Heading, Start, find_start, read_heading
+from holdem_env.history.formats.pokerstars.heading import HandStart, Heading, find_start, read_heading
 from holdem_env.history.formats.pokerstars.money import as_number
 from holdem_env.history.formats.pokerstars.seating import ForcedBets, forced_bets, players_in_order
 from holdem_env.history.formats.pokerstars.transcript import Player, Transcript
@@ -71,7 +71,7 @@ def _stray(lines: Lines) -> Iterator[Entry]:
         yield Entry("", lines[0][0], problem)
 
 
-def _entries(start: Start, first: int, lines: Lines) -> Iterator[Entry]:
+def _entries(start: HandStart, first: int, lines: Lines) -> Iterator[Entry]:
     """A hand, and whatever follows its summary."""
     end = _end_of_summary(lines)
     try:
@@ -95,7 +95,7 @@ def _end_of_summary(lines: Lines) -> int:
     return len(lines)
 
 
-def _entry(start: Start, first: int, lines: Lines) -> Entry:
+def _entry(start: HandStart, first: int, lines: Lines) -> Entry:
     heading, last = read_heading(start), lines[-1][1] if lines else ""
     has_total = any(line.startswith("Total pot ") for _, line in reversed(lines))
     if not has_total and not _WHOLE_LINE.search(last):
