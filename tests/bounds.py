@@ -21,7 +21,7 @@ TESTS = {
     "agents": "agents dominated dials games populations search styles towers whole_ranges",
     "sim": "episodes hand_ends seating states",
     "envs": "interfaces memory_safety tables",
-    "evaluation": "best_responses estimators every_game exact lbr leaks statistics",
+    "evaluation": "best_responses endgame estimators every_game exact lbr leaks statistics",
     "learning": "games ranges towers",
     "cli": "play",
 }

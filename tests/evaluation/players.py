@@ -117,3 +117,22 @@ def overbettor():
 
 def formula():
     return Fixed(name="=cmd()\x1b[2J[bold]")
+
+
+class Wrapped(Agent):
+    """Hides that an agent sees only an encoding, so that every holding and board is asked about."""
+
+    def __init__(self, agent):
+        self.agent = agent
+
+    def policy(self, views):
+        return self.agent.policy(views)
+
+
+def agent_that(policy, **attributes):
+    return type("Odd", (Agent,), {"policy": lambda _, views: policy(views), **attributes})()
+
+
+RNG = np.random.default_rng(0)
+REMEMBERS = agent_that(None, stateful=True)
+SAMPLES = agent_that(lambda views: (RNG.choice([CALL, FOLD], len(views)), None))
