@@ -105,7 +105,7 @@ class NFSPSettings:
     average_steps: Count = setting(16, "The average's gradient steps in an update.")
     learning_rate: FractionSchedule = setting((1e-2, 3e-3), "The response's learning rate.")
     average_learning_rate: FractionSchedule = setting((2e-2, 2e-3), "The average's learning rate.")
-    anticipation: Annotated[float, Meta(gt=0, le=1)] = setting(
+    anticipation: Annotated[float, Meta(ge=0.001, le=1)] = setting(
         0.25, "Eta: the share of its hands in which a seat plays the response."
     )
     exploration: FractionSchedule = setting((0.1, 0.05), "The share of the response's moves made at random.")
