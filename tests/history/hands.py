@@ -23,9 +23,14 @@ def phh(actions, /, hole="AsAh KdKc QdQc", **fields):
     return "".join(f"{name} = {value}\n" for name, value in (defaults | fields).items() if value is not None)
 
 
-def replayed(*arguments, **fields):
-    [result] = replay_text(phh(*arguments, **fields))
+def one(text):
+    """The replay of a text that holds one hand."""
+    [result] = replay_text(text)
     return result
+
+
+def replayed(*arguments, **fields):
+    return one(phh(*arguments, **fields))
 
 
 def random_hand(seed, **settings):

@@ -10,8 +10,8 @@ from pokerkit import HandHistory
 
 from holdem_env import Hand, InputError, Rules
 from holdem_env.history import convert, replay, replay_text, to_phh
-from tests.history.hands import BOARD, in_file_order, phh, random_hand, replayed
-from tests.history.test_sites import CASES, SAMPLE, SIDE_POT, one
+from tests.history.exports import CASES, SAMPLE, SIDE_POT
+from tests.history.hands import BOARD, in_file_order, one, phh, random_hand, replayed
 
 
 def results(hands):

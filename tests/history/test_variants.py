@@ -12,9 +12,9 @@ from pokerkit import Automation, FixedLimitTexasHoldem, HandHistory
 from holdem_env import Hand, InputError, Match, Rules, Tables
 from holdem_env.encoding import Views
 from holdem_env.encoding.encoders import get_encoder
-from holdem_env.history import Decisions, HandWriter, replay, replay_text, to_arrays, to_phh
+from holdem_env.history import Decisions, HandWriter, replay, to_arrays, to_phh
 from holdem_env.wrappers import record_hands
-from tests.history.hands import BOARD, in_file_order, replayed
+from tests.history.hands import BOARD, in_file_order, one, replayed
 
 LIMIT = dict(variant="'FT'", min_bet=None, small_bet=20, big_bet=40)
 LEDUC = dict(variant="'leduc'", min_bet=None, hole="Jc Kd", antes=[1, 1], blinds_or_straddles=[0, 0])
@@ -48,11 +48,6 @@ def random_hand(variant, street, seed):
     return played_out(Hand(rules, button, seed), rng)
 
 
-def read(text):
-    [result] = replay_text(text)
-    return result
-
-
 def by_pokerkit(text):
     with warnings.catch_warnings(action="ignore"):
         *_, state = HandHistory.loads(text)
@@ -65,7 +60,7 @@ def by_pokerkit(text):
 def test_a_hand_of_any_game_reads_back_identically(variant, street):
     for seed in range(60):
         hand = random_hand(variant, street, seed)
-        result = read(to_phh(hand))
+        result = one(to_phh(hand))
         assert (result.status, result.message, result.warnings, result.variant) == ("ok", "", (), variant), (
             seed
         )
@@ -76,8 +71,8 @@ def test_a_hand_of_any_game_reads_back_identically(variant, street):
         assert [move._replace(seat=seats[move.seat]) for move in again.history] == hand.history
         assert (again.board, again.rules.unit) == (hand.board, hand.rules.unit)
         assert again.rules.raise_caps == hand.rules.raise_caps
-        assert read(to_phh(again)).fields | {"seats": []} == result.fields | {"seats": []}
-        view = read(to_phh(hand, seat=1))
+        assert one(to_phh(again)).fields | {"seats": []} == result.fields | {"seats": []}
+        view = one(to_phh(hand, seat=1))
         assert (view.status, view.hand.hole) == ("ok", in_file_order(hand, hand.hole_seen_by(1))), seed
 
 
@@ -85,7 +80,7 @@ def test_the_televised_limit_hands_replay_to_their_stacks(shared):
     results = list(replay(shared / "hands" / "limit"))
     assert [(result.status, result.warnings) for result in results] == [("ok", ())] * 7
     for result in results:
-        blind = read(re.sub(r"finishing_stacks = .*", "", result.to_phh()))
+        blind = one(re.sub(r"finishing_stacks = .*", "", result.to_phh()))
         assert "finishing_stacks" not in blind.fields
         assert blind.finishing_stacks == by_pokerkit(to_phh(blind.hand)) == result.fields["finishing_stacks"]
 
@@ -120,7 +115,7 @@ def test_limit_hands_that_pokerkit_writes_replay_to_its_stacks():
                 state.complete_bet_or_raise_to()
             else:
                 state.check_or_call()
-        result = read(HandHistory.from_game_state(game, state).dumps())
+        result = one(HandHistory.from_game_state(game, state).dumps())
         assert result.status == "ok", result.message
         assert result.finishing_stacks == pytest.approx(state.stacks, abs=players - 2)
     random.setstate(saved)
@@ -172,7 +167,7 @@ def test_an_error_says_what_the_game_does_not_allow(actions, fields, words):
 def test_the_steps_of_a_hand_that_starts_on_the_river_hold_no_earlier_move():
     hand = Hand.from_street("river", 200, 900, board="KsTh7s4d2c", hole=["AsKd", "QhQd"])
     hand.play("raise 100")
-    steps = list(read(to_phh(hand)).steps())
+    steps = list(one(to_phh(hand)).steps())
     assert [step.action for step in steps[3:]] == ["d db KsTh7s", "d db 4d", "d db 2c", "p1 cbr 100"]
     assert (steps[0].hand.pot, steps[0].hand.stacks, steps[0].hand.street) == (200, [900, 900], "river")
 
@@ -183,7 +178,7 @@ def test_each_hand_of_a_tournament_has_its_levels_blinds():
     for _ in range(2):
         hand = match.deal()
         hand.play("fold"), hand.play("fold")
-        result = read(to_phh(hand))
+        result = one(to_phh(hand))
         assert result.finishing_stacks == by_pokerkit(to_phh(hand)) == in_file_order(hand, hand.stacks)
         stakes.append([result.fields[name] for name in ("level", "blinds_or_straddles", "antes")])
     assert stakes == [[1, [10, 20, 0], [0, 0, 0]], [2, [20, 40, 0], [5, 5, 5]]]

@@ -13,21 +13,16 @@ import pytest
 from pokerkit import HandHistory
 
 from holdem_env import Hand, InputError, Match, Rules
-from holdem_env.history import HandWriter, replay, replay_text, to_phh
-from tests.history.hands import BOARD, in_file_order, random_hand, replayed
+from holdem_env.history import HandWriter, replay, to_phh
+from tests.history.hands import BOARD, in_file_order, one, random_hand, replayed
 
 AWKWARD = ["Zoë 李 🂡", "a'b\"c\\", "line\n[2]\nvariant = 'PO'", "\x00\x1b[2J\x7f\u2028", "'''", " # "]
-
-
-def read(text):
-    [result] = replay_text(text)
-    return result
 
 
 def test_any_hand_reads_back_identically():
     for seed in range(400):
         hand = random_hand(seed)
-        result = read(to_phh(hand))
+        result = one(to_phh(hand))
         assert (result.status, result.message, result.warnings) == ("ok", "", ()), seed
         again = result.hand
         for name in ("stacks", "starting_stacks", "hole", "status", "shown", "paid"):
@@ -35,13 +30,13 @@ def test_any_hand_reads_back_identically():
         seats = in_file_order(hand, list(range(hand.rules.num_players)))
         assert [move._replace(seat=seats[move.seat]) for move in again.history] == hand.history
         assert again.board == hand.board
-        assert read(to_phh(again)).fields | {"seats": []} == result.fields | {"seats": []}
+        assert one(to_phh(again)).fields | {"seats": []} == result.fields | {"seats": []}
 
 
 def test_a_seats_view_holds_only_what_it_saw_and_has_the_same_result():
     for seed in range(150):
         hand = random_hand(seed)
-        result = read(to_phh(hand, seat=1))
+        result = one(to_phh(hand, seat=1))
         assert (result.status, result.warnings) == ("ok", ()), seed
         assert result.hand.hole == in_file_order(hand, hand.hole_seen_by(1))
         assert to_phh(hand.resample(1, seed), seat=1) == to_phh(hand, seat=1)
@@ -82,7 +77,7 @@ def test_an_unfinished_hand_is_undetermined_and_gives_no_later_card_away():
     hand = Hand(Rules(showdown="choose"), hole=["AsAh", "KdKc"], board="2c7d9hJs3s")
     for move in ["call", "check", "all-in", "call", "show"]:
         assert ("Js" in to_phh(hand)) == hand.at_showdown
-        assert read(to_phh(hand)).status == "undetermined"
+        assert one(to_phh(hand)).status == "undetermined"
         hand.play(move)
 
 
@@ -91,7 +86,7 @@ def test_a_long_hand_keeps_every_move():
     while not hand.is_over:
         hand.play(hand.min_raise_to or "call")
     assert len(hand.history) > 200
-    assert list(map(str, read(to_phh(hand)).hand.history)) == list(map(str, hand.history))
+    assert list(map(str, one(to_phh(hand)).hand.history)) == list(map(str, hand.history))
 
 
 def test_seats_without_chips_are_left_out():
@@ -99,7 +94,7 @@ def test_seats_without_chips_are_left_out():
     match.cash_out(1)
     hand = match.deal()
     hand.play("fold")
-    result = read(to_phh(hand, players=["A", "B", "C"]))
+    result = one(to_phh(hand, players=["A", "B", "C"]))
     assert (result.status, sorted(result.players), sorted(result.fields["seats"])) == (
         "ok",
         ["A", "C"],
@@ -115,7 +110,7 @@ def test_names_and_commentary_survive_as_text(tmp_path):
     with HandWriter(tmp_path / "a.phhs", players=AWKWARD, **details) as writer:
         writer.write(hand, comments=dict(enumerate(AWKWARD)), hand=7)
     [result] = replay(tmp_path / "a.phhs")
-    for copy in (result, read(result.to_phh())):
+    for copy in (result, one(result.to_phh())):
         assert copy.players == AWKWARD
         assert [step.comment for step in copy.steps() if step.seat is not None] == AWKWARD
         assert copy.fields == tomllib.loads((tmp_path / "a.phhs").read_text("utf-8"))["1"]
@@ -127,8 +122,8 @@ def test_a_replayed_hand_is_written_with_its_own_forced_bets_and_from_a_seats_vi
     result = replayed(
         actions, blinds_or_straddles=[0, 20, -20], antes=[0, 0, 7], starting_stacks=[5, 1000, 2000]
     )
-    assert read(to_phh(result.hand)).finishing_stacks == [100 * stack for stack in result.finishing_stacks]
-    view = read(result.to_phh(seat=2))
+    assert one(to_phh(result.hand)).finishing_stacks == [100 * stack for stack in result.finishing_stacks]
+    view = one(result.to_phh(seat=2))
     assert view.hand.hole == ["????", "KdKc", "QdQc"]
     assert view.finishing_stacks == result.finishing_stacks
 
@@ -164,7 +159,7 @@ def test_writers_number_on_from_each_other(tmp_path):
 def test_a_phh_file_holds_one_hand_and_loses_none(tmp_path):
     path, hand = tmp_path / "one.phh", random_hand(0)
     HandWriter(path).write(hand)
-    assert HandHistory.load(io.BytesIO(path.read_bytes())).actions == read(to_phh(hand)).fields["actions"]
+    assert HandHistory.load(io.BytesIO(path.read_bytes())).actions == one(to_phh(hand)).fields["actions"]
     writer = HandWriter(path)
     with pytest.warns(UserWarning, match="second hand"):
         writer.write(hand)
