@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,17 @@ from holdem_env.support.jit import bind, kernel
 # Of the ranges in `trained_for`.
 _UNITS = {"players": "players", "stack_bb": "big blinds", "board_cards": "board cards"}
 _FEWEST_TO_SPLIT = 256  # Fewer views do not repay the search for what they share.
+
+
+class SharedAnswers(NamedTuple):
+    """A policy in which views that ask the same have one row."""
+
+    moves: np.ndarray
+    probabilities: np.ndarray
+    rows: np.ndarray  # by view
+
+    def by_view(self, dtype: type) -> tuple[np.ndarray, np.ndarray]:
+        return self.moves.take(self.rows, axis=0), self.probabilities.astype(dtype).take(self.rows, axis=0)
 
 
 class LearnedAgent(Agent):
@@ -77,21 +88,22 @@ class LearnedAgent(Agent):
     def _weigh(self, views: Views, logits: np.ndarray, legal: np.ndarray) -> np.ndarray:
         return masked_softmax(logits, legal)
 
-    def _shared_policy(self, views: Views) -> tuple[np.ndarray, np.ndarray] | None:
+    def _shared_answers(self, views: Views) -> SharedAnswers | None:
         """The policy for many holdings at each spot, as `with_hole` makes them. None for other views."""
         tables, rows, seats = seen_of(views)
         if len(views) < max(2 * len(tables), _FEWEST_TO_SPLIT) or not (split := self._split()):
             return None
-        firsts, of_spot = distinct(rows * MAX_SEATS + seats)
-        spots = views[firsts]
-        moves, legal = (part.take(of_spot, axis=0) for part in self._open_moves(spots, depth=5))
-        return moves, self._weigh(views, shared_logits(split, self.encoder, views, spots, of_spot), legal)
+        first_spots, of_spot = distinct(rows * MAX_SEATS + seats)
+        spots = views[first_spots]
+        menus, legal = self._open_moves(spots, depth=6)
+        firsts, logits, questions = shared_logits(split, self.encoder, views, spots, of_spot, menus)
+        menus, legal = (part.take(of_spot.take(firsts), axis=0) for part in (menus, legal))
+        return SharedAnswers(menus, self._weigh(views[firsts], logits, legal), questions)
 
-    def _open_moves(self, views: Views, depth: int = 4) -> tuple[np.ndarray, np.ndarray]:
+    def _open_moves(self, views: Views, depth: int = 5) -> tuple[np.ndarray, np.ndarray]:
         """The move of each action, and whether the network may take it."""
         check_variant(self, self.variant, views)
-        if not self._warned:
-            self._warn_if_untrained(*_first_untrained(*seen_of(views), self._spans()), depth=depth)
+        self._warn_if_untrained(seen_of(views), depth)
         moves = self.actions.moves(views)
         legal = open_actions(moves)
         if not self.trained_for.get("mucks"):
@@ -110,10 +122,10 @@ class LearnedAgent(Agent):
         untrained = bind(_first_untrained, *seen, self._spans())
         encode = self.encoder._bind(seen, observed, hole)
         offer = bind(write_menus, *seen, self.actions.record, moves)
-        weigh = bind(_softmax, moves[0], logits[0], bool(self.trained_for.get("mucks")), shares[0])
+        weigh = bind(weigh_menu, moves[0], logits[0], bool(self.trained_for.get("mucks")), shares[0])
 
         def answer() -> None:
-            self._warn_if_untrained(*untrained(), depth=3)
+            self._warn_of(*untrained(), depth=3)
             offer(), encode()
             logits[:] = forward(observed)
             weigh()
@@ -123,7 +135,11 @@ class LearnedAgent(Agent):
     def _spans(self) -> np.ndarray:
         return np.array([self.trained_for.get(key, (0, np.inf)) for key in _UNITS], np.float64)
 
-    def _warn_if_untrained(self, index: int, value: float, *, depth: int) -> None:
+    def _warn_if_untrained(self, seen: TrustedSeen, depth: int = 4) -> None:
+        if not self._warned:
+            self._warn_of(*_first_untrained(*seen, self._spans()), depth=depth)
+
+    def _warn_of(self, index: int, value: float, *, depth: int) -> None:
         if index >= 0 and not self._warned:
             self._warned, (low, high) = True, self._spans()[index]
             span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
@@ -152,7 +168,7 @@ def _first_untrained(
 
 
 @kernel
-def _softmax(moves: np.ndarray, logits: np.ndarray, mucks: bool, shares: np.ndarray) -> None:
+def weigh_menu(moves: np.ndarray, logits: np.ndarray, mucks: bool, shares: np.ndarray) -> None:
     """What `policy` does for a batch, for one view."""
     top, total = -np.inf, 0.0
     for action in range(len(moves)):

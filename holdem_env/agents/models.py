@@ -86,6 +86,8 @@ class ModelAgent(LearnedAgent):
             check_variant(self, self.variant, views)
             outputs = self._outputs(views, self.actions.masks(views).astype(bool))
             return self.actions.continuous_moves(views, outputs.clip(-1, 1)), None
+        if shared := self._shared_answers(views):
+            return shared.by_view(np.float64)
         moves, legal = self._open_moves(views)
         return moves, self._probabilities(self._outputs(views, legal), legal).astype(np.float64)
 

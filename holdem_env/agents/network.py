@@ -18,7 +18,7 @@ from holdem_env.agents.split_network import Split
 from holdem_env.agents.tiled_network import FEWEST_TO_TILE, TiledNetwork, gains_from_tiles
 from holdem_env.agents.torch_agent import from_torch
 from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.encoders import Encoder
+from holdem_env.encoding.encoders import BuiltInEncoder, Encoder
 from holdem_env.encoding.views import TrustedSeen, Views
 from holdem_env.support.errors import InputError, one_of, quote
 from holdem_env.support.files import check_version, file_path, write_atomically
@@ -115,8 +115,11 @@ class Network(LearnedAgent):
             raise InputError(
                 f"logits takes a batch of observations of {inputs} numbers each, not {quote(observations)}."
             )
+        return self._run(batch)
+
+    def _run(self, batch: np.ndarray) -> np.ndarray:
         if len(batch) >= FEWEST_TO_TILE and (tiled := self._tiled()):
-            return np.ascontiguousarray(tiled.logits(batch))
+            return np.ascontiguousarray(tiled.run(batch))
         logits = np.empty((len(batch), self.actions.count), np.float32)
         for start in range(0, len(batch), _CHUNK):
             chunk = batch[start : start + _CHUNK]
@@ -148,14 +151,14 @@ class Network(LearnedAgent):
             InputError: `views` is not a `Views`, or shows another variant.
         """
         check_views(views)
-        if shared := self._shared_policy(views):
-            return shared
+        if shared := self._shared_answers(views):
+            return shared.by_view(np.float32)
         moves, legal = self._open_moves(views)
         return moves, self._weigh(views, self.logits(self.encoder.encode(views)), legal)
 
     def _tiled(self) -> TiledNetwork | None:
         """The weights as they are now, arranged for batches, if that is faster."""
-        if self._kind != Network._kind or self.activation != "relu":
+        if self.activation != "relu":
             return None
         # Whoever has taken the layers may have changed them, even in place.
         if not self._copy or ("layers" in vars(self) and not self._copy.is_copy_of(self.layers)):
@@ -171,6 +174,14 @@ class Network(LearnedAgent):
 
     def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy | None:
         return None if self._has_own_logits() else self._bind_logits(seen, hole, self._forward)
+
+    def _logits_at(self, seen: TrustedSeen) -> np.ndarray | None:
+        """What `policy` weighs for seats at tables in play, or None if it must be asked with views."""
+        is_plain = "policy" not in vars(self) and type(self).policy is Network.policy
+        if not is_plain or self._has_own_logits() or not isinstance(self.encoder, BuiltInEncoder):
+            return None
+        self._warn_if_untrained(seen)
+        return self._run(self.encoder.observe(seen))
 
     def _has_own_logits(self) -> bool:
         return "logits" in vars(self) or type(self).logits is not Network.logits

@@ -1,7 +1,6 @@
 """An agent in an ONNX file, which onnxruntime plays with no PyTorch and with nothing unpickled."""
 
 import functools
-import hashlib
 import json
 import os
 import tempfile
@@ -12,7 +11,11 @@ import numpy as np
 
 from holdem_env.agents.learned import from_metadata, to_metadata
 from holdem_env.agents.models import Inputs, ModelAgent, output_width
+from holdem_env.agents.onnx_graph import graph_checksum, perceptron_layers
+from holdem_env.agents.split_network import Split
+from holdem_env.agents.tiled_network import FEWEST_TO_TILE, TiledNetwork, gains_from_tiles
 from holdem_env.encoding.encoders import Encoder
+from holdem_env.encoding.views import Views
 from holdem_env.support.binding import Bound
 from holdem_env.support.errors import InputError, quote
 from holdem_env.support.files import check_version
@@ -23,7 +26,6 @@ SUFFIX = ".onnx"
 OUTPUT_NAMES = ("output", "next_state")
 NEEDS_EXTRA = "ONNX files need the extra 'onnx'. Install it: pip install 'holdem-env[onnx]'."
 _CHECKSUM = "graph_sha256"
-_GRAPH_FIELD = 7  # of ONNX's ModelProto
 _NUMPY_NAMES = {"float": "float32", "double": "float64"}
 _FATAL_ONLY = 4  # onnxruntime would otherwise print each error that it also raises.
 
@@ -72,6 +74,24 @@ class OnnxAgent(Bound, ModelAgent):
     def _session(self) -> Any:
         return _open_session(self.content)
 
+    @functools.cached_property
+    def _perceptron(self) -> TiledNetwork | None:
+        """If the model is a plain one, batches go through the kernels of policy files, which are faster."""
+        is_plain = self.output == "logits" and self._reads_only_observations
+        widths = self.encoder.space.high.size, self.actions.count
+        layers = perceptron_layers(self.content, *widths) if is_plain else None
+        if layers and self._types["observation"] == np.float32 and gains_from_tiles(layers):
+            return TiledNetwork(layers, self.encoder)
+        return None
+
+    def _split(self) -> Split | None:
+        return self._perceptron.split if self._perceptron else None
+
+    def _outputs(self, views: Views, legal: np.ndarray) -> np.ndarray:
+        if len(views) >= FEWEST_TO_TILE and self._perceptron:
+            return self._perceptron.run(self.encoder.encode(views))
+        return super()._outputs(views, legal)
+
     def _check_shapes(self) -> None:
         space, rows = self.encoder.space, min(3, self._most_rows)
         shape, due = (rows, *space.shape), [(rows, output_width(self.actions)), (rows, self.state_size)]
@@ -102,7 +122,7 @@ class OnnxAgent(Bound, ModelAgent):
 
 def metadata_for(agent: ModelAgent, content: bytes) -> dict[str, str]:
     """What an ONNX file records of the agent whose model is `content`."""
-    more = {"output": agent.output, "memory": agent.memory, _CHECKSUM: _graph_checksum(content)}
+    more = {"output": agent.output, "memory": agent.memory, _CHECKSUM: graph_checksum(content)}
     return to_metadata(agent, FORMAT, FORMAT_VERSION, **more)
 
 
@@ -127,7 +147,7 @@ def read_onnx(content: bytes, observation: str | Encoder | None, name: str) -> O
         check_version("ONNX file", json.loads(metadata["format_version"]), FORMAT_VERSION)
         kinds = {key: json.loads(metadata[key]) for key in ("output", "memory")}
         agent = OnnxAgent(content, session, name=name, **kinds, **from_metadata(metadata, observation))
-        is_whole = _CHECKSUM not in metadata or json.loads(metadata[_CHECKSUM]) == _graph_checksum(content)
+        is_whole = _CHECKSUM not in metadata or json.loads(metadata[_CHECKSUM]) == graph_checksum(content)
     except InputError:
         raise
     except (KeyError, TypeError, ValueError) as error:
@@ -174,15 +194,6 @@ def _open_session(content: bytes) -> Any:
                 "It is cut off, damaged, no ONNX model, or too new for this onnxruntime, which says: "
                 f"{_brief(error)} Copy it again, or upgrade onnxruntime."
             ) from None
-
-
-def _graph_checksum(content: bytes) -> str:
-    """Of a model's graph and weights, without its metadata. ONNX itself does not notice a changed weight."""
-    # Protobuf comes with onnxruntime, so that playing a file does not need the package `onnx`.
-    from google.protobuf import empty_pb2, unknown_fields
-
-    fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(content))
-    return hashlib.sha256(b"".join(f.data for f in fields if f.field_number == _GRAPH_FIELD)).hexdigest()
 
 
 def _brief(error: Exception) -> str:

@@ -7,12 +7,15 @@ from typing import Protocol
 
 import numpy as np
 
+from holdem_env.core.table import PREFLOP
 from holdem_env.encoding.alike import card_keys
 from holdem_env.encoding.encoders import AnyEncoder
 from holdem_env.encoding.tower_inputs import SPOT_INPUTS
 from holdem_env.encoding.views import Views
 from holdem_env.support.distinct import distinct
 from holdem_env.support.tiled_layers import Layers, TiledLayers
+
+_AT_ONCE = 1024  # questions, so that their observations and sums stay in the cache
 
 
 class Split(Protocol):
@@ -60,13 +63,20 @@ class SplitNetwork:
 
 
 def shared_logits(
-    split: Split, encoder: AnyEncoder, views: Views, spots: Views, of_spot: np.ndarray
-) -> np.ndarray:
-    """The logits of `views`, each at one of `spots`. What several have in common is worked out once."""
-    spot_sums, met = split.spot_sums(spots), dict[bytes, int]()
-    # Before the flop, many tables are in the very same spot.
-    alike = np.array([met.setdefault(sums.tobytes(), spot) for spot, sums in enumerate(spot_sums)])[of_spot]
-    first_cards, cards = distinct(card_keys(encoder, views))
-    first_pairs, pairs = distinct(alike * len(first_cards) + cards)
-    card_sums = split.card_sums(views[first_cards])
-    return split.logits(spot_sums, alike[first_pairs], card_sums, cards[first_pairs]).take(pairs, axis=0)
+    split: Split, encoder: AnyEncoder, views: Views, spots: Views, of_spot: np.ndarray, menus: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Runs each distinct question among `views` once. Each view is at one of `spots`, which have `menus`.
+
+    Returns a view of each question, its logits, and the question of each view.
+    """
+    spot_sums, alike, met = split.spot_sums(spots), np.arange(len(spots)), dict[bytes, int]()
+    for spot in np.flatnonzero(spots.street == PREFLOP).tolist():  # Here many tables are in the same spot.
+        alike[spot] = met.setdefault(spot_sums[spot].tobytes() + menus[spot].tobytes(), spot)
+    keys, parts = card_keys(encoder, views), []
+    firsts, questions = distinct(keys * len(spots) + alike.take(of_spot))
+    for start in range(0, len(firsts), _AT_ONCE):
+        some = firsts[start : start + _AT_ONCE]
+        first_cards, cards = distinct(keys.take(some))
+        card_sums = split.card_sums(views[some.take(first_cards)])
+        parts.append(split.logits(spot_sums, of_spot.take(some), card_sums, cards))
+    return firsts, np.concatenate(parts), questions

@@ -25,15 +25,20 @@ class TiledNetwork:
         # A bytearray compares itself with an array's memory, several times as fast as NumPy would.
         return self._bytes == [np.ascontiguousarray(array).data for layer in layers for array in layer]
 
-    def logits(self, observations: np.ndarray) -> np.ndarray:
-        """(observations, actions)"""
-        rows = np.require(observations.reshape(len(observations), -1), np.float32, "CW")
-        return self._whole.run(rows)[:, : len(self._layers[-1][1])]
+    def run(self, observations: np.ndarray) -> np.ndarray:
+        """The logits of some observations, of the shape (observations, actions)."""
+        return self._whole.run(as_rows(observations))[:, : len(self._layers[-1][1])]
 
     @functools.cached_property
     def split(self) -> SplitNetwork | None:
         """The same network in two parts, if its encoding allows that."""
         return SplitNetwork(self._layers, self._encoder) if can_split(self._layers, self._encoder) else None
+
+
+def as_rows(observations: np.ndarray) -> np.ndarray:
+    """One or more observations as `TiledLayers` takes them."""
+    rows = np.ascontiguousarray(observations.reshape(len(observations), -1), np.float32)
+    return rows if rows.flags.writeable else rows.copy()  # Numba would compile once more for it.
 
 
 def gains_from_tiles(layers: Layers) -> bool:

@@ -46,21 +46,6 @@ def _logit(weights: np.ndarray, action: int, features: np.ndarray) -> np.float32
 
 
 @kernel
-def run_tower(
-    observations: np.ndarray,
-    inputs: np.ndarray,
-    weights: np.ndarray,
-    widths: np.ndarray,
-    out: np.ndarray,
-    room: np.ndarray,
-    scratch: np.ndarray,
-) -> None:
-    for row in range(len(observations)):
-        street = _street_of(observations[row])
-        _climb(observations[row], inputs, weights[street], widths, out[row], room, scratch[0])
-
-
-@kernel
 def write_products(
     weights: np.ndarray, spots: np.ndarray, features: np.ndarray, cards: np.ndarray, logits: np.ndarray
 ) -> None:
@@ -80,22 +65,21 @@ def run_both(
     room: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
-    for street in range(_STREETS):  # One street's weights fit in the cache, and all four's do not.
-        for row in range(len(observations)):
-            seen = observations[row]
-            if _street_of(seen) == street:
-                _climb(seen, SPOT_INPUTS, spot_weights[street], spot_widths, room[1], room, scratch[0])
-                _climb(seen, CARD_INPUTS, card_weights[street], card_widths, room[2], room, scratch[0])
-                for action in range(logits.shape[1]):
-                    logits[row, action] = _logit(room[1], action, room[2][: card_widths[-1]])
+    """Writes the logits of the first observation, which is all that a single table has."""
+    seen, street = observations[0], _street_of(observations[0])
+    _climb(seen, SPOT_INPUTS, spot_weights[street], spot_widths, room[1], room, scratch[0])
+    _climb(seen, CARD_INPUTS, card_weights[street], card_widths, room[2], room, scratch[0])
+    for action in range(logits.shape[1]):
+        logits[0, action] = _logit(room[1], action, room[2][: card_widths[-1]])
 
 
 @kernel
-def rule_out_fold(
+def rule_out_folds(
     tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, logits: np.ndarray
 ) -> None:
-    """Takes a dominated fold out of one view's logits."""
-    table = tables[rows[0]]
-    high, low = own_cards(table, seats[0], hole, 0)
-    if fold_is_dominated(table, high, low):
-        logits[0, 0] = -np.inf
+    """Takes each dominated fold out of the logits."""
+    for i in range(len(rows)):
+        table = tables[rows[i]]
+        high, low = own_cards(table, seats[i], hole, i)
+        if fold_is_dominated(table, high, low):
+            logits[i, 0] = -np.inf

@@ -4,6 +4,7 @@ All holdings at a spot share the first tower, and all spots on a board the secon
 costs little more than a few views, which is what lets `learning/towers` train on ranges.
 """
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -14,15 +15,18 @@ from holdem_env.agents.base import BoundPolicy
 from holdem_env.agents.dominated import must_not_fold
 from holdem_env.agents.network import TOWERS, Network
 from holdem_env.agents.split_network import Split
-from holdem_env.agents.tower_kernels import rule_out_fold, run_both, run_tower, write_products
+from holdem_env.agents.tiled_network import as_rows
+from holdem_env.agents.tower_kernels import rule_out_folds, run_both, write_products
 from holdem_env.core.table import STREETS
+from holdem_env.encoding.encoders import CARDS_ON_TABLE
+from holdem_env.encoding.strength import SIZE, SLICES
 from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
 from holdem_env.encoding.views import TrustedSeen, Views
 from holdem_env.support.errors import InputError, quote, whole_number
 from holdem_env.support.jit import bind
 from holdem_env.support.lanes import LANES
-from holdem_env.support.layers import SCRATCH, WIDEST, Packed, new_records, pack
-from holdem_env.support.tiled_layers import Layers
+from holdem_env.support.layers import SCRATCH, WIDEST, new_records, pack
+from holdem_env.support.tiled_layers import Layers, TiledLayers
 
 
 class Towers(Network):
@@ -76,10 +80,19 @@ class Towers(Network):
                 f"street and {self.actions.count} actions, as wide as multiples of {LANES} up to {WIDEST}."
             )
 
-    def _forward(self, hidden: np.ndarray) -> np.ndarray:
-        rows = np.ascontiguousarray(hidden).reshape(-1, hidden.shape[-1])
-        logits = np.empty((len(rows), self.actions.count), np.float32)
-        run_both(rows, *self.spot_towers, *self.card_towers, logits, _room(), new_records(1, SCRATCH))
+    @functools.cached_property
+    def _tiles(self) -> "_TiledTowers":
+        return _TiledTowers(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_tiles"}
+
+    def _run(self, batch: np.ndarray) -> np.ndarray:
+        return self._tiles.run(batch) if len(batch) else np.empty((0, self.actions.count), np.float32)
+
+    def _logits_at(self, seen: TrustedSeen) -> np.ndarray | None:
+        if (logits := super()._logits_at(seen)) is not None:
+            rule_out_folds(*seen, CARDS_ON_TABLE, logits)
         return logits
 
     def _weigh(self, views: Views, logits: np.ndarray, legal: np.ndarray) -> np.ndarray:
@@ -96,7 +109,7 @@ class Towers(Network):
         run = bind(
             run_both, rows, *self.spot_towers, *self.card_towers, logits, _room(), new_records(1, SCRATCH)
         )
-        drop_fold = bind(rule_out_fold, *seen, hole, logits)
+        drop_fold = bind(rule_out_folds, *seen, hole, logits)
 
         def forward(observation: np.ndarray) -> np.ndarray:
             rows[0] = observation
@@ -106,7 +119,7 @@ class Towers(Network):
         return self._bind_logits(seen, hole, forward)
 
     def _split(self) -> Split | None:
-        return None if self._has_own_logits() else _SplitTowers(self)
+        return None if self._has_own_logits() else self._tiles
 
     def _shape_keywords(self) -> dict[str, Any]:
         return {"spot_layers": self.spot_layers}
@@ -117,29 +130,63 @@ class Towers(Network):
         return TowerModule(*self.by_street())
 
 
-class _SplitTowers:
-    """What `SplitNetwork` is to a plain network."""
+class _TiledTowers:
+    """The towers, arranged for batches. They are also their own `Split`."""
 
     def __init__(self, towers: Towers) -> None:
-        self._towers = towers
+        self._encoder, self._actions = towers.encoder, towers.actions.count
+        spot_towers, card_towers = towers.by_street()
+        self._spots, self._cards = _ByStreet(spot_towers, SPOT_INPUTS), _ByStreet(card_towers, CARD_INPUTS)
+
+    def run(self, observations: np.ndarray) -> np.ndarray:
+        observations = as_rows(observations)
+        logits = np.empty((len(observations), self._actions), np.float32)
+        for street, rows in _streets(observations):
+            weights, features = (
+                towers.run_street(street, observations, rows) for towers in (self._spots, self._cards)
+            )
+            logits[rows] = self.logits(weights, np.arange(len(rows)), features, np.arange(len(rows)))
+        return logits
 
     def spot_sums(self, views: Views) -> np.ndarray:
-        return self._run(views, SPOT_INPUTS, self._towers.spot_towers)
+        return self._spots.run(self._encoder.encode(views))
 
     def card_sums(self, views: Views) -> np.ndarray:
-        return self._run(views, CARD_INPUTS, self._towers.card_towers)
+        return self._cards.run(self._encoder.encode(views))
 
     def logits(
         self, spot_sums: np.ndarray, spots: np.ndarray, card_sums: np.ndarray, cards: np.ndarray
     ) -> np.ndarray:
-        logits = np.empty((self._towers.actions.count, len(spots)), np.float32)
+        logits = np.empty((self._actions, len(spots)), np.float32)
         write_products(spot_sums, spots, card_sums, cards, logits)
         return logits.T
 
-    def _run(self, views: Views, inputs: np.ndarray, towers: Packed) -> np.ndarray:
-        out = np.empty((len(views), towers.widths[-1]), np.float32)
-        run_tower(self._towers.encoder.encode(views), inputs, *towers, out, _room(), new_records(1, SCRATCH))
-        return out
+
+class _ByStreet:
+    """A tower for each street, which reads its `inputs` from whole observations."""
+
+    def __init__(self, towers: list[Layers], inputs: np.ndarray) -> None:
+        self._used, self._width = np.isin(np.arange(SIZE), inputs).astype(np.float32), len(towers[0][-1][1])
+        self._towers = []
+        for (weight, bias), *later in towers:
+            spread = np.zeros((len(bias), SIZE), np.float32)
+            spread[:, inputs] = weight
+            self._towers.append(TiledLayers([(spread, bias), *later]))
+
+    def run(self, observations: np.ndarray) -> np.ndarray:
+        outputs = np.empty((len(observations), self._width), np.float32)
+        for street, rows in _streets(observations):
+            outputs[rows] = self.run_street(street, observations, rows)
+        return outputs
+
+    def run_street(self, street: int, observations: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return self._towers[street].run(observations, self._used, rows)
+
+
+def _streets(observations: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    """Each street that some observations are on, and their rows."""
+    streets = observations[:, SLICES["street"]].argmax(axis=1)
+    return [(street, np.flatnonzero(streets == street)) for street in np.bincount(streets).nonzero()[0]]
 
 
 def tower_widths(

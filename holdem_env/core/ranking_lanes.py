@@ -40,11 +40,19 @@ def _straight_top(ranks: Lanes) -> Lanes:
 
 
 @inline_kernel
-def flush_values(suited: Lanes, size: int) -> Lanes:
-    """`flush_value` of five or more cards of one suit."""
-    none, straight = suited & 0, _straight_top(suited)
-    flush = _where(suited, FLUSH, _without_spare(suited, size), none, none)
-    return _where(straight, STRAIGHT_FLUSH, straight, none, flush)
+def _if_at_least(count: int, ranks: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+    for _ in range(count - 1):
+        ranks = ranks & ranks - 1
+    return if_above(ranks, 0, then, otherwise)
+
+
+@inline_kernel
+def flush_values(suited: Lanes) -> Lanes:
+    """`flush_value` of five to seven cards of one suit, and 0 of none."""
+    none, straight, best = suited & 0, _straight_top(suited), suited
+    for _ in range(2):
+        best = _if_at_least(6, best, best & best - 1, best)
+    return _where(straight, STRAIGHT_FLUSH, straight, none, _where(best, FLUSH, best, none, none))
 
 
 @inline_kernel
@@ -60,3 +68,14 @@ def unsuited_values(ranks: Lanes, twice: Lanes, thrice: Lanes, quads: Lanes, siz
     values = _where(straight, STRAIGHT, straight, none, values)
     values = _where(beside_trips, FULL_HOUSE, trips, beside_trips, values)
     return _where(quads, QUADS, quads, top_bit(ranks ^ quads), values)
+
+
+@inline_kernel
+def hand_values(c: Lanes, d: Lanes, h: Lanes, s: Lanes, size: int) -> Lanes:
+    """`hand_value`, given the ranks in each suit."""
+    suited = c & 0
+    for ranks in (c, d, h, s):
+        suited = _if_at_least(5, ranks, ranks, suited)
+    twice, thrice = (c & d) | (h & s) | ((c | d) & (h | s)), (c & d & (h | s)) | (h & s & (c | d))
+    unsuited = unsuited_values(c | d | h | s, twice, thrice, c & d & h & s, size)
+    return if_above(suited, 0, flush_values(suited), unsuited)

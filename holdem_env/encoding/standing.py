@@ -54,10 +54,10 @@ def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
             count = if_above(
                 is_pair, 0, firsts * (seconds - int(kind & 1 == kind >> 1)), firsts * seconds * 2
             )
-            values, length = unsuited, suited + (kind & 1) + (kind >> 1)
-            if length >= 5:
+            values = unsuited
+            if suited + (kind & 1) + (kind >> 1) >= 5:
                 flush_ranks = first * (kind & 1) | second * (kind >> 1) | suit_ranks(board, suit)
-                flushes = flush_values(flush_ranks, length)
+                flushes = flush_values(flush_ranks)
                 values = if_above(flushes, unsuited, flushes, unsuited)
             ahead = ahead + if_above(values, own, count, 0)
             level = level + if_above(values ^ own, 0, 0, count)

@@ -499,9 +499,10 @@ def copy_views(
     return _trusted(TrustedSeen(copies, np.arange(len(rows)), seats.copy()), hole, context)
 
 
-def uncopied_views(seen: TrustedSeen) -> Views:
-    """Views of seats that are due, which hide nothing: only for kernels that read what a seat may see."""
-    return _trusted(seen, seen.tables["hole"][seen.rows, seen.seats], _NO_CONTEXT)
+def view_of_turn(hand: Hand) -> Views:
+    """`Views.of(hand)`, for a hand in play that no user has held."""
+    context = Context(hand_rules=(hand.rules,), earlier_moves={0: hand._earlier})
+    return copy_views(hand.record, np.zeros(1, np.int64), np.array([hand.actor]), context)
 
 
 def actors_view(tables: np.ndarray) -> tuple[TrustedSeen, np.ndarray, Callable[[], None]]:

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import Agent, describe_move, end_programs, innermost
+from holdem_env.agents.learned import weigh_menu
 from holdem_env.agents.loading import load_opponent
 from holdem_env.agents.network import Network
 from holdem_env.agents.turns import ask, check_answer, sample_column
-from holdem_env.agents.whole_ranges import encoder_of
 from holdem_env.core.deck import RANDOM_PLAY, draw, table_stream
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.encoding.encoders import BuiltInEncoder
-from holdem_env.encoding.views import Views, actors_view, uncopied_views
+from holdem_env.encoding.views import actors_view
 from holdem_env.sim.members import draw_members, populations_among
 from holdem_env.sim.seating import NOBODY, Seating
 from holdem_env.sim.simulator import Simulator
@@ -113,8 +112,10 @@ class Opponents(Seating):
             if (move := choose()) != NO_MOVE:
                 simulator.step_first(PLAY_MOVE, move)
                 return
+        if isinstance(agent, Network) and self._play_network(agent, rows):
+            return
         columns = np.empty(len(rows), np.int64)
-        given, moves, probabilities = ask(agent, self._views_for(agent, rows))
+        given, moves, probabilities = ask(agent, self.views(rows))
         _sample_columns(simulator.records, rows, probabilities, columns)
         moves = moves[simulator.rows[: len(rows)], columns]
         if not moves.all():
@@ -126,11 +127,17 @@ class Opponents(Seating):
             )
         simulator.step(PLAY_MOVE, rows, moves)
 
-    def _views_for(self, agent: Agent, rows: np.ndarray) -> Views:
-        """A network reads only its encoding, which shows no hidden card, so nothing need be copied."""
-        if isinstance(agent, Network) and isinstance(encoder_of(agent), BuiltInEncoder):
-            return uncopied_views(self._simulator.seen(rows, self._simulator.flags[rows] & SEAT))
-        return self.views(rows)
+    def _play_network(self, network: Network, rows: np.ndarray) -> bool:
+        """Plays its turns without views, since its encoding shows no hidden card. False if it cannot."""
+        simulator = self._simulator
+        seen = simulator.seen(rows, simulator.flags[rows] & SEAT)
+        if (logits := network._logits_at(seen)) is None:
+            return False
+        menus, moves = network.actions.moves(seen), np.empty(len(rows), np.int64)
+        mucks, shares = bool(network.trained_for.get("mucks")), np.empty((1, menus.shape[1]))
+        if is_sound := _draw_from_logits(simulator.records, rows, menus, logits, mucks, shares, moves):
+            simulator.step(PLAY_MOVE, rows, moves)
+        return is_sound
 
     @functools.cached_property
     def _bound(self) -> dict[int, tuple[Callable[[], Any], ...]]:
@@ -159,6 +166,25 @@ def _uniform(tables: np.ndarray, row: int) -> float:
 def _sample_columns(tables: np.ndarray, rows: np.ndarray, shares: np.ndarray, columns: np.ndarray) -> None:
     for i in range(len(rows)):
         columns[i] = sample_column(shares, i, _uniform(tables, rows[i]))
+
+
+@kernel
+def _draw_from_logits(
+    tables: np.ndarray,
+    rows: np.ndarray,
+    menus: np.ndarray,
+    logits: np.ndarray,
+    mucks: bool,
+    shares: np.ndarray,
+    moves: np.ndarray,
+) -> bool:
+    """Fills `moves`, and returns whether all logits gave probabilities."""
+    for i in range(len(rows)):
+        weigh_menu(menus[i], logits[i], mucks, shares[0])
+        if np.isnan(shares[0, 0]):
+            return False
+        moves[i] = menus[i, sample_column(shares, 0, _uniform(tables, rows[i]))]
+    return True
 
 
 @kernel

@@ -13,7 +13,7 @@ import pytest
 import torch
 from torch import nn
 
-from holdem_env import Hand, InputError, Rules, agents
+from holdem_env import Hand, InputError, Rules, Views, agents
 from holdem_env.evaluation import evaluate, exact_exploitability
 from tests.agents.networks import Convolutional, Recurrent, Transformer, turns
 
@@ -33,6 +33,48 @@ def network(inputs=320, outputs=9, **keywords):
 def saved(tmp_path_factory):
     network().save(path := tmp_path_factory.mktemp("onnx") / "model.onnx")
     return path
+
+
+def _change_nothing(graph):
+    pass
+
+
+def _scale_a_layer(graph):
+    next(each for node in graph.node for each in node.attribute if each.name == "alpha").f = 2
+
+
+def _swap_the_relu(graph):
+    next(node for node in graph.node if node.op_type == "Relu").op_type = "Tanh"
+
+
+def _drop_the_relu(graph):
+    next(node for node in graph.node if node.op_type == "Relu").op_type = "Identity"
+
+
+def _drop_a_bias(graph):
+    next(node for node in graph.node if node.op_type == "Gemm").input.pop()
+
+
+def _round_the_input(graph):
+    graph.node.insert(0, onnx.helper.make_node("Cast", ["observation"], ["whole"], to=onnx.TensorProto.INT32))
+    graph.node[1].input[0] = "whole"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [_change_nothing, _scale_a_layer, _swap_the_relu, _drop_the_relu, _drop_a_bias, _round_the_input],
+)
+def test_only_a_plain_perceptron_takes_the_kernels_of_policy_files(saved, tmp_path, change):
+    model = onnx.load(saved)
+    change(model.graph)
+    onnx.helper.set_model_props(
+        model, {p.key: p.value for p in model.metadata_props if p.key != "graph_sha256"}
+    )
+    onnx.save(model, tmp_path / "changed.onnx")
+    agent, views = agents.load(tmp_path / "changed.onnx"), Views.of([Hand(seed=seed) for seed in range(20)])
+    assert (agent._perceptron is not None) == (change is _change_nothing)
+    alone = np.concatenate([agent.policy(views[row])[1] for row in range(20)])
+    assert agent.policy(views)[1] == pytest.approx(alone, abs=1e-5)
 
 
 def test_a_policy_file_and_its_export_give_the_same_results(saved):

@@ -1,15 +1,18 @@
 import collections
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 
-from holdem_env import Hand, Rules, agents
+from holdem_env import AgentError, Hand, Rules, agents
 from holdem_env.agents import CALL, Agent, choose_move
 from holdem_env.agents.styles import TightAggressive
 from holdem_env.evaluation import evaluate
 from holdem_env.wrappers import TimedAgent
 from tests.envs.interfaces import finished_hands, moves
+
+TOWERS = Path(__file__).parents[1] / "samples" / "policy-towers-v1.safetensors"
 
 
 class Rememberer(Agent):
@@ -98,6 +101,26 @@ def test_a_built_in_opponent_plays_one_table_as_it_does_when_asked(name, players
                 env.reset()
         played.append([moves(hand) for hand in hands])
     assert played[0] == played[1]
+
+
+@pytest.mark.parametrize(("name", "players"), [("heads-up-v1", 2), ("six-max-v1", 6), (TOWERS, 2)])
+def test_a_network_plays_many_tables_as_it_does_when_asked(name, players):
+    settings = dict(variant=agents.load(name).variant, num_players=players, showdown="choose")
+    envs = [gymnasium.make_vec("Holdem-v0", 64, opponents=each, **settings) for each in (name, Asked(name))]
+    rng, (info, _) = np.random.default_rng(0), [env.reset(seed=0)[1] for env in envs]
+    for _ in range(40):
+        masks = info["action_mask"]
+        actions = np.where(rng.random(64) < 0.7, 1, (rng.random(masks.shape) + masks).argmax(axis=1))
+        (one, rewards, *_, info), (other, other_rewards, *_) = (env.step(actions) for env in envs)
+        assert (one == other).all()
+        assert (rewards == other_rewards).all()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_network_that_overflows_is_named():
+    network = agents.Network([(np.full((9, 320), 3e38), np.zeros(9))], name="huge")
+    with pytest.raises(AgentError, match="'huge' gave the probabilities"):
+        gymnasium.make_vec("Holdem-v0", 64, opponents=network).reset(seed=0)
 
 
 def test_a_subclass_of_a_built_in_opponent_keeps_its_own_policy():

@@ -9,10 +9,12 @@ import numpy as np
 from holdem_env.agents.acpc_program import AcpcProgram
 from holdem_env.agents.base import Agent, describe_move, innermost
 from holdem_env.agents.language.agent import TextAgent, unread_replies
+from holdem_env.agents.learned import LearnedAgent, SharedAnswers
 from holdem_env.agents.loading import load_for
 from holdem_env.agents.populations import Population
 from holdem_env.agents.simple import ignores_cards
 from holdem_env.agents.turns import Answer, ask, or_default, sample_column
+from holdem_env.agents.whole_ranges import encoder_of
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, NO_MOVE, format_move
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
@@ -67,6 +69,15 @@ class Player(Agent):
         self.questions.spend(len(views))
         answer = ask(self, views)
         return self._made_legal(views, answer), answer.probabilities
+
+    def imagine_shared(self, views: Views) -> SharedAnswers:
+        """`imagine` for many holdings at each spot, where a network answers equal questions in one row."""
+        if isinstance(self.agent, LearnedAgent) and encoder_of(self.agent):
+            shared = self.agent._shared_answers(views)
+            if shared and np.isfinite(shared.probabilities).all():  # Its menu's moves are all legal.
+                self.questions.spend(len(views))
+                return shared._replace(probabilities=shared.probabilities.astype(np.float64, order="C"))
+        return SharedAnswers(*self.imagine(views), np.arange(len(views)))
 
     def decide(self, views: Views, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What `imagine` gives, and the move drawn for each view."""

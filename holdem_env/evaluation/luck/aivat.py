@@ -163,21 +163,23 @@ def _count_samples(spots: np.ndarray, choices: np.ndarray, least_boards: int, sa
 
 def _ask(decisions: Turns, first: np.ndarray, counts: np.ndarray, holdings: np.ndarray) -> None:
     """Notes each holding's chances of a fold and of the move that was made."""
-    player, chosen, real = decisions.player, decisions.chosen, np.flatnonzero(counts)
-    turns, asked = np.empty((2, counts.sum()), np.int64)
-    count = list_possible(seen_of(decisions.views).tables, first, counts, holdings, turns, asked)
-    note_answers(decisions.moves, decisions.probabilities, real, chosen[real], first[real], holdings)
-    if player.ignores_cards:  # Its answer for the real cards is that for any.
-        player.questions.spend(count)
-        turns, asked = turns[:count], asked[:count]
-        note_answers(decisions.moves, decisions.probabilities, turns, chosen[turns], asked, holdings)
-        return
+    player, spots, total = decisions.player, seen_of(decisions.views).tables, counts.sum()
+    real = np.flatnonzero(counts)
+    note_answers(
+        decisions.moves, decisions.probabilities, real, real, decisions.chosen, first[real], holdings
+    )
+    # Turns in the same spot then fall into one batch, where a network answers each holding once.
+    order = real[np.lexsort((spots["to_call"][real], spots["pot"][real]))]
+    (turns, asked), hole = np.empty((2, total), np.int64), np.empty((total, 2), np.int8)
+    count = list_possible(spots, order, first, counts, holdings, turns, asked, hole)
     for start in range(0, count, player.batch_size):
         part = slice(start, min(start + player.batch_size, count))
-        views = imagined(decisions.views, turns[part], holdings["hole"][asked[part]])
-        note_answers(
-            *player.imagine(views), np.arange(len(views)), chosen[turns[part]], asked[part], holdings
-        )
+        if player.ignores_cards:  # Its answer for the real cards is that for any.
+            player.questions.spend(part.stop - start)
+            answers = decisions.moves, decisions.probabilities, turns[part]
+        else:
+            answers = player.imagine_shared(imagined(decisions.views, turns[part], hole[part]))
+        note_answers(*answers, turns[part], decisions.chosen, asked[part], holdings)
 
 
 def _chance_of(move: int, moves: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

@@ -23,6 +23,15 @@ from holdem_env.core.table import (
     shape_of,
     whole_board_size,
 )
+from holdem_env.evaluation.luck.guided_draws import CELLS_PER_WEIGHT, lay_out, look_up
+from holdem_env.evaluation.luck.sampled_showdowns import (
+    BOARD,
+    MOST_SAMPLES,
+    SAMPLES,
+    pay_samples,
+    put_cards,
+    rank_samples,
+)
 from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.ranges.runouts import FULL_DECK, count_cards, deck_of, random_runout
 from holdem_env.sim.episodes import deal
@@ -53,7 +62,10 @@ SCRATCH = record_type(
         ("cards", "i8", (MAX_SEATS,)),
         ("values", "i8", (MAX_SEATS,)),
         ("choices", "i8", (MAX_SEATS,)),  # how many holdings a seat is drawn from
-        ("reach", "f8", (MAX_SEATS, MAX_HOLDINGS)),  # running totals
+        ("ends", "f8", (MAX_SEATS, MAX_HOLDINGS)),  # Their reach is laid out in these two.
+        ("guide", "u2", (MAX_SEATS, CELLS_PER_WEIGHT * MAX_HOLDINGS)),
+        ("held", "i8", (MAX_SEATS,)),  # the holding whose cards a seat has drawn
+        ("samples", SAMPLES),
     ]
 )
 
@@ -187,12 +199,61 @@ def correct_uneven_deal(
 
 @inline_kernel
 def _pick(totals: np.ndarray, count: int, share: float) -> int:
-    """The first of some running totals that is above a share of the last."""
-    low, target = 0, share * totals[count - 1]
-    while count > 1:  # The steps are as many for any share, so the processor predicts them.
-        half = count >> 1
-        low, count = pick(totals[np.uint64(low + half - 1)] <= target, low + half, low), count - half
+    low, high, target = 0, count - 1, share * totals[count - 1]
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if totals[middle] <= target else (low, middle)
     return low
+
+
+@inline_kernel
+def _lay_out_holdings(
+    table: Table, seats: int, choices: int, first: np.ndarray, holdings: np.ndarray, work: Record
+) -> None:
+    """Readies each seat that has imagined holdings for `_redraw`."""
+    for seat in range(table.num_players):
+        imagined = choices > 1 and seats >> seat & 1 == 1 and first[seat] >= 0
+        work.choices[seat], work.held[seat] = choices if imagined else 0, first[seat]
+        if imagined:
+            for index in range(choices):
+                work.ends[seat, index] = holdings[first[seat] + index].reach
+            lay_out(work.ends[seat][:choices], work.guide[seat])
+
+
+@inline_kernel
+def _redraw(
+    stream: np.uint64, used: int, seat: int, first: int, holdings: np.ndarray, work: Record
+) -> tuple[np.uint64, int]:
+    """A step of a Metropolis chain, which starts at the real cards and so is in balance from its first.
+
+    A seat draws a holding by its reach, and takes it unless another has one of its cards. Returns the stream
+    moved on, and the cards that are then `used`.
+    """
+    stream, bits = draw(stream, 1 << 52)
+    index = first + look_up(work.ends[seat], work.guide[seat], work.choices[seat], bits * 2.0**-52)
+    cards, others = holdings[index].cards, used ^ work.cards[seat]
+    work.held[seat] = pick(cards & others == 0, index, work.held[seat])
+    work.cards[seat] = pick(cards & others == 0, cards, work.cards[seat])
+    return stream, others | work.cards[seat]
+
+
+@inline_kernel
+def _is_contested(layer: int, work: Record) -> bool:
+    """A layer with one claimant does not depend on the cards."""
+    return work.claimants[layer] & (work.claimants[layer] - 1) != 0
+
+
+@inline_kernel
+def _pay_contested_layers(
+    table: Table, seats: int, count: int, weight: float, work: Record, out: np.ndarray
+) -> None:
+    for seat in range(table.num_players):
+        if seats >> seat & 1:
+            rank_samples(work.samples, count, seat, shape_of(table).hole_cards + whole_board_size(table))
+    for layer in range(work.layers):
+        if _is_contested(layer, work):
+            if_folded, if_paid = weight * work.if_folded[layer], weight * work.if_paid[layer]
+            pay_samples(work.samples, count, work.claimants[layer], if_folded, if_paid, out)
 
 
 @kernel
@@ -230,33 +291,24 @@ def correct_turns(
         _pay_layers(spot, 1.0 if folded[turn] else 0.0, -1.0, work, out[row])
         out[row, actor] += 0 if folded[turn] else spot.to_call
 
-        for seat in range(spot.num_players):
-            imagined = choices[turn] > 1 and seats >> seat & 1 == 1 and first[row, seat] >= 0
-            work.choices[seat], total = choices[turn] if imagined else 0, 0.0
-            for index in range(work.choices[seat]):
-                total += holdings[first[row, seat] + index].reach
-                work.reach[seat, index] = total
-
-        stream, fold_chance = _sample_stream(table, deals[row], MAX_SEATS + spot.move_count), folds[turn]
+        _lay_out_holdings(spot, seats, choices[turn], first[row], holdings, work)
+        stream = _sample_stream(table, deals[row], MAX_SEATS + spot.move_count)
         weight, mean_folds = 1 / samples[turn], 0.0
-        for _ in range(samples[turn]):
-            # A Metropolis chain, which starts at the real cards and so is in balance from its first step.
-            for seat in range(spot.num_players):
-                if work.choices[seat]:
-                    stream, bits = draw(stream, 1 << 52)
-                    index = _pick(work.reach[seat], work.choices[seat], bits * 2.0**-52)
-                    holding, others = holdings[first[row, seat] + index], used ^ work.cards[seat]
-                    if holding.cards & others == 0:
-                        work.cards[seat], used = holding.cards, others | holding.cards
-                        fold_chance = holding.folds if seat == actor else fold_chance
-            stream, runout = random_runout(stream, deck ^ used, to_come)
-            _rank_hands(spot, seats, board | runout, work)
-            mean_folds += weight * fold_chance
-            for layer in range(work.layers):
-                if work.claimants[layer] & (work.claimants[layer] - 1):
-                    _pay_layer(spot, layer, fold_chance, weight, work, out[row])
-        for layer in range(work.layers):  # A layer with one claimant does not depend on the cards.
-            if work.claimants[layer] & (work.claimants[layer] - 1) == 0:
+        for done in range(0, samples[turn], MOST_SAMPLES):
+            count = min(samples[turn] - done, MOST_SAMPLES)
+            for sample in range(count):
+                for seat in range(spot.num_players):
+                    if work.choices[seat]:
+                        stream, used = _redraw(stream, used, seat, first[row, seat], holdings, work)
+                    put_cards(work.samples, seat, sample, work.cards[seat])
+                stream, runout = random_runout(stream, deck ^ used, to_come)
+                put_cards(work.samples, BOARD, sample, board | runout)
+                fold_chance = holdings[work.held[actor]].folds if work.choices[actor] else folds[turn]
+                work.samples.folds[sample] = fold_chance
+                mean_folds += weight * fold_chance
+            _pay_contested_layers(spot, seats, count, weight, work, out[row])
+        for layer in range(work.layers):
+            if not _is_contested(layer, work):
                 _pay_layer(spot, layer, mean_folds, 1.0, work, out[row])
         out[row, actor] -= (1 - mean_folds) * spot.to_call
 
