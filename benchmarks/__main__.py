@@ -24,6 +24,7 @@ TOPICS = (
     "protocols",
     "evaluation",
     "language",
+    "networks",
     "onnx_agents",
     "lbr",
     "solver",
@@ -31,6 +32,7 @@ TOPICS = (
     "learning",
     "reference_learners",
     "rendering",
+    "released",
 )
 
 
@@ -40,7 +42,9 @@ def _figure(number: float) -> str:
 
 def _line(row: Row) -> str:
     limits = [
-        f"{sign} {limit:g}" for sign, limit in (("≥", row.at_least), ("≤", row.at_most)) if limit is not None
+        f"{sign} {limit:.3g}"
+        for sign, limit in (("≥", row.at_least), ("≤", row.at_most))
+        if limit is not None
     ]
     target = ", ".join(limits) + ("" if row.met else " **missed**")
     cells = row.what, row.against, row.unit, *map(_figure, (row.ours, row.peer, row.ratio)), target
