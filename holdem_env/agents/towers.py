@@ -186,7 +186,7 @@ class _ByStreet:
 def _streets(observations: np.ndarray) -> list[tuple[int, np.ndarray]]:
     """Each street that some observations are on, and their rows."""
     streets = observations[:, SLICES["street"]].argmax(axis=1)
-    return [(street, np.flatnonzero(streets == street)) for street in np.bincount(streets).nonzero()[0]]
+    return [(street, np.flatnonzero(streets == street)) for street in set(streets.tolist())]
 
 
 def tower_widths(

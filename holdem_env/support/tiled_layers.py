@@ -81,9 +81,11 @@ class TiledLayers:
         """`run` on the ReLU of `one[rows] + other[other_rows]`, which are two parts of the layer before."""
         return self._sums(one, rows, _ONES, other, other_rows)
 
-    def _sums(self, inputs: np.ndarray, rows: np.ndarray, *more: np.ndarray) -> np.ndarray:
+    def _sums(
+        self, one: np.ndarray, rows: np.ndarray, used: np.ndarray, other: np.ndarray, other_rows: np.ndarray
+    ) -> np.ndarray:
         out = np.empty((len(rows), self._outputs), np.float32)
-        _run(inputs, rows, *more, self._weights, self._widths, _THREAD.work, out)
+        _run(one, rows, used, other, other_rows, self._weights, self._widths, _THREAD.work, out)
         return out
 
 
