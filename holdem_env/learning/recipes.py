@@ -37,6 +37,7 @@ BUILT_IN = (
     "six-max",
     "six-max-finish",
     "heads-up-v2",
+    "heads-up-v2-finish",
     "six-max-v2",
     "push-fold",
     *_LADDER,
@@ -161,6 +162,11 @@ class Recipe:
             self._check_averaging(game)
         if self.algorithm == "towers":
             check_games(checked_mix(self.game, self.towers.mix, "towers"))
+            if self.towers.rivers and self.start_from is None:
+                raise InputError(
+                    f"With towers.rivers = {self.towers.rivers} only the river learns, so the run needs an "
+                    "agent for the other streets. Give --start-from, or set towers.rivers to 0."
+                )
 
     def _check_averaging(self, game: Game) -> None:
         if game.episode == "match":

@@ -133,6 +133,9 @@ class TowerSettings:
     )
     breadth: Fraction = setting(1.0, "Times the root of an action's frequency, the chance to follow it.")
     exploiters: Fraction = setting(1.0, "How much a hand's last bet and call learn against a best response.")
+    rivers: Annotated[int, Meta(ge=0, le=8)] = setting(
+        0, "Above 0, only the river learns: on this many lines of each deal, against a best response."
+    )
     mix: tuple[Any, ...] = setting((), "Shares of the deals that have other stacks, seats or house rules.")
 
 

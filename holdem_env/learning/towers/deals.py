@@ -79,6 +79,12 @@ def _write_values(tables: np.ndarray, values: np.ndarray) -> None:
 
 
 @kernel
+def write_cards(holdings: np.ndarray, cards: np.ndarray) -> None:
+    for place in range(SAMPLE):
+        cards[0, place], cards[1, place] = HOLDINGS[holdings[place], 0], HOLDINGS[holdings[place], 1]
+
+
+@kernel
 def write_card_inputs(tables: np.ndarray, holdings: np.ndarray, seen: np.ndarray, out: np.ndarray) -> None:
     """Fills `out`, of (streets, deals, holdings, inputs). It overwrites `seen`, which is one observation."""
     for deal in range(len(tables)):
@@ -99,9 +105,7 @@ def write_showdowns(
     table: Table, holdings: np.ndarray, preflop: np.ndarray, stream: np.uint64, showdowns: Any
 ) -> np.uint64:
     """Fills `shares`, and returns the random stream moved on. Only the flop's are estimates."""
-    for row in range(SAMPLE):
-        for column in range(SAMPLE):
-            showdowns.shares[PREFLOP, row * SAMPLE + column] = preflop[holdings[row], holdings[column]]
+    write_river_showdown(table, holdings, preflop, showdowns)
 
     flop, turn = board_cards(table, BOARD_SIZES[FLOP]), board_cards(table, BOARD_SIZES[TURN])
     for runout in range(_FLOP_RUNOUTS):
@@ -117,10 +121,17 @@ def write_showdowns(
             _rank(holdings, turn | card_bit(card), showdowns.values[runouts])
             runouts += 1
     _compare(showdowns, runouts, showdowns.shares[PREFLOP], showdowns.shares[TURN])
+    return stream
 
+
+@kernel
+def write_river_showdown(table: Table, holdings: np.ndarray, preflop: np.ndarray, showdowns: Any) -> None:
+    """Fills the `shares` of the first street and the last."""
+    for row in range(SAMPLE):
+        for column in range(SAMPLE):
+            showdowns.shares[PREFLOP, row * SAMPLE + column] = preflop[holdings[row], holdings[column]]
     _rank(holdings, board_cards(table, BOARD_SIZES[RIVER]), showdowns.values[0])
     _compare(showdowns, 1, showdowns.shares[PREFLOP], showdowns.shares[RIVER])
-    return stream
 
 
 @kernel

@@ -15,6 +15,7 @@ Frame = Any
 
 _BY_SEAT, _BY_ACTION = (MAX_SEATS, SAMPLE), (MOST_ACTIONS, SAMPLE)
 _TINY = np.float32(1e-5)
+_NEGLIGIBLE = np.float32(1e-6)  # of a range
 
 # Values are the chips that a holding ends with beyond its starting stack, given that the spot is reached.
 FRAME = np.dtype(
@@ -43,6 +44,15 @@ FRAME = np.dtype(
         ],
     )
 )
+
+
+@vector_kernel
+def narrow(weights: np.ndarray, frame: Frame, action: int) -> None:
+    """Turns the actor's range into what it is after an action."""
+    policy, factor = frame.policy[action], np.float32(1) / frame.frequency[action]
+    for place in range(SAMPLE):
+        weight = weights[place] * policy[place] * factor
+        weights[place] = weight if weight > _NEGLIGIBLE else np.float32(0)
 
 
 @vector_kernel

@@ -11,7 +11,7 @@ import torch
 
 from holdem_env.agents.torch_towers import TowerModule, layers_of
 from holdem_env.agents.towers import Towers, tower_widths
-from holdem_env.core.table import BETTING, STREETS, TABLE, new_tables, take_tables
+from holdem_env.core.table import BETTING, RIVER, STREETS, TABLE, new_tables, take_tables
 from holdem_env.encoding.strength import SIZE
 from holdem_env.learning.learner import Learner
 from holdem_env.learning.mix import checked_mix
@@ -28,6 +28,8 @@ from holdem_env.learning.towers.deals import (
     write_card_inputs,
 )
 from holdem_env.learning.towers.frames import FRAME
+from holdem_env.learning.towers.river_trees import MOST_NODES, NODE
+from holdem_env.learning.towers.rivers import descend_rivers
 from holdem_env.learning.towers.spots import AVERAGE, LATEST, WALK, Batch
 from holdem_env.learning.towers.walk import walk_deals
 from holdem_env.sim.game import Game
@@ -39,7 +41,17 @@ from holdem_env.support.layers import SCRATCH, new_records, pack
 _WARM_UP = 50  # steps over which the learning rate rises
 _DEEPEST = 100  # moves in a line
 _ROWS_PER_DEAL = 1000  # on each street, which is many times the mean
-_PASSED_ON = ("floor", "anchor", "limp_cost", "off_menu", "effort", "pot_power", "breadth", "exploiters")
+_PASSED_ON = (
+    "floor",
+    "anchor",
+    "limp_cost",
+    "off_menu",
+    "effort",
+    "pot_power",
+    "breadth",
+    "exploiters",
+    "rivers",
+)
 
 
 class TowerLearner(Learner):
@@ -62,9 +74,13 @@ class TowerLearner(Learner):
         )
         self.latest = TowerModule(*start.by_street()) if start else _new_module(spot, cards, seed)
         self.average = copy.deepcopy(self.latest).requires_grad_(False)
-        for weights in self.latest.parameters():  # A rank whose deals held no decision still shares one.
+        self._first_street = RIVER if settings.rivers else 0  # that learns
+        for towers in (self.latest.spot, self.latest.cards):
+            towers[: self._first_street].requires_grad_(False)
+        self._weights = [weights for weights in self.latest.parameters() if weights.requires_grad]
+        for weights in self._weights:  # A rank whose deals held no decision still shares one.
             weights.grad = torch.zeros_like(weights)
-        self.optimizer = Soap(self.latest.parameters())
+        self.optimizer = Soap(self._weights)
         self.parts = {"policy": self.latest, "average": self.average, "optimizer": self.optimizer}
         self.pool = Pool(0)
 
@@ -85,10 +101,11 @@ class TowerLearner(Learner):
             self.walk[name] = getattr(settings, name)
         self._room = (
             new_records(_DEEPEST, FRAME),
-            new_tables(_DEEPEST),
+            new_tables(MOST_NODES),
             new_records(1, SHOWDOWNS),
             new_records(1, SCRATCH),
         )
+        self._nodes = new_records(MOST_NODES, NODE)
 
     def update(self, number: int, progress: float) -> dict[str, float]:
         """Takes `steps` gradient steps. Their deals and lines depend on the seed and `number` alone."""
@@ -100,7 +117,7 @@ class TowerLearner(Learner):
             step, own = number * settings.steps + offset, roots[offset * settings.deals :][: settings.deals]
             self.optimizer.zero_grad(set_to_none=False)
             spots += self._find_gradient(own[own["phase"] == BETTING], rng)
-            self.ranks.average_gradients(list(self.latest.parameters()))
+            self.ranks.average_gradients(self._weights)
             rate = scheduled(settings.learning_rate, progress) * min((step + 1) / _WARM_UP, 1)
             self.optimizer.param_groups[0]["lr"] = rate
             self.optimizer.step()
@@ -130,8 +147,13 @@ class TowerLearner(Learner):
         if self.settings.anchor:
             self._run_card_towers(AVERAGE, self.average, deals)
         self.walk["spots"], batch.feature_gradients[:] = 0, 0
-        walk_deals(roots, holdings, dealt, preflop_shares(), batch, self.walk, *self._room)
-        for street, spots in enumerate(self.walk["spots"][0]):
+        arguments = roots, holdings, dealt, preflop_shares(), batch, self.walk, *self._room
+        if self.settings.rivers:
+            descend_rivers(*arguments, self._nodes)
+        else:
+            walk_deals(*arguments)
+        for street in range(self._first_street, len(STREETS)):
+            spots = self.walk["spots"][0, street]
             outputs[street].backward(torch.from_numpy(batch.feature_gradients[street, :deals]).mT)
             weights = self.latest.spot[street](torch.from_numpy(batch.spot_inputs[street, :spots]))
             weights.backward(torch.from_numpy(batch.spot_gradients[street, :spots]))

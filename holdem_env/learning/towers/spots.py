@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from holdem_env.core.deck import draw
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import PREFLOP, Record, Table, in_hand, payoff, record_type
 from holdem_env.encoding.menu import ACTIONS, move_of
@@ -39,6 +40,7 @@ WALK = record_type(
         ("pot_power", "f8"),
         ("breadth", "f8"),
         ("exploiters", "f8"),
+        ("rivers", "i8"),
         ("actions", ACTIONS),
     ]
 )
@@ -55,6 +57,28 @@ class Batch(NamedTuple):
     feature_gradients: np.ndarray  # (streets, deals, features, holdings)
     spot_inputs: np.ndarray  # (streets, rows, inputs)
     spot_gradients: np.ndarray  # (streets, rows, actions * features)
+
+
+@inline_kernel
+def uniform(walk: Record) -> float:
+    walk.stream, number = draw(walk.stream, 1 << 30)
+    return number / (1 << 30)
+
+
+@kernel
+def nudged(frame: Frame, table: Table, walk: Record, action: int) -> int:
+    """An action's move. A raise may go up to halfway to a neighbouring size, so that all sizes are met."""
+    move = frame.moves[action]
+    if action < FIRST_RAISE or uniform(walk) >= walk.off_menu:
+        return move
+    step = 1 if uniform(walk) < 0.5 else -1
+    other = action + step
+    while FIRST_RAISE <= other < walk.actions.count and frame.moves[other] == NO_MOVE:
+        other += step
+    if not FIRST_RAISE <= other < walk.actions.count:
+        return move
+    own, next_to = move - table.current_bet, frame.moves[other] - table.current_bet
+    return table.current_bet + round(own * (next_to / own) ** (uniform(walk) / 2))
 
 
 @kernel
@@ -184,50 +208,63 @@ def _would_limp(table: Table) -> bool:
 def add_gradient(
     frame: Frame, table: Table, walk: Record, batch: Batch, deal: int, dealt: np.ndarray, scratch: Any
 ) -> None:
-    """Gives both towers the gradient of the spot's loss. `dealt` is the weights of the deal's holdings.
-
-    An action's advantage counts by the root of its probability. The policy gradient, which counts it by
-    the probability, would hardly ever correct a rare action, and an exploiter lives on those.
-    """
-    street, count, features = table.street, walk.actions.count, batch.feature_gradients.shape[2]
-    weight, mean, total, own = walk.rows[0], walk.rows[1], walk.rows[2], frame.range[table.actor]
+    """Gives both towers the gradient of the spot's loss. `dealt` is the weights of the deal's holdings."""
+    weight, own = walk.rows[0], frame.range[table.actor]
     scale, per_pot = np.float32(np.sqrt(frame.effort)), np.float32(1 / (table.pot + table.to_call))
     for place in range(SAMPLE):
         weight[place] = scale * (np.sqrt(own[place] * dealt[place]) + _OFF_RANGE * dealt[place])
-        mean[place] = total[place] = 0
     for seat in range(table.num_players):
         if seat != table.actor and in_hand(table, seat):
             unblocked = frame.unblocked[seat]
             for place in range(SAMPLE):
                 weight[place] *= unblocked[place]
-
-    for action in range(count):
+    for action in range(walk.actions.count):
         if frame.moves[action] != NO_MOVE:
-            gain, values, root = frame.pull[action], frame.action_value[action], frame.root[action]
+            gain, values = frame.pull[action], frame.action_value[action]
             cost = np.float32(walk.limp_cost if action == CALLS and _would_limp(table) else 0)
             for place in range(SAMPLE):
                 gain[place] += values[place] * per_pot - cost
+    write_logit_gradient(frame, weight, walk.entropy * walk.floor, walk)
+    pass_back(frame, table, walk, batch, deal, scratch)
+
+
+@vector_kernel
+def write_logit_gradient(frame: Frame, weight: np.ndarray, floor: float, walk: Record) -> None:
+    """Fills `walk.gradient`, once the frame's `pull` holds all that each action gains.
+
+    An action's advantage counts by the root of its probability. The policy gradient, which counts it by
+    the probability, would hardly ever correct a rare action, and an exploiter lives on those.
+    """
+    mean, total, to_prior = walk.rows[1], walk.rows[2], np.float32(floor)
+    for place in range(SAMPLE):
+        mean[place] = total[place] = 0
+    for action in range(walk.actions.count):
+        if frame.moves[action] != NO_MOVE:
+            gain, root = frame.pull[action], frame.root[action]
+            for place in range(SAMPLE):
                 mean[place] += root[place] * gain[place]
                 total[place] += root[place]
     for place in range(SAMPLE):
         mean[place] /= total[place]
+    for action in range(walk.actions.count):
+        if frame.moves[action] != NO_MOVE:
+            gain, root, policy = frame.pull[action], frame.root[action], frame.policy[action]
+            gradient, prior = walk.gradient[action * SAMPLE :][:SAMPLE], frame.prior[action]
+            for place in range(SAMPLE):
+                step = root[place] * (gain[place] - mean[place]) + to_prior * (prior - policy[place])
+                gradient[place] = -weight[place] * step
 
-    floor = np.float32(walk.entropy * walk.floor)
+
+@vector_kernel
+def pass_back(frame: Frame, table: Table, walk: Record, batch: Batch, deal: int, scratch: Any) -> None:
+    """Turns `walk.gradient`, which is of a spot's logits, into that of both towers' outputs."""
+    street, count, features = table.street, walk.actions.count, batch.feature_gradients.shape[2]
     for action in range(count):
         of_weights = batch.spot_gradients[street, frame.row][action * features :][:features]
         for feature in range(features):
             of_weights[feature] = 0
         if frame.moves[action] != NO_MOVE:
-            gain, root, policy, prior = (
-                frame.pull[action],
-                frame.root[action],
-                frame.policy[action],
-                frame.prior[action],
-            )
             gradient = walk.gradient[action * SAMPLE :][:SAMPLE]
-            for place in range(SAMPLE):
-                step = root[place] * (gain[place] - mean[place]) + floor * (prior - policy[place])
-                gradient[place] = -weight[place] * step
             add_rows(gradient, batch.by_holding[street, deal], 0, of_weights, scratch)
     for feature in range(features):
         for action in range(count):

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.betting import play
-from holdem_env.core.deck import draw
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import BETTING, OVER, WAIT, Record, Table, in_hand, payoff
-from holdem_env.learning.towers.deals import SAMPLE, write_showdowns
+from holdem_env.learning.towers.deals import SAMPLE, write_cards, write_showdowns
 from holdem_env.learning.towers.frames import (
     Frame,
     add_rough_share,
     add_showdown,
     face_range,
+    narrow,
     write_checkdown,
     write_equity,
 )
@@ -29,19 +29,13 @@ from holdem_env.learning.towers.spots import (
     Batch,
     add_gradient,
     finish_action_values,
+    nudged,
+    uniform,
     write_policy,
 )
-from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.support.jit import inline_kernel, kernel, vector_kernel
 
 _RAREST = 1e-3  # An action is followed as if it had at least this frequency.
-_NEGLIGIBLE = np.float32(1e-6)  # of a range
-
-
-@inline_kernel
-def _uniform(walk: Record) -> float:
-    walk.stream, number = draw(walk.stream, 1 << 30)
-    return number / (1 << 30)
 
 
 @inline_kernel
@@ -55,7 +49,7 @@ def _offer(frame: Frame, table: Table, walk: Record, action: int, frequency: flo
         action == FOLDS or (action == CALLS and table.to_call == table.stack[table.actor])
     )
     likelihood = 1.0 if ends_hand else min(effort, 1.0)
-    if _uniform(walk) < likelihood:
+    if uniform(walk) < likelihood:
         frame.chance[action], frame.efforts[action] = chance * likelihood, max(effort, 1.0)
 
 
@@ -74,7 +68,7 @@ def _choose_lines(frame: Frame, table: Table, walk: Record) -> None:
         is_open = frame.moves[action] != NO_MOVE
         walk.by_action[action] = np.sqrt(frame.frequency[action] / sized + 5 * _RAREST) if is_open else 0
         roots += walk.by_action[action]
-    mark = _uniform(walk) * roots
+    mark = uniform(walk) * roots
     for action in range(FIRST_RAISE, last):
         mark -= walk.by_action[action]
         if mark < 0:
@@ -82,24 +76,8 @@ def _choose_lines(frame: Frame, table: Table, walk: Record) -> None:
             return
 
 
-@kernel
-def _nudged(frame: Frame, table: Table, walk: Record, action: int) -> int:
-    """An action's move. A raise may go up to halfway to a neighbouring size, so that all sizes are met."""
-    move = frame.moves[action]
-    if action < FIRST_RAISE or _uniform(walk) >= walk.off_menu:
-        return move
-    step = 1 if _uniform(walk) < 0.5 else -1
-    other = action + step
-    while FIRST_RAISE <= other < walk.actions.count and frame.moves[other] == NO_MOVE:
-        other += step
-    if not FIRST_RAISE <= other < walk.actions.count:
-        return move
-    own, next_to = move - table.current_bet, frame.moves[other] - table.current_bet
-    return table.current_bet + round(own * (next_to / own) ** (_uniform(walk) / 2))
-
-
 @vector_kernel
-def _narrow(parent: Frame, child: Frame, table: Table) -> None:
+def _inherit(parent: Frame, child: Frame, table: Table) -> None:
     """Gives the child the ranges after the parent's action, and values of 0."""
     for seat in range(table.num_players):
         if in_hand(table, seat):
@@ -108,11 +86,7 @@ def _narrow(parent: Frame, child: Frame, table: Table) -> None:
                 child.unblocked[seat, place] = parent.unblocked[seat, place]
                 child.equity[seat, place] = parent.equity[seat, place]
                 child.value[seat, place] = 0
-    weights, policy = child.range[table.actor], parent.policy[parent.action]
-    factor = np.float32(1) / parent.frequency[parent.action]
-    for place in range(SAMPLE):
-        weight = weights[place] * policy[place] * factor
-        weights[place] = weight if weight > _NEGLIGIBLE else np.float32(0)
+    narrow(child.range[table.actor], parent, parent.action)
 
 
 @kernel
@@ -145,8 +119,8 @@ def _follow(
     parent: Frame, child: Frame, before: Table, table: Table, walk: Record, shares: np.ndarray, scratch: Any
 ) -> None:
     """Makes the parent's action on `table`, which is a copy of `before`."""
-    play(table, _nudged(parent, before, walk, parent.action))
-    _narrow(parent, child, before)
+    play(table, nudged(parent, before, walk, parent.action))
+    _inherit(parent, child, before)
     child.effort = parent.efforts[parent.action]
     face_range(child, before.actor, walk.cards, walk.by_card)
     if table.phase != OVER:
@@ -218,9 +192,7 @@ def walk_deals(
     walk, scratch, shares = walks[0], scratches[0], showdowns[0].shares
     for deal in range(len(roots)):
         walk.stream = write_showdowns(roots[deal], holdings[deal], preflop, walk.stream, showdowns[0])
-        for place in range(SAMPLE):
-            for card in range(2):
-                walk.cards[card, place] = HOLDINGS[holdings[deal, place], card]
+        write_cards(holdings[deal], walk.cards)
         tables[0] = roots[deal]
         _start(frames[0], tables[0], walk, dealt[deal], shares, scratch)
         depth, is_new = 0, True
