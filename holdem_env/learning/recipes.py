@@ -161,8 +161,8 @@ class Recipe:
         if self.algorithm in ("deep-cfr", "nfsp"):
             self._check_averaging(game)
         if self.algorithm == "towers":
-            check_games(checked_mix(self.game, self.towers.mix, "towers"))
-            if self.towers.rivers and self.start_from is None:
+            check_games(checked_mix(self.game, self.towers.mix, "towers"), self.towers.rivers)
+            if self.towers.rivers and not self.start_from:
                 raise InputError(
                     f"With towers.rivers = {self.towers.rivers} only the river learns, so the run needs an "
                     "agent for the other streets. Give --start-from, or set towers.rivers to 0."

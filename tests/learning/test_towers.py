@@ -3,7 +3,7 @@ import pytest
 
 from holdem_env import InputError, Tables, agents
 from holdem_env.core.table import new_tables
-from holdem_env.evaluation import exact_exploitability
+from holdem_env.evaluation import endgame_best_response, exact_exploitability
 from holdem_env.learning import load_recipe, train
 from holdem_env.learning.settings import TowerSettings
 from holdem_env.learning.towers.deals import SAMPLE, sample_holdings
@@ -73,6 +73,18 @@ def test_it_learns_to_push_or_fold(tmp_path):
     assert exact_exploitability(tmp_path, **game).bb_per_100 < 2
 
 
+def test_against_best_responses_the_river_gives_less_away_and_nothing_else_changes(tmp_path):
+    game, steps = {"stack": 300}, {"steps": 16, "learning_rate": 0.01}
+    start = train(recipe(game=game), tmp_path / "start").folder
+    finish = recipe(game=game, start_from=str(start), towers=steps | {"rivers": 2}, decisions=1_000_000)
+    before, after = agents.load(start), agents.load(train(finish, tmp_path / "finish").folder)
+    shares = [endgame_best_response(its, spots=10, seed=0, **game).pct_of_pot for its in (before, after)]
+    assert shares[1] < shares[0] / 3
+    early = len(before.layers) * 3 // 4
+    for (old, _), (new, _) in zip(before.layers[:early], after.layers[:early], strict=True):
+        np.testing.assert_array_equal(old, new)
+
+
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path):
     steady = {"learning_rate": 0.003, "entropy": 0.03, "anchor": 0.1}
     steady["mix"] = [{"share": 0.5, "num_players": 3, "stack_range": [10, 300]}]
@@ -112,6 +124,8 @@ def test_both_learners_go_on_from_towers_and_resume(tmp_path):
         ({"towers": {"mix": [{"share": 0.1, "opponent": "random"}]}}, "an opponent"),
         ({"towers": {"mix": [{"share": 2}]}}, "towers.mix"),
         ({"towers": {"spot_hidden": [100]}}, "spot_hidden"),
+        ({"towers": {"rivers": 2}}, "Give --start-from"),
+        ({"towers": {"rivers": 2, "mix": [{"share": 0.1, "num_players": 3}]}}, "a table of 3"),
     ],
 )
 def test_what_it_cannot_train_on_is_refused(changes, message):

@@ -10,10 +10,16 @@ from holdem_env.support.errors import InputError, quote
 MOST_ACTIONS = 16
 
 
-def check_games(mix: Sequence[Share]) -> None:
+def check_games(mix: Sequence[Share], rivers: int) -> None:
     """Raises an `InputError` that names the first setting which it cannot follow."""
     for _, settings, opponent in mix:
-        if fault := _fault(Game(**settings)) or (opponent is not None and "an opponent in its mix"):
+        game = Game(**settings)
+        if rivers and game.num_players > 2:
+            raise InputError(
+                f"towers.rivers = {rivers} needs two players, and this run has a table of "
+                f"{game.num_players}, whose pots of three or more it would unlearn. Set it to 0."
+            )
+        if fault := _fault(game) or (opponent is not None and "an opponent in its mix"):
             raise InputError(f"towers cannot train with {fault}. Change that, or use --algorithm selfplay.")
 
 

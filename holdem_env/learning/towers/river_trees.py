@@ -132,20 +132,19 @@ def grow(
 def _write_ending(
     table: Table,
     seat: int,
-    other: int,
     weights: np.ndarray,
     shares: np.ndarray,
     walk: Record,
     out: np.ndarray,
     scratch: Any,
 ) -> None:
-    """What `seat`'s holdings win against the `other`'s weights, at the end of a hand."""
+    """What `seat`'s holdings win against the other's weights, at the end of a hand."""
     met, sure, pot = walk.rows[0], np.float32(payoff(table, seat)), np.float32(0)
     write_unblocked(weights, walk.cards, walk.by_card, met)
     for place in range(SAMPLE):
         out[place] = 0
     if table.phase != OVER:
-        matched = min(table.paid[seat], table.paid[other])
+        matched = min(table.paid[seat], table.paid[1 - seat])
         sure, pot = sure + np.float32(table.paid[seat] - matched), np.float32(chips_up_to(table, matched))
         add_rows(weights, shares, 0, out, scratch)
     for place in range(SAMPLE):
@@ -198,16 +197,15 @@ def respond(
     tables: np.ndarray,
     size: int,
     seat: int,
-    other: int,
     shares: np.ndarray,
     walk: Record,
     scratch: Any,
 ) -> None:
-    """Fills `theirs` below the first node, and leaves the values of the exploiter, who is the `other`."""
+    """Fills `theirs` below the first node, and leaves the values of the exploiter."""
     for at in range(size - 1, -1, -1):
         node, table = nodes[at], tables[at]
         if table.phase != BETTING:
-            _write_ending(table, other, seat, node.own, shares, walk, node.value, scratch)
+            _write_ending(table, 1 - seat, node.own, shares, walk, node.value, scratch)
         elif node.frame >= 0:
             _add_up(nodes, node)
         else:
@@ -242,7 +240,6 @@ def descend(
     frames: np.ndarray,
     size: int,
     seat: int,
-    other: int,
     shares: np.ndarray,
     walk: Record,
     batch: Batch,
@@ -253,7 +250,7 @@ def descend(
     for at in range(size - 1, -1, -1):
         node, table = nodes[at], tables[at]
         if table.phase != BETTING:
-            _write_ending(table, seat, other, node.theirs, shares, walk, node.value, scratch)
+            _write_ending(table, seat, node.theirs, shares, walk, node.value, scratch)
         elif node.frame >= 0:
             frame, floor = frames[node.frame], walk.entropy * walk.floor * _total(node.theirs)
             _take_values(nodes, node, frame, tables[0].pot)

@@ -10,23 +10,15 @@ import numpy as np
 
 from holdem_env.core.betting import play
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.core.table import BETTING, RIVER, WAIT, Record, Table, in_hand
+from holdem_env.core.table import BETTING, RIVER, WAIT, Record, Table
 from holdem_env.learning.towers.deals import SAMPLE, write_cards, write_river_showdown
 from holdem_env.learning.towers.frames import Frame, narrow
 from holdem_env.learning.towers.river_trees import descend, grow, respond
 from holdem_env.learning.towers.spots import FOLDS, Batch, nudged, uniform, write_policy
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import kernel
 
 _FLATTENING = 0.8  # Lines are drawn by their frequencies to this power, so that rare ones are learned too.
 _ANY_TWO = 0.15  # of the exploiter's range, since it need not have played as the policy does
-
-
-@inline_kernel
-def _opponent(table: Table) -> int:
-    seat = 0
-    while seat == table.actor or not in_hand(table, seat):
-        seat += 1
-    return seat
 
 
 @kernel
@@ -35,7 +27,7 @@ def _draw_action(frame: Frame, table: Table, walk: Record) -> int:
     total, everything = 0.0, table.bet[table.actor] + table.stack[table.actor]
     for action in range(walk.actions.count):
         move = frame.moves[action]
-        if move != NO_MOVE and move < everything and (action != FOLDS or table.players_in > 2):
+        if move != NO_MOVE and move < everything and action != FOLDS:
             total += frame.frequency[action] ** _FLATTENING
         walk.by_action[action] = total
     mark = uniform(walk) * total
@@ -49,7 +41,7 @@ def _draw_action(frame: Frame, table: Table, walk: Record) -> int:
 def _play_to_river(
     frame: Frame, table: Table, walk: Record, batch: Batch, deal: int, dealt: np.ndarray, scratch: Any
 ) -> bool:
-    """Plays one line, and leaves its ranges in `frame`. Returns whether two have a river to play."""
+    """Plays one line, and leaves its ranges in `frame`. Returns whether there is a river to play."""
     table.showdown, frame.row = WAIT, 0
     for seat in range(table.num_players):
         for place in range(SAMPLE):
@@ -61,7 +53,7 @@ def _play_to_river(
             return False
         narrow(frame.range[table.actor], frame, action)
         play(table, nudged(frame, table, walk, action))
-    return table.phase == BETTING and table.players_in == 2
+    return table.phase == BETTING
 
 
 @kernel
@@ -88,13 +80,11 @@ def descend_rivers(
             tables[0] = roots[deal]
             if not _play_to_river(line, table, walk, batch, deal, dealt[deal], scratch):
                 continue
-            first, second = int(table.actor), _opponent(table)
-            for seat, other in ((first, second), (second, first)):
+            for seat in range(2):
+                own, theirs = line.range[seat], line.range[1 - seat]
                 for place in range(SAMPLE):
-                    root.own[place] = line.range[seat, place]
-                    root.theirs[place] = (1 - _ANY_TWO) * line.range[other, place] + _ANY_TWO * dealt[
-                        deal, place
-                    ]
+                    root.own[place] = own[place]
+                    root.theirs[place] = (1 - _ANY_TWO) * theirs[place] + _ANY_TWO * dealt[deal, place]
                 size = grow(nodes, tables, spots, seat, walk, batch, deal, scratch)
-                respond(nodes, tables, size, seat, other, shares, walk, scratch)
-                descend(nodes, tables, spots, size, seat, other, shares, walk, batch, deal, scratch)
+                respond(nodes, tables, size, seat, shares, walk, scratch)
+                descend(nodes, tables, spots, size, seat, shares, walk, batch, deal, scratch)
