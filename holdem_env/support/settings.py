@@ -134,6 +134,8 @@ def _in_words(kind: schema.Type) -> str:
     match kind:
         case schema.IntType(ge=low, le=high) | schema.FloatType(ge=low, le=high):
             number = "a whole number" if isinstance(kind, schema.IntType) else "a number"
+            if kind.multiple_of:
+                number = f"a multiple of {kind.multiple_of}"
             if low is None:
                 return number
             return f"{number} of at least {low:,}" if high is None else f"{number} from {low:,} to {high:,}"

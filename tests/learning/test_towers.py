@@ -123,7 +123,7 @@ def test_both_learners_go_on_from_towers_and_resume(tmp_path):
         ({"towers": {"mix": [{"share": 0.1, "showdown": "choose"}]}}, "showdown='choose'"),
         ({"towers": {"mix": [{"share": 0.1, "opponent": "random"}]}}, "an opponent"),
         ({"towers": {"mix": [{"share": 2}]}}, "towers.mix"),
-        ({"towers": {"spot_hidden": [100]}}, "spot_hidden"),
+        ({"towers": {"spot_hidden": [100]}}, "spot_hidden must be .* a multiple of 16"),
         ({"towers": {"rivers": 2}}, "Give --start-from"),
         ({"towers": {"rivers": 2, "mix": [{"share": 0.1, "num_players": 3}]}}, "a table of 3"),
     ],
