@@ -5,7 +5,7 @@ from typing import Any
 
 SHIPPED = Path(__file__).parent / "weights"
 # Oldest first. Each has a policy file of its name, which never changes: a better agent is a new version.
-TRAINED = ("heads-up-v1", "six-max-v1")
+TRAINED = ("heads-up-v1", "six-max-v1", "heads-up-v2", "six-max-v2")
 NEWEST = {name.rpartition("-v")[0]: name for name in TRAINED}
 FIRST = {name: f"{name}-v1" for name in NEWEST}
 

@@ -26,8 +26,8 @@ def command(
         str | None,
         typer.Argument(
             help="A TOML file, or a built-in recipe: quick (the default), kuhn, leduc, push-fold, "
-            "push-fold-v2, river, flop, heads-up-v2, heads-up-v2-finish, six-max-v2, heads-up, six-max, "
-            "heads-up-finish or six-max-finish."
+            "push-fold-v2, river, flop, heads-up-v2, heads-up-v2-finish, six-max-v2, six-max-v2-finish, "
+            "heads-up, six-max, heads-up-finish or six-max-finish."
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder.  [default: a new one in runs/]")] = None,

@@ -39,6 +39,7 @@ BUILT_IN = (
     "heads-up-v2",
     "heads-up-v2-finish",
     "six-max-v2",
+    "six-max-v2-finish",
     "push-fold",
     *_LADDER,
 )
