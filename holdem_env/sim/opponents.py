@@ -146,7 +146,7 @@ class Opponents(Seating):
         bound: dict[int, tuple[Callable[[], Any], ...]] = {}
         for number, agent in self._loaded.items() if len(tables) == 1 else ():
             # A subclass with a policy of its own must be asked.
-            owner = next(owner for owner in type(agent).__mro__ if "policy" in vars(owner))
+            owner = next(owner for owner in type(agent).__mro__ if {"policy", "_bind"} & vars(owner).keys())
             seen, hole, look = actors_view(tables)
             if "_bind" in vars(owner) and (policy := vars(owner)["_bind"](agent, seen, hole)):
                 answer, given, shares = policy
