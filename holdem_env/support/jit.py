@@ -5,11 +5,13 @@ helper or an upgrade. Its index file can also pair a signature with the wrong co
 compile at once. Here each compiled function is one file, named by a hash of all that it depends on.
 
 Numba has no supported way to replace its cache or to leave out reference counting, so this file builds on
-`FunctionCache`, `CPUDispatcher` and the option `_nrt`. `pyproject.toml` caps Numba for that reason.
+`FunctionCache`, `CPUDispatcher`, `Lower`, `JITCodeLibrary` and the option `_nrt`. `pyproject.toml` caps Numba
+for that reason.
 """
 
 import contextlib
 import functools
+import gc
 import hashlib
 import logging
 import os
@@ -24,7 +26,17 @@ from typing import Any, TypeVar
 import cloudpickle
 import numba
 import numpy as np
-from numba.core import caching, compiler, registry
+from llvmlite import ir
+from numba.core import (
+    analysis,
+    caching,
+    codegen,
+    compiler,
+    compiler_machinery,
+    lowering,
+    registry,
+    typed_passes,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,6 +44,15 @@ _CONFIG: Any = numba.config  # Its settings are made at run time, where a type c
 _ROOT = Path(__file__).parents[2]
 # A pattern, since parsing every file would double a warm start. Ruff forbids relative imports.
 _IMPORT = re.compile(rb"^(?:from|import) (holdem_env[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+_SELDOM = 100_000  # New objects between collections of garbage, which else take 6% of the time to compile.
+_OPTIONS: dict[str, Any] = dict(
+    nopython=True,
+    nogil=True,
+    error_model="numpy",
+    no_cfunc_wrapper=True,
+    _nrt=False,
+    forceinline=False,  # Left unsaid, it would be taken from whichever kernel calls this one first.
+)
 
 
 def _digest(*parts: object) -> str:
@@ -140,18 +161,58 @@ class _Helper(_Dispatcher):
         return self.py_func(*arguments)
 
 
+class _ShortLoops(lowering.Lower):
+    """Tells LLVM not to unroll a loop whose length it does not know."""
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self._loop_headers = {
+            id(self.blocks[at]) for at in analysis.compute_cfg_from_blocks(self.blocks).loops()
+        }
+
+    def lower_block(self, block: Any) -> None:
+        first, count = self.builder.block, len(self.function.blocks)
+        super().lower_block(block)
+        if id(block) in self._loop_headers:
+            hint = self.module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+            loop = ir.MDValue(self.module, [], str(len(self.module.metadata)))
+            loop.operands = loop, hint  # LLVM knows a loop by a node that refers to itself.
+            for part in (first, *self.function.blocks[count:]):  # One of these will test for the loop's end.
+                if isinstance(part.terminator, ir.ConditionalBranch):
+                    part.terminator.set_metadata("llvm.loop", loop)
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _LowerShortLoops(typed_passes.NativeLowering):
+    _name = "holdem_short_loops"
+    lowering_class = _ShortLoops
+
+
 class _Compiler(compiler.Compiler):
-    """Loops over a few seats run slower when vectorised, while straight-line code gains."""
+    """Loops over a few seats run slower when vectorised or unrolled, while straight-line code gains."""
 
     vectorises_loops = False
+
+    def define_pipelines(self) -> Any:
+        [pipeline] = super().define_pipelines()
+        if not self.vectorises_loops:
+            pipeline.passes = [
+                (_LowerShortLoops if stage is typed_passes.NativeLowering else stage, description)
+                for stage, description in pipeline.passes
+            ]
+            pipeline.finalize()
+        return [pipeline]
 
     def compile_extra(self, func: Any) -> Any:
         # Numba compiles one function at a time, so no other sees these settings.
         before = _CONFIG.LOOP_VECTORIZE, _CONFIG.SLP_VECTORIZE
         _CONFIG.LOOP_VECTORIZE, _CONFIG.SLP_VECTORIZE = self.vectorises_loops, True
+        thresholds = gc.get_threshold()
+        gc.set_threshold(_SELDOM)
         try:
             return super().compile_extra(func)
         finally:
+            gc.set_threshold(*thresholds)
             _CONFIG.LOOP_VECTORIZE, _CONFIG.SLP_VECTORIZE = before
 
 
@@ -159,14 +220,30 @@ class _VectorCompiler(_Compiler):
     vectorises_loops = True
 
 
+class _HelperLibrary(codegen.JITCodeLibrary):
+    """Keeps a helper only to be linked into its callers. To optimise and assemble it alone is wasted time."""
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # Numba keeps this copy.
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+class _HelperCompiler(_Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(func)
+
+
 def _compile(
     function: Function, kind: type[_Dispatcher], pipeline: type[_Compiler], **options: Any
 ) -> Function:
     if _CONFIG.DISABLE_JIT:
         return function
-    options = (
-        dict(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False) | options
-    )
+    options = _OPTIONS | options
     dispatcher: Any = kind(function, locals={}, targetoptions=options, pipeline_class=pipeline)
     # With no source file or no writable folder, the function compiles anew in each process.
     with contextlib.suppress(RuntimeError, OSError):
@@ -191,16 +268,23 @@ def vector_kernel(function: Function) -> Function:
 
 def inline_kernel(function: Function) -> Function:
     """A small helper that is copied into each kernel that calls it. From Python it runs uncompiled."""
-    return _compile(function, _Helper, _Compiler, forceinline=True, no_cpython_wrapper=True)
+    return _compile(function, _Helper, _HelperCompiler, forceinline=True, no_cpython_wrapper=True)
 
 
-def bind(function: Any, *arguments: Any, integers: int = 0) -> Callable[..., Any]:
-    """A kernel with its first arguments given, which then takes some more whole numbers.
+def inner_kernel(function: Function) -> Function:
+    """A larger helper, which stays a call unless copying pays. From Python it runs uncompiled."""
+    return _compile(function, _Helper, _HelperCompiler, no_cpython_wrapper=True)
+
+
+def bind(
+    function: Any, *arguments: Any, later: tuple[Any, ...] = (), integers: int = 0
+) -> Callable[..., Any]:
+    """A kernel with its first arguments given, which then takes some like `later`, and some whole numbers.
 
     Numba checks the types now, and not at every call, where the check takes longer than a move does.
     """
     if isinstance(function, _Dispatcher):
-        function = _entry(function, (*map(numba.typeof, arguments), *[numba.int64] * integers))
+        function = _entry(function, (*map(numba.typeof, arguments + later), *[numba.int64] * integers))
     return functools.partial(function, *arguments)
 
 
