@@ -8,7 +8,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from benchmarks.harness import rates
-from benchmarks.tables import random_play
+from benchmarks.tables import under_way
 
 COUNTS = (1, 10, 100, 1_000, 10_000, 100_000)
 PLAYERS = range(2, 11)
@@ -16,10 +16,7 @@ CHART = Path(__file__).parents[1] / "docs" / "images" / "scaling.png"
 
 
 def nanoseconds(count: int, players: int) -> float:
-    workload = random_play(count, num_players=players)
-    for _ in range(1 + count // 10_000):  # Until the tables are no longer all at the start of a hand.
-        workload()
-    cost = 1e9 / rates(workload, seconds=0.1)[0]
+    cost = 1e9 / rates(under_way(count, num_players=players), seconds=0.1)[0]
     print(f"{count:>7,} tables, {players:>2} players: {cost:,.0f} ns a decision")
     return cost
 

@@ -8,10 +8,10 @@ from holdem_env.core import moves
 from holdem_env.core.pots import award_uncontested, return_uncalled
 from holdem_env.core.showdown import continue_showdown, muck
 from holdem_env.core.table import (
-    ACTIVE,
     BETTING,
     FOLDED,
     GONE_ALL_IN,
+    MAX_SEATS,
     NO_CAP,
     NO_SEAT,
     NOT_ACTED,
@@ -19,15 +19,19 @@ from holdem_env.core.table import (
     SHOWDOWN,
     Table,
     all_in_to,
-    in_hand,
+    clockwise_from,
+    deepest_opponent,
     mark_raise,
     move_at,
     round_bet,
+    seat_at,
     seat_index,
+    seats_from,
+    seats_in_hand,
     shape_of,
 )
-from holdem_env.support.instructions import lowest_bit, pick
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.instructions import bit_count, bits_below, lowest_bit, pick
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 
 @inline_kernel
@@ -69,37 +73,26 @@ def full_raise_can_grow(table: Table) -> bool:
 
 
 @inline_kernel
-def _survey(table: Table) -> tuple[int, int, int, int]:
-    """A bit for each seat with chips that has not settled the bet, how many seats in the hand have chips,
-    and the two largest amounts that those in the hand could put in this round.
-    """
-    unsettled = with_chips = deepest = second = 0
-    for seat in range(table.num_players):
-        has_chips = table.status[seat] == ACTIVE
-        is_behind = (not _has_acted(table, seat)) | (table.bet[seat] < table.current_bet)
-        unsettled |= int(has_chips & is_behind) << seat
-        with_chips += int(has_chips)
-        depth = pick(in_hand(table, seat), all_in_to(table, seat), 0)
-        deepest, second = max(deepest, depth), max(second, min(deepest, depth))
-    return unsettled, with_chips, deepest, second
+def _seats_with_chips(table: Table) -> int:
+    """A bit for each seat that is in the hand and not all-in."""
+    return seats_in_hand(table) & ~seats_from(table, GONE_ALL_IN)
 
 
 @inline_kernel
 def _first_after(seats: int, seat: int) -> int:
     """Of a bit for each of some seats, the first clockwise from `seat`."""
-    later = seats >> seat + 1 << seat + 1
-    return lowest_bit(later if later else seats)
+    return seat_at(seat + 1, lowest_bit(clockwise_from(seat + 1, seats)))
 
 
 @inline_kernel
-def _owed(table: Table, seat: int, deepest_opponent: int) -> int:
-    """A call never costs more than the caller has, nor more than an opponent could match."""
-    return max(min(table.current_bet, all_in_to(table, seat), deepest_opponent) - table.bet[seat], 0)
+def _owed(table: Table, seat: int, deepest: int) -> int:
+    """A call never costs more than the caller has, nor more than the `deepest` opponent could match."""
+    return max(min(table.current_bet, all_in_to(table, seat), deepest) - table.bet[seat], 0)
 
 
 @inline_kernel
-def _raising_is_open(table: Table, seat: int, deepest_opponent: int) -> bool:
-    both_could_pay_more = min(all_in_to(table, seat), deepest_opponent) > table.current_bet
+def _raising_is_open(table: Table, seat: int, deepest: int) -> bool:
+    both_could_pay_more = min(all_in_to(table, seat), deepest) > table.current_bet
     is_first_turn = not _has_acted(table, seat)
     is_reopened = _is_full_raise(table, table.current_bet - table.acted_at[seat])
     cap = table.max_raises[table.street & 3]
@@ -108,14 +101,15 @@ def _raising_is_open(table: Table, seat: int, deepest_opponent: int) -> bool:
 
 
 @inline_kernel
-def _offer_turn(table: Table, seat: int, deepest_opponent: int, opponent_has_chips: bool) -> bool:
+def _offer_turn(table: Table, seat: int, opponent_has_chips: bool) -> bool:
     """Gives a seat with chips the turn if it is due, and works out its price and its limits."""
-    owed = _owed(table, seat, deepest_opponent)
+    deepest = deepest_opponent(table, seat)
+    owed = _owed(table, seat, deepest)
     has_option = (not _has_acted(table, seat)) & opponent_has_chips
     if not ((owed > 0) | has_option):
         return False
 
-    is_open, all_in = _raising_is_open(table, seat, deepest_opponent), all_in_to(table, seat)
+    is_open, all_in = _raising_is_open(table, seat, deepest), all_in_to(table, seat)
     smallest = min(table.current_bet + table.full_raise, all_in)
     largest = smallest if shape_of(table).is_limit else all_in
     table.actor = seat
@@ -127,14 +121,14 @@ def _offer_turn(table: Table, seat: int, deepest_opponent: int, opponent_has_chi
 
 @inline_kernel
 def _end_round(table: Table) -> None:
-    for seat in range(table.num_players):
+    for seat in range(MAX_SEATS):
         table.bet[seat] = 0
         table.acted_at[seat] = NOT_ACTED
     table.current_bet = 0
     table.raises = 0
 
 
-@kernel
+@inner_kernel
 def _end_betting(table: Table) -> None:
     table.last_betting_street = table.street
     table.actor = NO_SEAT
@@ -148,25 +142,39 @@ def _end_betting(table: Table) -> None:
         continue_showdown(table)
 
 
-@kernel
-def pass_turn(table: Table, seat: int) -> None:
-    """Finds who is due after `seat`, moving on through the streets and to the showdown as needed."""
+@inline_kernel
+def _offer_next_turn(table: Table, seat: int) -> bool:
+    """Gives the turn to the first who is due after `seat` in this round, if anybody is."""
+    with_chips = _seats_with_chips(table)
+    # A seat is unsettled if it has not acted, or if the bet has risen since it did.
+    unsettled = pick(table.players_in > 1, with_chips & bits_below(table.acted_at, table.current_bet), 0)
+    while unsettled:
+        seat = _first_after(unsettled, seat)
+        if _offer_turn(table, seat, bit_count(with_chips) > 1):
+            return True
+        unsettled ^= 1 << seat
+    return False
+
+
+@inner_kernel
+def _leave_round(table: Table) -> None:
+    """Moves on to the next street on which somebody is due, or else ends the betting."""
     while True:
-        unsettled, with_chips, deepest, second = _survey(table)
-        unsettled = pick(table.players_in > 1, unsettled, 0)
-        while unsettled:
-            seat = _first_after(unsettled, seat)
-            is_deepest = all_in_to(table, seat) == deepest
-            if _offer_turn(table, seat, second if is_deepest else deepest, with_chips > 1):
-                return
-            unsettled ^= 1 << seat
         _end_round(table)
-        if table.street == shape_of(table).last_street or with_chips < 2:
+        if table.street == shape_of(table).last_street or bit_count(_seats_with_chips(table)) < 2:
             _end_betting(table)
             return
         table.street += 1
         table.full_raise = round_bet(table)
-        seat = table.button
+        if _offer_next_turn(table, table.button):
+            return
+
+
+@inline_kernel
+def pass_turn(table: Table, seat: int) -> None:
+    """Finds who is due after `seat`, moving on through the streets and to the showdown as needed."""
+    if not _offer_next_turn(table, seat):
+        _leave_round(table)
 
 
 @inline_kernel
@@ -222,9 +230,9 @@ def _log_move(table: Table, seat: int, move: int, pot_fraction: float) -> None:
     table.moved |= 1 << seat
 
 
-@kernel
-def play(table: Table, move: int) -> None:
-    """Makes the actor's move, which must be one that `legal_move` returned."""
+@inline_kernel
+def make_move(table: Table, move: int) -> None:
+    """The first half of `play`: the move itself."""
     seat = seat_index(table.actor)
     pot_fraction = max(move - table.current_bet, 0) / max(table.pot + table.to_call, 1)
     if move == moves.SHOW:
@@ -234,7 +242,19 @@ def play(table: Table, move: int) -> None:
     else:
         _bet(table, seat, move)
     _log_move(table, seat, move, pot_fraction)
+
+
+@inline_kernel
+def continue_hand(table: Table) -> None:
+    """The second half of `play`: all that follows a move, up to the next turn or the end of the hand."""
     if table.phase == BETTING:
-        pass_turn(table, seat)
+        pass_turn(table, seat_index(table.actor))
     else:
         continue_showdown(table)
+
+
+@kernel
+def play(table: Table, move: int) -> None:
+    """Makes the actor's move, which must be one that `legal_move` returned."""
+    make_move(table, move)
+    continue_hand(table)

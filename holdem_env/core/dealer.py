@@ -29,7 +29,7 @@ from holdem_env.core.table import (
     seat_index,
     shape_of,
 )
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 from holdem_env.support.settings import declared
 
 
@@ -74,7 +74,7 @@ def post_dead(table: Table, seat: int, chips: int) -> None:
     table.dead_money += pay(table, seat, chips)
 
 
-@inline_kernel
+@inner_kernel
 def open_betting(table: Table, bet: int, last_blind: int) -> None:
     """Starts the first round left of `last_blind`. The bet is the full blind, even if it was short."""
     table.current_bet = bet
@@ -106,7 +106,7 @@ def _name_blinds(table: Table) -> None:
     table.big_blind_seat = left_of(table, table.small_blind_seat)
 
 
-@kernel
+@inner_kernel
 def start_on_street(table: Table, street: int, pot: int) -> None:
     """In place of `post_blinds`, starts a heads-up hand on `street`. Each stack pays half of `pot`."""
     seat_players(table)
@@ -117,7 +117,7 @@ def start_on_street(table: Table, street: int, pot: int) -> None:
     open_betting(table, 0, table.button)
 
 
-@kernel
+@inner_kernel
 def post_blinds(table: Table, rules: Record) -> None:
     """Starts a hand on a table whose stacks, button and cards are set."""
     seat_players(table)
@@ -139,7 +139,7 @@ def post_blinds(table: Table, rules: Record) -> None:
     open_betting(table, bet, last_blind)
 
 
-@kernel
+@inner_kernel
 def draw_for_button(table: Table) -> int:
     """The seat with chips that draws the highest card. Those who tie on rank draw again."""
     stream = table_stream(table, BUTTON)

@@ -11,7 +11,7 @@ import numpy as np
 from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.table import Record, Table, seat_index, shape_of, whole_board_size
 from holdem_env.support.errors import whole_number
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 from holdem_env.support.moved import keep_old_names
 
 keep_old_names(__name__)
@@ -79,7 +79,7 @@ def _try_card(shape: Record, stream: np.uint64, used: int) -> tuple[np.uint64, i
     return stream, used | 1 << card, card, 1 - (used >> card & 1)
 
 
-@kernel
+@inner_kernel
 def deal_cards(table: Table, stream: np.uint64) -> None:
     """Deals the whole board, face down, and then every seat's hole cards."""
     shape, board_cards = shape_of(table), whole_board_size(table)
@@ -105,7 +105,7 @@ def _swapped(card: int, one: int, other: int) -> int:
     return other if card == one else one if card == other else card
 
 
-@kernel
+@inner_kernel
 def _swap_cards(table: Table, one: int, other: int) -> None:
     """Exchanges two cards wherever they lie, the undealt deck included."""
     for slot in range(5):

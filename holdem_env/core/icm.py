@@ -6,7 +6,7 @@ import numpy as np
 
 from holdem_env.core.tournament import Tournament, check_payouts
 from holdem_env.support.errors import InputError, quote
-from holdem_env.support.jit import kernel
+from holdem_env.support.jit import inner_kernel, kernel
 
 MAX_PLAYERS = 20  # The work doubles with each one.
 
@@ -55,7 +55,7 @@ def _checked_stacks(stacks: Any) -> np.ndarray:
     return chips
 
 
-@kernel
+@inner_kernel
 def _add_equities(stacks: np.ndarray, payouts: np.ndarray, chances: np.ndarray, out: np.ndarray) -> None:
     """`chances` gets, for each set of players as a bit for each, the chance that they take the top places."""
     players = len(stacks)

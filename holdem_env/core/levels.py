@@ -6,7 +6,7 @@ from holdem_env.core.dealer import apply_settings, rules_record
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import MAX_SEATS, NO_PLACE, RULES, Record, Table, record_type
 from holdem_env.core.tournament import DEFAULT_HANDS_PER_LEVEL, MAX_LEVELS, Tournament
-from holdem_env.support.jit import kernel
+from holdem_env.support.jit import inner_kernel
 
 TOURNAMENT = record_type(
     [
@@ -29,7 +29,7 @@ def tournament_record(tournament: Tournament, rules: Rules) -> np.ndarray:
     return record
 
 
-@kernel
+@inner_kernel
 def enter_level(table: Table, tournament: Record) -> None:
     """Sets a table to the level of its next hand, by `episode_hands`. The first hand also clears the places.
 

@@ -13,7 +13,7 @@ from holdem_env.core.rules import Rules
 from holdem_env.core.table import Table, copy_tables, new_tables
 from holdem_env.core.tournament import Tournament
 from holdem_env.support.errors import InputError, OutOfOrderError, whole_number
-from holdem_env.support.jit import kernel
+from holdem_env.support.jit import inner_kernel, kernel
 
 
 class Match:
@@ -194,7 +194,7 @@ class Match:
             )
 
 
-@kernel
+@inner_kernel
 def move_on(table: Table) -> None:
     """Readies a table for the next hand of its match."""
     table.button = next_button(table)

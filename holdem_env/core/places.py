@@ -7,7 +7,7 @@ import numpy as np
 from holdem_env.core.dealer import players_with_chips
 from holdem_env.core.icm import icm
 from holdem_env.core.table import MAX_SEATS, NO_PLACE, OUT, Table
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 
 @inline_kernel
@@ -18,7 +18,7 @@ def _is_ahead(table: Table, seat: int, other: int) -> bool:
     return table.stack[seat] > table.stack[other]
 
 
-@kernel
+@inner_kernel
 def award_places(table: Table, at_hand_limit: bool) -> None:
     """After a hand, places those who went bust in it. If it ended the match, places the rest by their chips.
 

@@ -1,6 +1,6 @@
 """The main pot and side pots, and who is paid from them."""
 
-from holdem_env.core.ranking import RANK_COUNT, card_bit, hand_value
+from holdem_env.core.ranking import card_bit, hand_value
 from holdem_env.core.table import (
     GONE_ALL_IN,
     MUCKED,
@@ -12,19 +12,13 @@ from holdem_env.core.table import (
     next_seat,
     seat_index,
 )
-from holdem_env.support.instructions import lowest_bit, pick
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.instructions import bit_count, lowest_bit, pick
+from holdem_env.support.jit import inline_kernel, inner_kernel
 
 BELOW_ALL_POTS = -1  # The cap before the main pot's, which is 0 if a player is all-in for a dead ante.
 
 
-@inline_kernel
-def _count(seats: int) -> int:
-    """How many seats there are in a bit for each."""
-    return int(RANK_COUNT[seats])
-
-
-@kernel
+@inner_kernel
 def return_uncalled(table: Table) -> None:
     """Gives the player who paid most what nobody matched."""
     top = most = second = 0
@@ -105,7 +99,7 @@ def _last_to_muck(table: Table, cap: int) -> int:
     return last
 
 
-@kernel
+@inner_kernel
 def pot_winners(table: Table, cap: int) -> int:
     """A bit for each seat that shares the pot that `cap` closes."""
     claimants = 0
@@ -114,7 +108,7 @@ def pot_winners(table: Table, cap: int) -> int:
     if claimants == 0:
         # It was this pot's last claimant, and so had won it, before it mucked for a lower one.
         return 1 << _last_to_muck(table, cap)
-    if _count(claimants) == 1:
+    if bit_count(claimants) == 1:
         return claimants
 
     winners, best, board = 0, -1, board_cards(table, 5)
@@ -130,7 +124,7 @@ def pot_winners(table: Table, cap: int) -> int:
 @inline_kernel
 def split_pot(table: Table, chips: int, winners: int) -> None:
     """Shares chips equally. Odd ones go one each to the winners, starting left of the button."""
-    count = _count(winners)
+    count = bit_count(winners)
     if count == 1:
         table.stack[lowest_bit(winners)] += chips
         return
@@ -143,7 +137,7 @@ def split_pot(table: Table, chips: int, winners: int) -> None:
             odd_chips -= 1
 
 
-@kernel
+@inner_kernel
 def award_pots(table: Table) -> None:
     """Pays every pot and ends the hand."""
     cap, awarded = BELOW_ALL_POTS, 0

@@ -6,6 +6,7 @@ integer: its category, then the ranks that make the combination, then the kicker
 
 import numpy as np
 
+from holdem_env.support.instructions import bit_count, highest_bit, pick
 from holdem_env.support.jit import inline_kernel, kernel
 
 CATEGORIES = (
@@ -27,17 +28,10 @@ COMBINATION_SHIFT = 13
 # The ranks of each straight, from five-high to ace-high.
 STRAIGHTS = np.array([0b1_0000_0000_1111] + [0b11111 << low for low in range(9)])
 
-# Tables over every 13-bit mask of ranks.
+# Tables over every 13-bit mask of ranks. `hand_value` uses none: among many tables they would not be cached.
 _MASKS = np.arange(ALL_RANKS + 1)
 RANK_COUNT = np.bitwise_count(_MASKS)
 TOP_RANK = np.maximum(np.frexp(_MASKS)[1] - 1, 0).astype(np.uint8)
-
-
-def _highest(count: int) -> np.ndarray:
-    masks = _MASKS
-    for _ in range(13 - count):
-        masks = np.where(RANK_COUNT[masks] > count, masks & (masks - 1), masks)
-    return masks.astype(np.uint16)
 
 
 def _straight_tops() -> np.ndarray:
@@ -47,7 +41,6 @@ def _straight_tops() -> np.ndarray:
     return tops
 
 
-_TOP_1, _TOP_2, _TOP_3, _TOP_5 = (_highest(count) for count in (1, 2, 3, 5))
 STRAIGHT_TOP = _straight_tops()  # The bit of the best straight's top card, or 0.
 
 
@@ -94,11 +87,28 @@ def _value(kind: int, ranks: int, kickers: int) -> int:
 
 
 @inline_kernel
+def _best(count: int, ranks: int) -> int:
+    """The highest `count` of some ranks. Of seven cards, no more than two are left over."""
+    for _ in range(2):
+        ranks = pick(bit_count(ranks) > count, ranks & ranks - 1, ranks)
+    return ranks
+
+
+@inline_kernel
+def _straight_top(ranks: int) -> int:
+    """The bit of the best straight's top card, or 0."""
+    run = int(ranks) << 1 | int(ranks) >> 12  # The ace also lies below the two.
+    lowest_cards = run & run >> 1 & run >> 2 & run >> 3 & run >> 4
+    return 8 << highest_bit(lowest_cards) if lowest_cards else 0
+
+
+@inline_kernel
 def flush_value(suited: int) -> int:
-    """The value of five or more cards of one suit, given their ranks."""
-    if STRAIGHT_TOP[suited]:
-        return _value(STRAIGHT_FLUSH, STRAIGHT_TOP[suited], 0)
-    return _value(FLUSH, _TOP_5[suited], 0)
+    """The value of five to seven cards of one suit, given their ranks."""
+    top = _straight_top(suited)
+    if top:
+        return _value(STRAIGHT_FLUSH, top, 0)
+    return _value(FLUSH, _best(5, suited), 0)
 
 
 @inline_kernel
@@ -111,23 +121,24 @@ def rank_multiples(cards: int) -> tuple[int, int, int, int]:
 
 @inline_kernel
 def unsuited_value(ranks: int, twice: int, thrice: int, quads: int) -> int:
-    """The value of cards that make no flush, given their `rank_multiples`."""
+    """The value of up to seven cards that make no flush, given their `rank_multiples`."""
     if thrice:
         if quads:
-            return _value(QUADS, quads, _TOP_1[ranks ^ quads])
-        thrice = int(_TOP_1[thrice])
+            return _value(QUADS, quads, _best(1, ranks ^ quads))
+        thrice = _best(1, thrice)
         if twice != thrice:
-            return _value(FULL_HOUSE, thrice, _TOP_1[twice ^ thrice])
-    if STRAIGHT_TOP[ranks]:
-        return _value(STRAIGHT, STRAIGHT_TOP[ranks], 0)
+            return _value(FULL_HOUSE, thrice, _best(1, twice ^ thrice))
+    top = _straight_top(ranks)
+    if top:
+        return _value(STRAIGHT, top, 0)
     if thrice:
-        return _value(TRIPS, thrice, _TOP_2[ranks ^ thrice])
+        return _value(TRIPS, thrice, _best(2, ranks ^ thrice))
     if twice == 0:
-        return _value(HIGH_CARD, _TOP_5[ranks], 0)
+        return _value(HIGH_CARD, _best(5, ranks), 0)
     if twice & (twice - 1) == 0:
-        return _value(PAIR, twice, _TOP_3[ranks ^ twice])
-    pairs = int(_TOP_2[twice])
-    return _value(TWO_PAIR, pairs, _TOP_1[ranks ^ pairs])
+        return _value(PAIR, twice, _best(3, ranks ^ twice))
+    pairs = _best(2, twice)
+    return _value(TWO_PAIR, pairs, _best(1, ranks ^ pairs))
 
 
 @kernel
@@ -135,7 +146,7 @@ def hand_value(cards: int) -> int:
     """The value of a mask of up to seven cards. Higher is better."""
     # Seven cards cannot hold a flush beside a full house or four of a kind.
     for suit in range(4):
-        if RANK_COUNT[suit_ranks(cards, suit)] >= 5:
+        if bit_count(suit_ranks(cards, suit)) >= 5:
             return flush_value(suit_ranks(cards, suit))
     ranks, twice, thrice, quads = rank_multiples(cards)
     return unsuited_value(ranks, twice, thrice, quads)

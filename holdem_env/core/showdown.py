@@ -2,7 +2,7 @@
 
 from holdem_env.core.pots import award_pots, showdown_value
 from holdem_env.core.table import CHOOSE, MUCKED, SHOW_ALL, WAIT, Table, in_hand, next_seat
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel
 
 
 @inline_kernel
@@ -12,7 +12,7 @@ def muck(table: Table, seat: int) -> None:
     table.players_in -= 1
 
 
-@kernel
+@inner_kernel
 def is_beaten(table: Table, seat: int) -> bool:
     """Whether a hand already shown beats this one in every pot that it contests."""
     # Whoever may win its highest contested pot may win all the lower ones too.
@@ -45,7 +45,7 @@ def _asks_a_player(table: Table) -> bool:
     return False
 
 
-@kernel
+@inner_kernel
 def continue_showdown(table: Table) -> None:
     """Runs the showdown until a player must choose, or to the end of the hand."""
     if table.showdown == WAIT:

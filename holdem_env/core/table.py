@@ -1,5 +1,6 @@
 """The record that holds one table: everything about a hand in play, in under 2 KB."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from holdem_env.core.rules import Rules
 from holdem_env.core.variants import STREETS as STREETS
 from holdem_env.core.variants import VARIANTS, Shape
-from holdem_env.support.instructions import pick
+from holdem_env.support.instructions import CACHE_LINE, bits_below, copy_fields, largest_sum, pick
 from holdem_env.support.jit import inline_kernel
 from holdem_env.support.moved import keep_old_names
 from holdem_env.support.settings import declared
@@ -96,63 +97,73 @@ MOVE = record_type(
     ]
 )
 
-TABLE = record_type(
-    [
-        # The turn. The three amounts are chips, for the actor; both limits are 0 if it may not raise.
-        ("phase", "i8"),
-        ("street", "i8"),
-        ("actor", "i8"),  # seat, or NO_SEAT
-        ("to_call", "i8"),
-        ("min_raise_to", "i8"),
-        ("max_raise_to", "i8"),
-        ("move_count", "i8"),
-        ("raise_marks", "u8"),  # a bit for each slot of `moves` that holds a raise of this hand
-        ("players_in", "i8"),  # seats still in the hand
-        # The betting round, in chips.
-        ("current_bet", "i8"),
-        ("full_raise", "i8"),  # what a full raise must add
-        ("raises", "i8"),  # full bets and raises made
-        ("pot", "i8"),  # all chips paid in this hand
-        ("dead_money", "i8"),  # the part of the pot that counts toward nobody's total
-        ("last_betting_street", "i8"),
-        # Fixed for the hand.
-        *((name, "i8") for name in SINGLE_RULES),  # `num_players` counts seats, dealt in or not
-        ("max_raises", "i8", (len(STREETS),)),  # by round, or NO_CAP
-        ("button", "i8"),
-        ("small_blind_seat", "i8"),
-        ("big_blind_seat", "i8"),
-        # The table's place in its series of hands.
-        ("seed", "u8"),
-        ("table_number", "i8"),  # with the seed and the hand number, it fixes the deal
-        ("table_id", "i8"),  # what agents key their memory by
-        ("hand_number", "i8"),  # hands dealt before this one since seeding
-        ("episode_hands", "i8"),  # hands dealt before this one in the episode
-        ("moved", "i8"),  # a bit for each seat that has moved in the episode
-        ("first_street", "i1"),  # PREFLOP, unless the hand started in the middle
-        # Cards, dealt whole at the start; -1 where unknown, or where the variant has none.
-        ("board", "i1", (5,)),
-        ("hole", "i1", (MAX_SEATS, 2)),
-        # By seat.
-        ("status", "i1", (MAX_SEATS,)),
-        ("shown", "i1", (MAX_SEATS,)),  # 1 once its cards are face up
-        ("muck_order", "i1", (MAX_SEATS,)),  # seats in the hand when this one mucked
-        ("stack", "i8", (MAX_SEATS,)),  # chips behind
-        ("bet", "i8", (MAX_SEATS,)),  # chips paid this round
-        ("paid", "i8", (MAX_SEATS,)),  # chips paid this hand that count toward pots
-        ("acted_at", "i8", (MAX_SEATS,)),  # the current bet after its last move this round, or NOT_ACTED
-        ("starting_stack", "i8", (MAX_SEATS,)),
-        ("episode_stack", "i8", (MAX_SEATS,)),  # chips at the start of the episode
-        # A ring of the latest moves, which the rules never read.
-        ("moves", MOVE, (KEPT_MOVES,)),
-        # In a tournament.
-        ("level", "i8"),  # from 0
-        ("hands_to_next_level", "i8"),  # this one included, and 0 on the last level
-        ("place", "i1", (MAX_SEATS,)),  # by seat: from 1, or NO_PLACE while it plays on
-    ]
-)
+# What every move needs comes first, in as few cache lines as it fits. What is needed only as a hand starts or
+# ends comes last. The padding lets each record of a batch start on a cache line.
+_RULES_IN_PLAY = ("num_players", "big_blind", "min_raise", "showdown", "variant")
+_FOR_EVERY_MOVE: list[tuple[Any, ...]] = [
+    # The turn. The three amounts are chips, for the actor; both limits are 0 if it may not raise.
+    ("phase", "i8"),
+    ("street", "i8"),
+    ("actor", "i8"),  # seat, or NO_SEAT
+    ("to_call", "i8"),
+    ("min_raise_to", "i8"),
+    ("max_raise_to", "i8"),
+    ("move_count", "i8"),
+    ("raise_marks", "u8"),  # a bit for each slot of `moves` that holds a raise of this hand
+    ("moved", "i8"),  # a bit for each seat that has moved in the episode
+    ("players_in", "i8"),  # seats still in the hand
+    # The betting round, in chips.
+    ("current_bet", "i8"),
+    ("full_raise", "i8"),  # what a full raise must add
+    ("raises", "i8"),  # full bets and raises made
+    ("pot", "i8"),  # all chips paid in this hand
+    ("dead_money", "i8"),  # the part of the pot that counts toward nobody's total
+    ("last_betting_street", "i8"),
+    # Fixed for the hand.
+    *((name, "i8") for name in _RULES_IN_PLAY),  # `num_players` counts seats, dealt in or not
+    ("max_raises", "i8", (len(STREETS),)),  # by round, or NO_CAP
+    ("button", "i8"),
+    ("first_street", "i1"),  # PREFLOP, unless the hand started in the middle
+    # Cards, dealt whole at the start; -1 where unknown, or where the variant has none.
+    ("board", "i1", (5,)),
+    ("hole", "i1", (MAX_SEATS, 2)),
+    # By seat.
+    ("status", "i1", (MAX_SEATS,)),
+    ("shown", "i1", (MAX_SEATS,)),  # 1 once its cards are face up
+    ("stack", "i8", (MAX_SEATS,)),  # chips behind
+    ("bet", "i8", (MAX_SEATS,)),  # chips paid this round
+    ("paid", "i8", (MAX_SEATS,)),  # chips paid this hand that count toward pots
+    ("acted_at", "i8", (MAX_SEATS,)),  # the current bet after its last move this round, or NOT_ACTED
+]
+_MOVES = [("moves", MOVE, (KEPT_MOVES,))]  # A ring of the latest moves, which the rules never read.
+_FOR_THE_HAND: list[tuple[Any, ...]] = [
+    *((name, "i8") for name in SINGLE_RULES if name not in _RULES_IN_PLAY),
+    ("small_blind_seat", "i8"),
+    ("big_blind_seat", "i8"),
+    ("episode_hands", "i8"),  # hands dealt before this one in the episode
+    # By seat.
+    ("starting_stack", "i8", (MAX_SEATS,)),
+    ("episode_stack", "i8", (MAX_SEATS,)),  # chips at the start of the episode
+    ("muck_order", "i1", (MAX_SEATS,)),  # seats in the hand when this one mucked
+]
+_FOR_THE_TABLE: list[tuple[Any, ...]] = [
+    # The table's place in its series of hands.
+    ("seed", "u8"),
+    ("table_number", "i8"),  # with the seed and the hand number, it fixes the deal
+    ("table_id", "i8"),  # what agents key their memory by
+    ("hand_number", "i8"),  # hands dealt before this one since seeding
+    # In a tournament.
+    ("level", "i8"),  # from 0
+    ("hands_to_next_level", "i8"),  # this one included, and 0 on the last level
+    ("place", "i1", (MAX_SEATS,)),  # by seat: from 1, or NO_PLACE while it plays on
+]
+_PARTS = _FOR_EVERY_MOVE, _MOVES, _FOR_THE_HAND, _FOR_THE_TABLE
+_MOVES_AT, _HAND_AT, _TABLE_AT, _END = itertools.accumulate(record_type(part).itemsize for part in _PARTS)
+TABLE = record_type([*itertools.chain(*_PARTS), ("padding", "i8", (-_END % CACHE_LINE // 8,))])
 
-# The start of a record, which every step touches. To prefetch more of it costs more than it saves.
-BUSY_BYTES = 640
+# The bytes of a record that a step reads and writes. Most hands end within eight moves.
+BUSY_BYTES = _MOVES_AT + 8 * MOVE.itemsize
+BETWEEN_HANDS = _HAND_AT, TABLE.itemsize
 
 
 def new_tables(count: int) -> np.ndarray:
@@ -168,6 +179,13 @@ def take_tables(tables: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`tables[rows]`, copied as bytes."""
     as_bytes = np.frombuffer(tables, np.uint8).reshape(len(tables), TABLE.itemsize)
     return np.frombuffer(as_bytes[rows], TABLE)
+
+
+@inline_kernel
+def copy_opening(table: Table, opening: Table) -> None:
+    """Copies a hand that has had no move. The table keeps its own place in its series of hands."""
+    copy_fields(table, opening, 0, _MOVES_AT)
+    copy_fields(table, opening, _HAND_AT, _TABLE_AT)
 
 
 @inline_kernel
@@ -209,9 +227,41 @@ def in_hand(table: Table, seat: int) -> bool:
 
 
 @inline_kernel
+def seats_from(table: Table, status: int) -> int:
+    """A bit for each seat whose status is `status` or a later one."""
+    return ~bits_below(table.status, status) & (1 << int(table.num_players)) - 1
+
+
+@inline_kernel
+def seats_in_hand(table: Table) -> int:
+    """A bit for each seat that is `in_hand`."""
+    return seats_from(table, ACTIVE)
+
+
+@inline_kernel
+def clockwise_from(origin: int, seats: int) -> int:
+    """A bit for each of some seats, turned so that `origin` is the lowest."""
+    return seats * 0x1_0001 >> origin & 0xFFFF
+
+
+@inline_kernel
+def seat_at(origin: int, bit: int) -> int:
+    """The seat that a bit of `clockwise_from` stands for."""
+    return seat_index(origin + bit)
+
+
+@inline_kernel
 def all_in_to(table: Table, seat: int) -> int:
     """A seat's total for the round if it put in every chip."""
     return table.bet[seat] + table.stack[seat]
+
+
+@inline_kernel
+def deepest_opponent(table: Table, seat: int) -> int:
+    """The most that another seat in the hand could put in this round."""
+    if table.num_players == 2:
+        return pick(in_hand(table, seat ^ 1), all_in_to(table, seat ^ 1), 0)
+    return largest_sum(table.bet, table.stack, seats_in_hand(table) & ~(1 << seat))
 
 
 @inline_kernel

@@ -12,6 +12,7 @@ from gymnasium import spaces
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import VARIANT_NAMES
 from holdem_env.encoding.views import Seen, TrustedSeen, Views, seen_of, views_of
+from holdem_env.support.copying import LARGEST_HALF
 from holdem_env.support.errors import InputError, one_of, quote, whole_number
 from holdem_env.support.jit import bind
 
@@ -165,6 +166,22 @@ def get_encoder(observation: "str | Encoder | AnyEncoder" = "vector") -> AnyEnco
     if isinstance(observation, str):
         return BuiltInEncoder(one_of("observation", observation, BUILT_IN_ENCODINGS))
     return observation if isinstance(observation, AnyEncoder) else CheckedEncoder(observation)
+
+
+def space_in(encoder: AnyEncoder, dtype: Any) -> spaces.Box:
+    """The space of an encoder's observations as `dtype`: None for its own, "float32" or "float16"."""
+    if dtype is None:
+        return encoder.space
+    name = np.dtype(dtype).name if isinstance(dtype, type | np.dtype) else dtype
+    if one_of("observation_dtype", name, ("float32", "float16")) == encoder.space.dtype:
+        return encoder.space
+    if not isinstance(encoder, BuiltInEncoder):
+        raise InputError(
+            f"observation_dtype={name!r} is for the built-in encodings. Leave it out, and give the space of "
+            f"the encoder {quote(encoder.name)} that dtype."
+        )
+    high = np.minimum(encoder.space.high, LARGEST_HALF).astype(np.float16)
+    return _labelled(spaces.Box(np.zeros_like(high), high, dtype=np.float16), encoder)
 
 
 def encoder_for(rules: Rules, observation: "str | Encoder | AnyEncoder") -> AnyEncoder:

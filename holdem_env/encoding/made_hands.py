@@ -7,7 +7,6 @@ from holdem_env.core.ranking import (
     RANK_COUNT,
     STRAIGHT_TOP,
     STRAIGHTS,
-    TOP_RANK,
     card_bit,
     category,
     combination,
@@ -16,8 +15,9 @@ from holdem_env.core.ranking import (
     ranks_held,
     suit_ranks,
 )
-from holdem_env.support.instructions import pick
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.encoding.scales import flag
+from holdem_env.support.instructions import bit_count, highest_bit, pick
+from holdem_env.support.jit import inline_kernel, inner_kernel
 
 FEATURES = 26
 
@@ -31,7 +31,7 @@ MOST_CONNECTED = RANK_COUNT[_MASKS[:, None] & STRAIGHTS].max(axis=1)
 
 @inline_kernel
 def ranks_above(ranks: int, rank: int) -> int:
-    return int(RANK_COUNT[ranks >> (rank + 1)])
+    return bit_count(ranks >> (rank + 1))
 
 
 @inline_kernel
@@ -39,14 +39,14 @@ def longest_suit(cards: int) -> tuple[int, int]:
     """The most cards in one suit, and that suit."""
     best = 0
     for suit in range(4):
-        best = max(best, int(RANK_COUNT[suit_ranks(cards, suit)]) << 2 | suit)
+        best = max(best, bit_count(suit_ranks(cards, suit)) << 2 | suit)
     return best >> 2, best & 3
 
 
 @inline_kernel
 def straight_outs(hole: int, board: int) -> int:
     """How many ranks would give a straight that is not on the board itself."""
-    return int(RANK_COUNT[STRAIGHT_OUTS[ranks_held(hole | board)] & ~STRAIGHT_OUTS[ranks_held(board)]])
+    return bit_count(STRAIGHT_OUTS[ranks_held(hole | board)] & ~STRAIGHT_OUTS[ranks_held(board)])
 
 
 @inline_kernel
@@ -55,12 +55,12 @@ def own_flush(hole: int, board: int) -> tuple[int, int]:
     best = 0
     for suit in range(4):
         own, held = suit_ranks(hole, suit), suit_ranks(hole | board, suit)
-        higher = ranks_above(ALL_RANKS ^ held, int(TOP_RANK[own]))
-        best = max(best, pick(own != 0, int(RANK_COUNT[held]) << 4 | 15 - higher, 0))
+        higher = ranks_above(ALL_RANKS ^ held, highest_bit(own))
+        best = max(best, pick(own != 0, bit_count(held) << 4 | 15 - higher, 0))
     return best >> 4, 15 - (best & 15)
 
 
-@kernel
+@inner_kernel
 def _write_flop_features(high: int, low: int, board: int, to_come: bool, out: np.ndarray, at: int) -> None:
     hole = card_bit(high) | card_bit(low)
     value = hand_value(hole | board)
@@ -72,17 +72,17 @@ def _write_flop_features(high: int, low: int, board: int, to_come: bool, out: np
     suited, higher_suited = own_flush(hole, board)
 
     out[at + category(value)] = 1
-    out[at + 13] = category(value) > category(hand_value(board))
-    out[at + 14] = RANK_COUNT[paired] * 0.5
-    out[at + 15] = (paired != 0) / (1 + ranks_above(board_ranks, int(TOP_RANK[paired])))
-    out[at + 16] = (kickers != 0) * (TOP_RANK[kickers] + 1) * (1 / 13)
-    out[at + 17] = ranks_above(own_ranks, int(TOP_RANK[board_ranks])) * 0.5
-    out[at + 18] = (suited == 4) & to_come
+    out[at + 13] = flag(category(value) > category(hand_value(board)))
+    out[at + 14] = bit_count(paired) * 0.5
+    out[at + 15] = flag(paired != 0) / (1 + ranks_above(board_ranks, highest_bit(paired)))
+    out[at + 16] = (kickers != 0) * (highest_bit(kickers) + 1) * (1 / 13)
+    out[at + 17] = ranks_above(own_ranks, highest_bit(board_ranks)) * 0.5
+    out[at + 18] = flag((suited == 4) & to_come)
     out[at + 19] = min(suited, 5) * 0.2
-    out[at + 20] = (suited >= 3) / (1 + higher_suited)
-    out[at + 21] = min(straight_outs(hole, board), 2) * 0.5 * to_come
+    out[at + 20] = flag(suited >= 3) / (1 + higher_suited)
+    out[at + 21] = min(straight_outs(hole, board), 2) * 0.5 * flag(to_come)
     out[at + 22] = MOST_CONNECTED[board_ranks | own_ranks] * 0.2
-    out[at + 23] = min(RANK_COUNT[board_pairs] + RANK_COUNT[board_trips], 2) * 0.5
+    out[at + 23] = min(bit_count(board_pairs) + bit_count(board_trips), 2) * 0.5
     out[at + 24] = longest_suit(board)[0] * 0.2
     out[at + 25] = MOST_CONNECTED[board_ranks] * 0.2
 
@@ -93,8 +93,8 @@ def write_features(high: int, low: int, board: int, to_come: bool, out: np.ndarr
     pair = high >> 2 == low >> 2
     out[at + 9] = np.float32((high >> 2) + 1) * np.float32(1 / 13)
     out[at + 10] = np.float32((low >> 2) + 1) * np.float32(1 / 13)
-    out[at + 11] = high & 3 == low & 3
-    out[at + 12] = pair
+    out[at + 11] = flag(high & 3 == low & 3)
+    out[at + 12] = flag(pair)
     if board:
         _write_flop_features(high, low, board, to_come, out, at)
     else:

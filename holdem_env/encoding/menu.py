@@ -6,7 +6,7 @@ from holdem_env.core.betting import default_move, legal_move
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, NO_MOVE, SHOW
 from holdem_env.core.table import SHOWDOWN, Record, Table, may_raise, record_type
 from holdem_env.support.instructions import pick
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 KINDS = ("menu", "exact", "continuous", "push-fold")
 MENU, EXACT, CONTINUOUS, PUSH_FOLD = range(4)
@@ -70,13 +70,12 @@ def _passive_move(table: Table, actions: Record, action: int) -> int:
 @inline_kernel
 def intended_move(table: Table, actions: Record, action: int) -> int:
     """What a discrete action stands for. It is the actor's move if the action is not masked."""
-    if action < 2:
-        return _passive_move(table, actions, action)
     if actions.kind == EXACT:
-        return action - 2
-    if action == actions.count - 1:
-        return table.max_raise_to
-    return _sized_raise(table, actions.sizes[action - 2])
+        raise_to = action - 2
+    else:
+        size = actions.sizes[np.uint64(min(max(action - 2, 0), MAX_BET_SIZES - 1))]
+        raise_to = pick(action == actions.count - 1, table.max_raise_to, _sized_raise(table, size))
+    return pick(action < 2, _passive_move(table, actions, action), raise_to)
 
 
 @inline_kernel
@@ -99,6 +98,8 @@ def write_mask(table: Table, actions: Record, mask: np.ndarray, row: int) -> Non
             mask[row, 2 + amount] = (
                 (amount > 0) & (table.min_raise_to <= amount) & (amount <= table.max_raise_to)
             )
+    elif not may_raise(table):
+        mask[row, 2:] = 0
     elif actions.kind != PUSH_FOLD:
         floor, largest, sizes = table.min_raise_to - 1, table.max_raise_to, actions.count - 3
         pot, bet, first = float(table.pot + table.to_call), table.current_bet, 0
@@ -108,7 +109,7 @@ def write_mask(table: Table, actions: Record, mask: np.ndarray, row: int) -> Non
             amount = _raise_by(pot, bet, actions.sizes[slot])
             mask[row, np.uint64(2) + slot] = (floor < amount) & (amount < largest)
             floor = max(floor, amount)
-        mask[row, 2 + sizes] = may_raise(table)
+        mask[row, np.uint64(2 + sizes)] = 1
 
 
 @inline_kernel
@@ -119,7 +120,7 @@ def write_waiting_mask(mask: np.ndarray, row: int, forced: bool) -> None:
     mask[row, 1] = forced
 
 
-@kernel
+@inner_kernel
 def nearest_action(table: Table, actions: Record, move: int) -> int:
     """The legal action most like a move. Raises are compared by the ratio of what they add to the bet."""
     if move == MUCK or (move == FOLD and table.to_call > 0):
@@ -141,7 +142,7 @@ def nearest_action(table: Table, actions: Record, move: int) -> int:
     return nearest
 
 
-@kernel
+@inner_kernel
 def stand_in(table: Table, actions: Record, action: int, on_illegal: int) -> int:
     """The move that is made in place of a masked action."""
     if on_illegal != NEAREST:

@@ -12,12 +12,19 @@ from holdem_env.support.jit import inline_kernel
 Number = float | np.float32
 
 LARGEST_AMOUNT = math.sqrt(2 * MAX_SEATS * MAX_CHIPS) / 10  # No result of `amount` is above this.
+_FLAGS = np.array([0, 1], np.float32)
 
 
 def layout(**widths: int) -> dict[str, slice]:
     """Named slices, one after another."""
     ends = np.cumsum(list(widths.values())).tolist()
     return {name: slice(end - width, end) for (name, width), end in zip(widths.items(), ends, strict=True)}
+
+
+@inline_kernel
+def flag(condition: bool) -> np.float32:
+    """1 or 0, for a condition that the processor could not predict: a conversion would branch."""
+    return _FLAGS[int(condition)]
 
 
 @inline_kernel

@@ -7,7 +7,6 @@ from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit, hand_value
 from holdem_env.core.table import (
     BETTING,
-    BUSY_BYTES,
     FLOP,
     MAX_SEATS,
     OUT,
@@ -15,13 +14,14 @@ from holdem_env.core.table import (
     board_size,
     cards_to_come,
     is_whole_hole,
+    seat_index,
 )
 from holdem_env.encoding import situation
 from holdem_env.encoding.made_hands import FEATURES, write_features
 from holdem_env.encoding.scales import LARGEST_AMOUNT, layout, place_of
 from holdem_env.encoding.situation import write_situation
 from holdem_env.support.instructions import pick, prefetch
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 VERSION = 1
 _CARD = 13 + 4
@@ -81,7 +81,7 @@ def _write_card(card: int, out: np.ndarray, at: int) -> None:
         out[at + 13 + (card & 3)] = 1
 
 
-@kernel
+@inner_kernel
 def write_shown(table: Table, observer: int, places: int, own_value: int, out: np.ndarray, at: int) -> None:
     """Writes the other seats' cards that are face up, then whether one of them beats the observer."""
     for seat in range(table.num_players):
@@ -105,14 +105,15 @@ def write_vector(table: Table, seat: int, high: int, low: int, out: np.ndarray) 
     places = write_situation(table, seat, out)
     _write_card(high, out, _HOLE)
     _write_card(low, out, _HOLE + _CARD)
-    board, known = 0, is_whole_hole(table, high, low)
+    board, known, to_come = 0, is_whole_hole(table, high, low), False
     if table.street >= FLOP:
         for slot in range(board_size(table)):
             _write_card(board_card(table, slot), out, _FLOP + _CARD * slot)
         known &= knows_board(table)
         board = board_cards(table, board_size(table)) if known else 0
+        to_come = cards_to_come(table) > 0
     if known:
-        write_features(high, low, board, cards_to_come(table) > 0, out, _HAND)
+        write_features(high, low, board, to_come, out, _HAND)
     if table.phase != BETTING:
         own_value = hand_value(board | card_bit(high) | card_bit(low)) if known else 0
         write_shown(table, seat, places, own_value, out, _SHOWN)
@@ -121,8 +122,7 @@ def write_vector(table: Table, seat: int, high: int, low: int, out: np.ndarray) 
 @kernel
 def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(rows)):
-        prefetch(tables, rows[min(i + 2, len(rows) - 1)], BUSY_BYTES)
-        prefetch(out, i + 1, 4 * SIZE)  # With many tables, this takes a sixth off the observation.
-        table = tables[rows[i]]
-        high, low = own_cards(table, seats[i], hole, i)
-        write_vector(table, seats[i], high, low, out[i])
+        prefetch(out, i + 1, 0, 4 * SIZE)  # With many tables, this takes a sixth off the observation.
+        table, seat = tables[np.uint64(rows[i])], seat_index(seats[i])
+        high, low = own_cards(table, seat, hole, i)
+        write_vector(table, seat, high, low, out[i])

@@ -10,6 +10,7 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.soundness import check_records
 from holdem_env.encoding.actions import whole_numbers
 from holdem_env.encoding.context import new_tallies
+from holdem_env.encoding.encoders import space_in
 from holdem_env.encoding.views import TrustedSeen, Views
 from holdem_env.envs.base import Environment
 from holdem_env.envs.turn_buffers import Turn, TurnBuffers
@@ -29,6 +30,7 @@ class Tables(Environment):
         threads: How many threads share a step. The results are the same with any number.
         first_table: Table `i` deals by the seed and `first_table + i` alone.
         keep_finished: Keeps each hand from before its redeal, for `finished_views` and `finished_hand`.
+        observation_dtype: "float16" rounds the observations of a built-in encoding to half their size.
         **settings: The settings that every environment takes.
 
     Raises:
@@ -48,16 +50,20 @@ class Tables(Environment):
         threads: int = 1,
         first_table: int = 0,
         keep_finished: bool = False,
+        observation_dtype: Any = None,
         **settings: Any,
     ) -> None:
-        self.game = game = Game(("threads", "first_table", "keep_finished"), **settings)
+        self.game = game = Game(("threads", "first_table", "keep_finished", "observation_dtype"), **settings)
         self.num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
         self.threads = whole_number("threads", threads, 1, 1024)
         self.first_table = whole_number("first_table", first_table, 0, 2**60)
         self.num_players = game.num_players
-        self.observation_space, self.action_space = game.encoder.space, game.actions.space()
+        self.observation_space = space_in(game.encoder, observation_dtype)
+        self.action_space = game.actions.space()
         self._simulator = Simulator(game, self.num_tables, stops_at=0)
-        self._buffers = TurnBuffers(self._simulator, self.threads, self.first_table)
+        self._buffers = TurnBuffers(
+            self._simulator, self.observation_space.dtype, self.threads, self.first_table
+        )
         if keep_finished:
             self._simulator.keep_finished()
         self._seed = self._draws = 0
@@ -306,10 +312,7 @@ class Tables(Environment):
 
     def _advance(self, task: int, choices: np.ndarray) -> Turn:
         simulator = self._simulator
-        samples_ahead = self.threads > 1 and self._draws > 0 and self.game.actions.is_discrete
-        flags = self._buffers.fill(
-            task, choices, (self._seed % 2**63, self._draws + 1) if samples_ahead else None
-        )
+        flags = self._buffers.fill(task, choices, (self._seed % 2**63, self._draws + 1))
         if flags & (RING_FULL | ILLEGAL) or simulator.keeps_finished:
             simulator.see_to(flags, simulator.rows)
             simulator.warn_if_illegal(flags, "turn.illegal")

@@ -1,25 +1,31 @@
-"""The arrays that `Tables` hands out, and the kernels that fill them on one thread or several.
+"""The arrays that `Tables` hands out, and the one kernel that fills them, on one thread or several.
 
-A step streams megabytes through the cache, so the Python around it runs cold and slow. All that can be is
-therefore prepared once.
+It steps and observes a block of tables at a time, so that each record comes from memory once. A step streams
+megabytes through the cache, so the Python around it runs cold and slow, and all that can be is prepared once.
 """
 
 import functools
+import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from holdem_env.core.deck import RANDOM_PLAY, draw, new_stream
-from holdem_env.encoding.encoders import BuiltInEncoder
-from holdem_env.encoding.views import TrustedSeen
+from holdem_env.encoding.encoders import CARDS_ON_TABLE, BuiltInEncoder
 from holdem_env.sim.simulator import Simulator
-from holdem_env.sim.step import HAND_OVER, SEAT
+from holdem_env.sim.step import BLOCK, HAND_OVER, SEAT, step_many
 from holdem_env.support.binding import Bound
-from holdem_env.support.jit import bind, kernel, vector_kernel
-from holdem_env.support.threads import Threads
+from holdem_env.support.calls import NOWHERE, address_of, call
+from holdem_env.support.copying import copy_out
+from holdem_env.support.jit import bind, inline_kernel, kernel, vector_kernel
+from holdem_env.support.lanes import LANES, aligned_zeros, padded
+from holdem_env.support.threads import Threads, finish_part, gather_parts, take_part
 
 _MARKS = 5  # The step's flags from `HAND_OVER` up, in the order of `Turn`.
+_CACHED_BYTES = 2**22  # More observations than this would only push the records out of the cache.
+_NO_DRAW = 0, 0
+_STAGED = 4  # How many observations are copied out together.
 
 
 class Turn(NamedTuple):
@@ -48,105 +54,177 @@ class Turn(NamedTuple):
     illegal: np.ndarray
 
 
-class _Part(NamedTuple):
-    """The kernels for one part of the tables."""
+class _Observing(NamedTuple):
+    """A built-in encoding writes straight to `out`, or to a thread's stage and from there to `flat`."""
 
-    start: int
-    stop: int
-    hand_out: Callable[[], None]
-    encode: Callable[[], object] | None
-    sample: Callable[[int, int], None]
+    write: Any = NOWHERE  # the address of its kernel
+    hole: np.ndarray = CARDS_ON_TABLE
+    out: np.ndarray = np.empty((0, 0), np.float32)  # by table
+    stages: np.ndarray = np.empty((0, 0, 0), np.float32)  # by thread, for a few tables that fill whole lanes
+    flat: np.ndarray = np.empty(0, np.float32)
+    past_cache: bool = False
+
+
+class _HandedOut(NamedTuple):
+    own_seats: np.ndarray
+    seats: np.ndarray
+    own_masks: np.ndarray  # flat, as are the next two
+    masks: np.ndarray
+    rewards: np.ndarray
+    marks: np.ndarray
+
+
+class _Sampling(NamedTuple):
+    sample: Any  # the address of `_sample_legal`
+    scratch: np.ndarray  # by thread
+    out: np.ndarray
+    first_table: int
 
 
 class TurnBuffers(Bound):
     """No kernel reads what `turn` holds, so a user who writes to it cannot spoil a table."""
 
-    def __init__(self, simulator: Simulator, threads: int, first_table: int) -> None:
-        size, space = simulator.size, simulator.game.encoder.space
+    def __init__(self, simulator: Simulator, dtype: Any, threads: int, first_table: int) -> None:
+        size = simulator.size
         self._simulator, self._first_table, self._threads = simulator, first_table, Threads(threads, size)
-        self._observations = np.zeros((size, *space.shape), space.dtype)
+        self._flat = aligned_zeros(padded(size * simulator.game.encoder.space.low.size), dtype)
         self._masks, self._marks = np.zeros_like(simulator.masks), np.zeros((_MARKS, size), bool)
         self._seats, self._own_seats, self._samples = (np.zeros(size, np.int64) for _ in range(3))
+        self._scratch = np.zeros((self._threads.count, self._masks.shape[1] + LANES), np.int64)
         self._sampled: tuple[int, int] | None = None  # the seed and draw that `_samples` holds
+        self._samples_ahead = False  # Whoever sampled before this step will likely sample after it.
 
     @functools.cached_property
     def turn(self) -> Turn:
         masks, seats, marks = self._masks.view(), self._seats.view(), self._marks.view()
         masks.flags.writeable = seats.flags.writeable = marks.flags.writeable = False
-        return Turn(self._observations.view(), masks, seats, self._simulator.rewards.view(), *marks)
+        return Turn(self._observations(), masks, seats, self._simulator.rewards.view(), *marks)
 
-    @functools.cached_property
-    def _parts(self) -> list[_Part]:
-        return [self._bind(part) for part in self._threads.parts]
-
-    def _bind(self, part: slice) -> _Part:
-        simulator, encode = self._simulator, None
-        encoder, masks, seats = simulator.game.encoder, simulator.masks[part], self._own_seats[part]
-        if isinstance(encoder, BuiltInEncoder):
-            encode = encoder._bind(
-                TrustedSeen(simulator.records, simulator.rows[part], seats), self._observations[part]
-            )
-        outputs = seats, self._seats[part], self._masks[part].ravel(), self._marks, part.start
-        hand_out = bind(_hand_out, simulator.flags[part], masks.ravel(), *outputs)
-        scratch, first = np.zeros(masks.shape[1], np.int64), self._first_table + part.start
-        sample = bind(_sample_legal, masks, scratch, self._samples[part], first, integers=2)
-        return _Part(part.start, part.stop, hand_out, encode, sample)
-
-    def fill(self, task: int, choices: np.ndarray, next_draw: tuple[int, int] | None) -> int:
-        """Steps every table, and returns the flags that any raised. It also samples `next_draw`, if given."""
+    def fill(self, task: int, choices: np.ndarray, next_draw: tuple[int, int]) -> int:
+        """Steps every table, and returns the flags that any raised. `sample` would next take `next_draw`."""
         simulator = self._simulator
         if isinstance(simulator.game.encoder, BuiltInEncoder):
             return self._step(task, choices, next_draw)
         with simulator.undone_on_error(self):
             flags = self._step(task, choices, next_draw)
             seen = simulator.seen(simulator.rows, self._own_seats)
-            simulator.game.encoder.observe(seen, self._observations)
-        return flags
-
-    def _step(self, task: int, choices: np.ndarray, next_draw: tuple[int, int] | None) -> int:
-        self._simulator.choices[:], self._sampled = choices, next_draw
-        self._simulator.rewards.fill(0)
-        return self._threads.run(self._step_part, task)
-
-    def _step_part(self, index: int, task: int) -> int:
-        start, stop, hand_out, encode, sample = self._parts[index]
-        flags = self._simulator.step_range(task, start, stop)
-        hand_out()
-        if encode is not None:
-            encode()
-        if self._sampled is not None:
-            sample(*self._sampled)
+            simulator.game.encoder.observe(seen, self._observations())
         return flags
 
     def sample(self, draw: tuple[int, int]) -> np.ndarray:
         if draw != self._sampled:
-            for part in self._parts:
-                part.sample(*draw)
-            self._sampled = draw
+            _sample_legal(self._simulator.masks, self._scratch[0], self._samples, self._first_table, *draw)
+        self._sampled, self._samples_ahead = draw, True
         return self._samples.copy()
 
+    def _step(self, task: int, choices: np.ndarray, next_draw: tuple[int, int]) -> int:
+        if self._bound[1] is not self._simulator.finished:
+            del self._bound
+        self._simulator.choices[:] = choices
+        self._sampled, self._samples_ahead = next_draw if self._samples_ahead else None, False
+        return self._threads.run(self._bound[0], task, *self._sampled or _NO_DRAW)
 
-@vector_kernel
-def _hand_out(
-    flags: np.ndarray,
-    masks: np.ndarray,
-    own_seats: np.ndarray,
-    seats: np.ndarray,
-    masks_out: np.ndarray,
-    marks: np.ndarray,
-    start: int,
-) -> None:
-    for row in range(len(flags)):
-        own_seats[row] = seats[row] = flags[row] & SEAT
-    for mark in range(_MARKS):
-        marked = marks[mark, start:]
-        for row in range(len(flags)):
-            marked[row] = flags[row] & HAND_OVER << mark != 0
-    for index in range(len(masks)):
-        masks_out[index] = masks[index]
+    def _observations(self) -> np.ndarray:
+        shape = self._simulator.size, *self._simulator.game.encoder.space.shape
+        return self._flat[: math.prod(shape)].reshape(shape)
+
+    @functools.cached_property
+    def _bound(self) -> tuple[Callable[..., int], np.ndarray]:
+        """`_fill` with its arrays, and the one of them that the simulator may yet replace."""
+        simulator, masks = self._simulator, self._simulator.masks
+        arrays = *simulator.arrays, simulator.rows, simulator.choices
+        step = address_of(step_many, *arrays, 0, 0, 0)
+        flat = masks.ravel(), self._masks.ravel(), simulator.rewards.ravel()
+        handed_out = _HandedOut(self._own_seats, self._seats, *flat, self._marks)
+        sample = address_of(_sample_legal, masks, self._scratch[0], self._samples, 0, 0, 0)
+        sampling = _Sampling(sample, self._scratch, self._samples, self._first_table)
+        arguments = step, arrays, self._observing(), handed_out, sampling
+        return bind(_fill, *arguments, later=(self._threads.new_job(),), integers=4), simulator.finished
+
+    def _observing(self) -> _Observing:
+        simulator, encoder, unused = self._simulator, self._simulator.game.encoder, _Observing()
+        if not isinstance(encoder, BuiltInEncoder):
+            return unused
+        seen = simulator.records, simulator.rows, self._own_seats
+        write = address_of(encoder.kernel, *seen, unused.hole, unused.out)
+        width, past_cache = encoder.space.low.size, self._flat.nbytes > _CACHED_BYTES
+        if self._flat.dtype == np.float32 and not past_cache:
+            return _Observing(write, out=self._observations().reshape(-1, width))
+        shape = self._threads.count, max(LANES // math.gcd(LANES, width), _STAGED), width
+        stages = aligned_zeros(math.prod(shape), np.float32).reshape(shape)
+        flat = self._flat.view(np.uint16) if self._flat.dtype == np.float16 else self._flat
+        return _Observing(write, stages=stages, flat=flat, past_cache=past_cache)
 
 
 @kernel
+def _fill(
+    step: Any,
+    arrays: Any,
+    observing: _Observing,
+    out: _HandedOut,
+    sampling: _Sampling,
+    job: np.ndarray,
+    thread: int,
+    task: int,
+    seed: int,
+    draws: int,
+) -> int:
+    """Takes parts of `job` until none is left. `arrays` are those of `step_many`, whose address is `step`."""
+    tables, _, _, _, masks, rewards, flags, rows, _ = arrays
+    while True:
+        part, first, last = take_part(job)
+        if first == last:
+            return gather_parts(job, thread)
+        raised, players = 0, rewards.shape[1]
+        for start in range(first, last, BLOCK):
+            stop = min(start + BLOCK, last)
+            out.rewards[start * players : stop * players] = 0
+            raised |= call(step, arrays + (task, start, stop))  # noqa: RUF005
+            _write_seats(flags[start:stop], out.own_seats[start:stop])
+            _observe(observing, thread, tables, rows[start:stop], out.own_seats[start:stop], start)
+        _hand_out(out, flags[first:last], masks.shape[1], first)
+        if draws:
+            listed, picks = sampling.scratch[thread], sampling.out[first:last]
+            call(
+                sampling.sample, (masks[first:last], listed, picks, sampling.first_table + first, seed, draws)
+            )
+        finish_part(job, part, raised)
+
+
+@inline_kernel
+def _observe(
+    observing: _Observing, thread: int, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, start: int
+) -> None:
+    write, hole, out, stages, flat, past_cache = observing
+    if len(out):
+        call(write, (tables, rows, seats, hole, out[start : start + len(rows)]))
+    elif len(stages):
+        stage = stages[thread]
+        group, width = stage.shape
+        for i in range(0, len(rows), group):
+            call(write, (tables, rows[i : i + group], seats[i : i + group], hole, stage))
+            copy_out(stage, flat[(start + i) * width : (start + i + group) * width], past_cache)
+
+
+@inline_kernel
+def _write_seats(flags: np.ndarray, seats: np.ndarray) -> None:
+    for row in range(len(flags)):
+        seats[row] = flags[row] & SEAT
+
+
+@vector_kernel
+def _hand_out(out: _HandedOut, flags: np.ndarray, actions: int, first: int) -> None:
+    _write_seats(flags, out.seats[first:])
+    for mark in range(_MARKS):
+        marked = out.marks[mark, first:]
+        for row in range(len(flags)):
+            marked[row] = flags[row] & HAND_OVER << mark != 0
+    masks, own_masks = out.masks[first * actions :], out.own_masks[first * actions :]
+    for index in range(len(flags) * actions):
+        masks[index] = own_masks[index]
+
+
+@vector_kernel
 def _sample_legal(
     masks: np.ndarray, listed: np.ndarray, out: np.ndarray, first_table: int, seed: int, draws: int
 ) -> None:

@@ -10,7 +10,7 @@ from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.deck import CARDS, draw, draw_card, new_stream
 from holdem_env.core.table import Record, Table, record_type, whole_board_size
 from holdem_env.ranges.holdings import HOLDING_MASKS, HOLDINGS
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 DEALS = record_type(
     [
@@ -67,7 +67,7 @@ def _draw_holding(stream: np.uint64, deals: Record, player: int) -> tuple[np.uin
     return stream, low
 
 
-@kernel
+@inner_kernel
 def _draw_second(stream: np.uint64, deals: Record, taken: int) -> tuple[np.uint64, int]:
     for _ in range(_BLIND_DRAWS):
         stream, holding = _draw_holding(stream, deals, 1)
@@ -84,7 +84,7 @@ def _draw_second(stream: np.uint64, deals: Record, taken: int) -> tuple[np.uint6
     return stream, drawn
 
 
-@kernel
+@inner_kernel
 def deal_from_ranges(table: Table, deals: Record, stream: np.uint64) -> None:
     """Overwrites the whole board and both seats' hole cards, each pair with its higher card first.
 

@@ -1,5 +1,7 @@
 """How a table starts an episode, goes from hand to hand, and ends one."""
 
+import numpy as np
+
 from holdem_env.core.dealer import (
     apply_rules,
     draw_for_button,
@@ -11,7 +13,18 @@ from holdem_env.core.deck import CARDS, STACKS, deal_cards, draw, table_stream
 from holdem_env.core.levels import TOURNAMENT, enter_level
 from holdem_env.core.match import move_on
 from holdem_env.core.places import award_places
-from holdem_env.core.table import PREFLOP, RULES, Record, Table, next_seat, record_type
+from holdem_env.core.table import (
+    BETTING,
+    MAX_SEATS,
+    PREFLOP,
+    RULES,
+    TABLE,
+    Record,
+    Table,
+    copy_opening,
+    next_seat,
+    record_type,
+)
 from holdem_env.encoding.menu import ACTIONS
 from holdem_env.ranges.deals import DEALS, deal_from_ranges
 from holdem_env.support.jit import inline_kernel, kernel
@@ -35,6 +48,35 @@ GAME = record_type(
 )
 
 
+# Where chance gives an episode nothing but its cards, it starts as a copy of the one with the same button.
+OPENINGS = record_type([("buttons", "i8"), ("by_button", TABLE, (MAX_SEATS,))])
+
+
+def prepare_openings(openings: np.ndarray, games: np.ndarray) -> None:
+    """Fills an array of one `OPENINGS` for an array of one `GAME`, if its episodes can start as copies."""
+    game, tables = games[0], openings["by_button"][0]
+    if game.episode != MATCH and not game.stack_high and game.first_street == PREFLOP:
+        tables = tables[: game.rules.num_players]
+        tables["table_number"], tables["hand_number"] = np.arange(len(tables)), -1
+        for table in tables:
+            deal_next(table, game, True)
+        if (tables["phase"] == BETTING).all():  # A hand without a turn goes straight to the cards.
+            openings["buttons"] = len(tables)
+
+
+@inline_kernel
+def _rotating_button(table: Table, num_players: int) -> int:
+    return (table.table_number + table.hand_number) % num_players
+
+
+@inline_kernel
+def deal_as_copy(table: Table, openings: Record) -> None:
+    """`deal_next` for a new episode, without the work that `prepare_openings` has done."""
+    table.hand_number += 1
+    copy_opening(table, openings.by_button[_rotating_button(table, openings.buttons)])
+    deal_cards(table, table_stream(table, CARDS))
+
+
 @inline_kernel
 def seat_episode(table: Table, game: Record) -> None:
     """Sets the stacks and the button for an episode that starts at the table's next hand number."""
@@ -49,7 +91,7 @@ def seat_episode(table: Table, game: Record) -> None:
     if game.episode == MATCH:
         table.button = draw_for_button(table)
     else:
-        table.button = (table.table_number + table.hand_number) % table.num_players
+        table.button = _rotating_button(table, table.num_players)
 
 
 @inline_kernel

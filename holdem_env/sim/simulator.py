@@ -19,6 +19,7 @@ from holdem_env.encoding.context import Context, new_tallies, tally_type
 from holdem_env.encoding.encoders import CheckedEncoder
 from holdem_env.encoding.views import TrustedSeen, Views, copy_views
 from holdem_env.sim import step
+from holdem_env.sim.episodes import prepare_openings
 from holdem_env.sim.game import Game
 from holdem_env.sim.move_logs import MoveLogs
 from holdem_env.sim.spots import read_spots
@@ -27,6 +28,7 @@ from holdem_env.sim.tallies import read_tallies
 from holdem_env.support.binding import Bound
 from holdem_env.support.errors import IllegalMoveError, OutOfOrderError, whole_number
 from holdem_env.support.jit import bind
+from holdem_env.support.lanes import aligned_zeros
 from holdem_env.support.memory import check_fits
 
 MAX_TABLES = 10**7
@@ -37,6 +39,7 @@ RewardRule = Callable[[np.ndarray], np.ndarray]
 _NO_CHOICE = np.zeros(1, np.int64)
 _NOTHING_TO_UNDO = contextlib.nullcontext()
 _RESEEDS_TO_WARN_AT = 5
+_TABLES_TO_PREPARE = 64  # Fewer would seldom win back the time.
 
 
 def not_started() -> OutOfOrderError:
@@ -65,7 +68,9 @@ class Simulator(Bound):
         self.setup = np.zeros(1, step.SETUP)
         self.setup["stops_at"], self.setup["learner"], self.setup["pays"] = stops_at, learner, True
         self.setup["game"] = game.record
-        self.records, self.finished = new_tables(size), new_tables(size == 1)
+        if size >= _TABLES_TO_PREPARE:
+            prepare_openings(self.setup["openings"], game.record)
+        self.records, self.finished = aligned_zeros(size, TABLE), new_tables(size == 1)
         self.tallies = new_tallies(0 if game.episode == "hand" else size)
         self.masks = np.zeros((size if takes_actions else 0, game.actions.count), np.int8)
         self.rewards = np.zeros((size, game.num_players))  # They add up until the caller clears them.
@@ -86,22 +91,18 @@ class Simulator(Bound):
         return threading.RLock()
 
     @property
-    def _arrays(self) -> tuple[np.ndarray, ...]:
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        """The first arguments of `step_one` and `step_many`."""
         return self.records, self.setup, self.finished, self.tallies, self.masks, self.rewards, self.flags
 
     @functools.cached_property
     def step_one(self) -> Callable[[int, int], int]:
         """Takes a task and a choice for the first table. The caller passes the flags on to `see_to`."""
-        return bind(step.step_one, *self._arrays, integers=2)
-
-    @functools.cached_property
-    def step_range(self) -> Callable[[int, int, int], int]:
-        """Takes a task, a start and a stop, and reads `choices`. The caller passes the flags on too."""
-        return bind(step.step_many, *self._arrays, self.rows, self.choices, integers=3)
+        return bind(step.step_one, *self.arrays, integers=2)
 
     @functools.cached_property
     def _step_picked(self) -> Callable[[int, int, int], int]:
-        return bind(step.step_many, *self._arrays, self._picked, self.choices, integers=3)
+        return bind(step.step_many, *self.arrays, self._picked, self.choices, integers=3)
 
     @functools.cached_property
     def first_table(self) -> FirstTable:

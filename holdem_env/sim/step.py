@@ -4,13 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.betting import default_move, legal_move, play
+from holdem_env.core.betting import continue_hand, default_move, legal_move, make_move
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.core.table import BUSY_BYTES, OVER, Record, Table, payoff, record_type, ring_is_full
+from holdem_env.core.table import (
+    BETWEEN_HANDS,
+    BUSY_BYTES,
+    OVER,
+    Record,
+    Table,
+    payoff,
+    record_type,
+    ring_is_full,
+)
 from holdem_env.encoding.menu import ERROR, intended_move, stand_in, write_mask, write_waiting_mask
-from holdem_env.sim.episodes import GAME, deal_next, end_hand
+from holdem_env.sim.episodes import GAME, OPENINGS, deal_as_copy, deal_next, end_hand
 from holdem_env.sim.tallies import clear_tallies, tally_hand
-from holdem_env.support.instructions import prefetch
+from holdem_env.support.instructions import CACHE_LINE, lowest_bit, prefetch
 from holdem_env.support.jit import atomic_kernel, inline_kernel, kernel
 
 # A step's task. The first three play a turn. `OFFER` only takes up a hand that was dealt elsewhere.
@@ -23,19 +32,26 @@ HAND_OVER, TERMINATED, TRUNCATED, NO_TURN, ILLEGAL, RING_FULL = 16, 32, 64, 128,
 EPISODE_OVER = TERMINATED | TRUNCATED
 UNMOVED = 10  # From this bit up, `step_one` gives the seats that ended the episode without a move.
 
+BLOCK = 16  # How many tables take each stage of a step together.
+_THIRD = (BUSY_BYTES // CACHE_LINE // 3 + 1) * CACHE_LINE  # of the bytes that are fetched ahead
+
 SETUP = record_type(
     [
         ("stops_at", "i8"),  # the flags after which a table waits, where it would otherwise deal on
         ("learner", "i8"),  # the seat whose going bust ends the episode, or NO_SEAT
         ("pays", "i8"),  # 0 where a reward rule pays instead
         ("game", GAME),
+        ("openings", OPENINGS),
     ]
 )
 
 
 @inline_kernel
 def _apply(table: Table, game: Record, task: int, choice: int, masks: np.ndarray, row: int) -> int:
+    """Makes the move. `choice` is an action within the space, or a move."""
     flags = 0
+    if task > PLAY_DEFAULT or table.phase == OVER:
+        return flags
     if task != PLAY_ACTION:
         move = legal_move(table, choice) if task == PLAY_MOVE else NO_MOVE
         move = default_move(table) if move == NO_MOVE else move
@@ -45,8 +61,20 @@ def _apply(table: Table, game: Record, task: int, choice: int, masks: np.ndarray
         return ILLEGAL
     else:
         move, flags = stand_in(table, game.actions, choice, game.on_illegal), ILLEGAL
-    play(table, move)
+    make_move(table, move)
     return flags | (RING_FULL if ring_is_full(table) else 0)
+
+
+@inline_kernel
+def _follow_up(table: Table, game: Record, task: int, flags: int) -> bool:
+    """Plays on from the move, if one was made, and says whether the table is between hands."""
+    if task > PLAY_DEFAULT:
+        return True
+    if flags & ILLEGAL and game.on_illegal == ERROR:
+        return False
+    if table.phase != OVER:
+        continue_hand(table)
+    return table.phase == OVER
 
 
 @inline_kernel
@@ -71,41 +99,34 @@ def _offer(table: Table, game: Record, masks: np.ndarray, row: int) -> int:
 
 
 @inline_kernel
-def _step(
+def _change_hands(
     table: Table,
     setup: Record,
     finished: np.ndarray,
     tallies: np.ndarray,
-    masks: np.ndarray,
     rewards: np.ndarray,
     row: int,
     task: int,
-    choice: int,
 ) -> int:
-    """Returns the flags. `choice` is an action within the space, or a move.
-
-    It adds to `rewards` and `tallies`, and overwrites `finished` and `masks`. An empty array is not kept.
-    """
-    game, flags = setup.game, 0
+    """Settles the hand that a turn has ended, and deals the next unless the table is to wait."""
+    flags = 0
     if task <= PLAY_DEFAULT:
-        if table.phase != OVER:
-            flags = _apply(table, game, task, choice, masks, row)
-        if table.phase == OVER:
-            flags |= _settle(table, setup, rewards, tallies, row)
-            if len(finished):
-                finished[row] = table
-            if not flags & setup.stops_at:
-                task = NEW_EPISODE if flags & EPISODE_OVER else NEXT_HAND
+        flags = _settle(table, setup, rewards, tallies, row)
+        if len(finished):
+            finished[row] = table
+        if flags & setup.stops_at:
+            return flags
+        task = NEW_EPISODE if flags & EPISODE_OVER else NEXT_HAND
     elif task != NEXT_HAND:
         for seat in range(rewards.shape[1]):
             rewards[row, seat] = 0
         if len(tallies) and (task == NEW_EPISODE or table.episode_hands == 0):
             clear_tallies(tallies[row])
-    if task == NEW_EPISODE or task == NEXT_HAND:
-        deal_next(table, game, task == NEW_EPISODE)
-    if task > PLAY_DEFAULT and table.phase == OVER:
-        flags |= NO_TURN
-    return flags | _offer(table, game, masks, row)
+    if task == NEW_EPISODE and setup.openings.buttons:
+        deal_as_copy(table, setup.openings)
+    elif task != OFFER:
+        deal_next(table, setup.game, task == NEW_EPISODE)
+    return flags | (NO_TURN if table.phase == OVER else 0)
 
 
 @atomic_kernel
@@ -120,11 +141,25 @@ def step_one(
     task: int,
     choice: int,
 ) -> int:
-    """Steps the first table, and returns its flags."""
-    table = tables[0]
-    flags[0] = _step(table, setups[0], finished, tallies, masks, rewards, 0, task, choice)
+    """Steps the first table, and returns its flags.
+
+    It adds to `rewards` and `tallies`, and overwrites `finished` and `masks`. An empty array is not kept.
+    """
+    table, setup = tables[0], setups[0]
+    flags[0] = _apply(table, setup.game, task, choice, masks, 0)
+    if _follow_up(table, setup.game, task, flags[0]):
+        flags[0] |= _change_hands(table, setup, finished, tallies, rewards, 0, task)
+    flags[0] |= _offer(table, setup.game, masks, 0)
     unmoved = (1 << table.num_players) - 1 - table.moved if flags[0] & EPISODE_OVER else 0
     return flags[0] | unmoved << UNMOVED
+
+
+@inline_kernel
+def _visit(tables: np.ndarray, rows: np.ndarray, index: int, start: int, stop: int) -> Any:
+    """`rows[index]`. It starts to fetch some bytes of the table that lies a block further on."""
+    row = np.uint64(rows[index])
+    prefetch(tables, np.int64(row) + BLOCK, start, stop)
+    return row
 
 
 @kernel
@@ -142,13 +177,33 @@ def step_many(
     start: int,
     stop: int,
 ) -> int:
-    """Steps `rows[start:stop]`, each with its entry of `choices`, and returns the flags that any raised."""
-    setup, raised = setups[0], 0
-    for index in range(np.uint64(start), np.uint64(stop)):  # An unsigned index needs no check of its sign.
-        row: Any = np.uint64(rows[index])
-        prefetch(tables, np.int64(row) + 2, BUSY_BYTES)
-        flags[row] = _step(tables[row], setup, finished, tallies, masks, rewards, row, task, choices[index])
-        raised |= flags[row]
+    """`step_one` for `rows[start:stop]`, each with its entry of `choices`. Returns the flags that any raised.
+
+    A block of tables takes each stage together, so that the processor works on several at once. Meanwhile the
+    next block is fetched from memory, a little at a time.
+    """
+    row: Any
+    setup, game, raised = setups[0], setups[0].game, 0
+    for first in range(start, stop, BLOCK):
+        # An unsigned index needs no check of its sign.
+        block = range(np.uint64(first), np.uint64(min(first + BLOCK, stop)))
+        for index in block:
+            row = _visit(tables, rows, index, 0, _THIRD)
+            flags[row] = _apply(tables[row], game, task, choices[index], masks, row)
+        between_hands = 0  # A bit for each table of the block.
+        for index in block:
+            row = _visit(tables, rows, index, _THIRD, 2 * _THIRD)
+            if _follow_up(tables[row], game, task, flags[row]):
+                between_hands |= 1 << int(np.int64(index)) - first
+                prefetch(tables, row, *BETWEEN_HANDS)
+        while between_hands:
+            row = np.uint64(rows[np.uint64(first + lowest_bit(between_hands))])
+            between_hands &= between_hands - 1
+            flags[row] |= _change_hands(tables[row], setup, finished, tallies, rewards, row, task)
+        for index in block:
+            row = _visit(tables, rows, index, 2 * _THIRD, BUSY_BYTES)
+            flags[row] |= _offer(tables[row], game, masks, row)
+            raised |= flags[row]
     return raised
 
 

@@ -19,7 +19,7 @@ from holdem_env.core.table import (
 from holdem_env.encoding.context import LAST_PAYOFF, LAST_SHOWN, tally_fields
 from holdem_env.encoding.context import TALLIES as TALLIES
 from holdem_env.encoding.context import TALLY as TALLY
-from holdem_env.support.jit import kernel
+from holdem_env.support.jit import inner_kernel
 
 _HANDS, _ENTERED, _RAISED_PREFLOP, _RAISES, _CALLS, _CHECKS, _FOLDS, _SHOWDOWNS = range(len(TALLIES))
 
@@ -31,7 +31,7 @@ def read_tallies(tallies: np.ndarray, num_players: int) -> dict[str, np.ndarray]
     return {name: rows.copy() for name, rows in tally_fields(tallies, num_players).items()}
 
 
-@kernel
+@inner_kernel
 def clear_tallies(tally: Record) -> None:
     for seat in range(MAX_SEATS):
         for count in range(len(TALLIES)):
@@ -42,7 +42,7 @@ def clear_tallies(tally: Record) -> None:
         tally.last_board[slot] = UNKNOWN
 
 
-@kernel
+@inner_kernel
 def tally_hand(table: Table, tally: Record) -> None:
     """Adds a hand that is over."""
     if table.episode_hands == 0:  # Where tables deal on, the last episode's tallies were left to be read.

@@ -5,6 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.support.lanes import aligned_zeros
+
+
+def _aligned_copy(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line, as some kernels need. Records are copied faster as bytes."""
+    copy = aligned_zeros(array.nbytes, np.uint8)
+    copy[:] = np.frombuffer(array.tobytes(), np.uint8)
+    return copy.view(array.dtype).reshape(array.shape)
+
 
 class Bound:
     """Keeps its bound kernels, locks and views in cached properties, which a copy makes anew."""
@@ -24,4 +33,4 @@ class Bound:
     def __setstate__(self, state: dict[str, Any]) -> None:
         # An unpickled array may lie in a read-only buffer, or in one that somebody else holds.
         for name, value in state.items():
-            setattr(self, name, value.copy() if isinstance(value, np.ndarray) else value)
+            setattr(self, name, _aligned_copy(value) if isinstance(value, np.ndarray) else value)

@@ -1,10 +1,12 @@
 import copy
 import pickle
 import tracemalloc
+import types
 import warnings
 
 import numpy as np
 import pytest
+from gymnasium.spaces import Box
 
 from holdem_env import Hand, IllegalMoveError, InputError, Tables, Views
 from holdem_env.agents import ALL_IN, CALL, FOLD
@@ -258,6 +260,8 @@ def test_a_call_before_reset(call):
         ({"stack": 10**12 + 1}, "1,000,000,000,000"),
         ({"small_blind": 30}, "must not be more than big_blind"),
         ({"players": 3}, "Did you mean 'num_players'"),
+        ({"observation_dtype": "float64"}, "float64.*float32, float16"),
+        ({"observation_dtype": np.int8}, "int8.*float32, float16"),
         ({"thread": 3}, "Did you mean 'threads'"),
         ({"episode": "matches"}, "Did you mean 'match'"),
         ({"on_illegal": "raise"}, "check-fold, nearest, error"),
@@ -290,3 +294,63 @@ def test_threads_that_share_out_a_large_batch_change_nothing():
         turns = (tables.step(tables.sample_actions()) for tables in (alone, shared))
         for one, other in zip(*turns, strict=True):
             np.testing.assert_array_equal(one, other)
+
+
+@pytest.mark.parametrize("observation", ["vector", "planes", "tokens", "compact"])
+def test_a_batch_that_outgrows_the_cache_sees_what_its_views_show(observation):
+    variant, count = ("leduc", 33_003) if observation == "compact" else ("no-limit", 3_503)
+    tables = started(count, variant=variant, observation=observation, threads=2)
+    play_on(tables, 3)
+    for batch in (tables, pickle.loads(pickle.dumps(tables))):
+        turn = batch.step(batch.sample_actions())
+        np.testing.assert_array_equal(turn.observation, batch.game.encoder.encode(batch.views()))
+
+
+@pytest.mark.parametrize(
+    ("count", "settings"),
+    [(1, {}), (7001, {"num_players": 6}), (37, {"variant": "leduc", "observation": "compact"})]
+    + [(131, {"observation": name, "threads": 2}) for name in ("planes", "tokens", "strength")],
+)
+def test_float16_observations_are_the_usual_ones_rounded(count, settings):
+    whole, half = started(count, **settings), started(count, observation_dtype="float16", **settings)
+    rounded = [[turn[0].astype(np.float16), *turn[1:]] for turn in play_on(whole, 6)]
+    turns = play_on(half, 6)
+    assert_same(rounded, turns)
+    assert turns[-1][0].dtype == half.observation_space.dtype == np.float16
+    assert turns[-1][0][-1] in half.observation_space
+
+
+def test_an_amount_beyond_float16_stays_within_the_space():
+    tables = Tables(1, stack=10**12, small_blind=1, big_blind=1, observation_dtype=np.float16)
+    [observation] = tables.reset(seed=0).observation
+    assert observation.max() == 65504
+    assert observation in tables.observation_space
+
+
+def test_float16_is_refused_for_a_users_encoder():
+    own = types.SimpleNamespace(name="own", version=1, space=Box(0, 1, (2,)), encode=print)
+    with pytest.raises(InputError, match="give the space of the encoder 'own' that dtype"):
+        Tables(1, observation=own, observation_dtype="float16")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"num_players": 5, "stack": [15, 900, 41, 300, 2], "ante": 3, "straddle": 40, "big_blind_ante": 20},
+        {"num_players": 3, "episode": "series", "max_hands": 2, "showdown": "muck_losers"},
+        {"stack": 8},
+        {"variant": "leduc"},
+    ],
+)
+def test_episodes_that_start_as_copies_are_those_that_a_few_tables_deal_in_full(settings):
+    assert_same(play_on(started(200, **settings), 40), play_on(started(7, **settings), 40), slice(7))
+
+
+def test_a_listener_that_comes_after_the_first_steps_hears_of_every_hand():
+    tables, hands = started(40), []
+    play_on(tables, 2)
+    tables.on_hand_over(hands.append)
+    turn = tables.step(tables.sample_actions())
+    assert (
+        [list(hand.payoffs) for hand in hands] == (20 * turn.rewards[turn.hand_over]).round().tolist() != []
+    )
