@@ -55,7 +55,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 EXTRAS_train := train
-EXTRAS_dev := train,onnx,render,dev
+EXTRAS_dev := train,onnx,sites,render,dev
 EXTRAS_docs := train,docs
 EXTRAS_bench := train,onnx,render,bench
 

@@ -11,10 +11,15 @@ export NUMBA_CACHE_DIR=$scratch/kernels
 "$python" -m venv venv
 pip() { venv/bin/python -m pip --quiet --disable-pip-version-check "$@"; }
 install() { pip install --no-compile --constraint "$root/constraints.txt" "$@"; }
+needs() {  # needs EXTRA ARGUMENTS...: the command fails, and names the extra
+  if venv/bin/holdem "${@:2}" >refusal 2>&1; then exit 1; fi
+  grep -F "[$1]" refusal
+}
 git clone --quiet "$root" clone
 pip wheel --no-deps --wheel-dir dist ./clone
 rm -rf clone
 sources=("$(echo dist/*.whl)" "git+file://localhost$root")  # An older pip needs the host.
+model=$root/tests/samples/model-v1.onnx older_site=$root/tests/samples/full-tilt.txt
 
 for source in "${sources[@]}"; do
   pip uninstall --yes holdem-env 2>/dev/null
@@ -30,15 +35,21 @@ PYTHON
   venv/bin/holdem eval heads-up push-fold-nash --stack 200 --hands 1000 --seed 0 --estimator all-in --report report.html
   venv/bin/holdem eval six-max random --num-players 6 --hands 1200 --seed 0 --estimator all-in
   printf 'call\n' | venv/bin/holdem play --seed 0 | tail -n 4
-  if venv/bin/holdem train 2>refusal; then exit 1; fi
-  grep -F '[train]' refusal
+  venv/bin/holdem solve --variant leduc
+  needs train train
+  needs onnx eval "$model" random --variant leduc
+  needs sites replay "$older_site"
 done
 
-for extra in "${sources[0]}[train]" "holdem-env[train] @ ${sources[1]}"; do
+for extra in "${sources[0]}[train,onnx,sites]" "holdem-env[train,onnx,sites] @ ${sources[1]}"; do
   pip uninstall --yes holdem-env
   install "$extra"
   rm -rf run
   venv/bin/holdem train push-fold --decisions 50000 --out run --hands 0
   venv/bin/holdem exploit run --method exact --stack 200
+  venv/bin/holdem export run run/model.onnx
+  venv/bin/holdem eval run/model.onnx random --stack 200 --hands 200 --seed 0 --estimator all-in
+  venv/bin/holdem replay "$older_site"
+  venv/bin/python -c 'from holdem_env.learning import recipes; [*map(recipes.load_recipe, recipes.BUILT_IN)]'
 done
 echo "Both installs work."

@@ -17,11 +17,12 @@ with open("pyproject.toml", "rb") as file:
     project = tomllib.load(file)["project"]
 extras = project["optional-dependencies"]
 if sys.argv[1] == "oldest":
-    for requirement in project["dependencies"] + extras["train"] + extras["onnx"] + extras["render"]:
+    for_users = [each for extra in ("train", "onnx", "sites", "render") for each in extras[extra]]
+    for requirement in project["dependencies"] + for_users:
         print(requirement.replace(">=", "=="))
 PYTHON
 python -m pip install --quiet --disable-pip-version-check --no-compile \
-  --constraint "$scratch/pins.txt" --editable ".[train,onnx,render,dev]"
+  --constraint "$scratch/pins.txt" --editable ".[train,onnx,sites,render,dev]"
 python --version
-python -m pip freeze --exclude-editable | grep -iE '^(numba|numpy|gymnasium|pettingzoo|torch|stable.baselines3)='
+python -m pip freeze --exclude-editable | grep -iE '^(numba|numpy|gymnasium|pettingzoo|onnxruntime|torch|stable.baselines3)='
 pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"

@@ -320,24 +320,7 @@ def test_rich_text_is_refused_by_name():
     assert "Save it as plain text" in one("{\\rtf1\\ansi\n" + SIDE_POT.replace("\n", "\\par\n")).message
 
 
-FULL_TILT = """Full Tilt Poker Game #7: Table Elm (6 max) - $1/$2 - No Limit Hold'em - 1:02:03 ET - 2009/07/01
-Seat 1: Ann ($100)
-Seat 2: Bo ($100)
-Seat 3: Cy ($100)
-Ann posts the small blind of $1
-Bo posts the big blind of $2
-The button is in seat #3
-*** HOLE CARDS ***
-Cy raises to $6
-Ann folds
-Bo folds
-Uncalled bet of $4 returned to Cy
-Cy wins the pot ($5)
-*** SUMMARY ***
-Seat 3: Cy collected ($5), mucked
-"""
-
-
+FULL_TILT = SAMPLE.with_name("full-tilt.txt").read_text("utf-8")
 PARTY = """***** Hand History for Game 7 *****
 $200 USD NL Texas Hold'em - Wednesday, July 01, 01:02:03 EDT 2009
 Table Elm (Real Money)
