@@ -84,6 +84,7 @@ def test_the_generated_spots_catch_a_first_version_and_the_rule_mends_it():
 
 
 @pytest.mark.parametrize("name", [name for name in TRAINED if name not in FIRST.values()])
-def test_no_later_version_folds_a_hand_that_cannot_lose(name):
-    chances = fold_chances(name, 2000, num_players=6 if name.startswith("six-max") else 2)
+@pytest.mark.parametrize("spots", [200, pytest.param(2000, marks=pytest.mark.long)])
+def test_no_later_version_folds_a_hand_that_cannot_lose(name, spots):
+    chances = fold_chances(name, spots, num_players=6 if name.startswith("six-max") else 2)
     assert max(kind.worst for kind in chances.values()) < 0.001

@@ -44,21 +44,23 @@ def test_a_push_fold_run_ends_with_its_win_rates(holdem, arguments):
 
 @pytest.mark.parametrize("recipe", BUILT_IN)
 def test_a_recipe_runs_to_its_end_on_few_tables(holdem, recipe):
-    few = ["--set=selfplay.tables=100", "--set=selfplay.steps=4", "--set=eval_hands=1000", "--hands=1000"]
+    small = ["selfplay.tables=100", "selfplay.steps=4", "towers.deals=4", "towers.steps=2", "eval_hands=1000"]
+    few = [*(f"--set={setting}" for setting in small), "--hands=1000"]
     unmeasured = ["--set=exploitability=never"] if recipe == "flop" else []  # It takes 20 seconds.
     check_training(holdem, recipe, *ONE_UPDATE, *few, *unmeasured)
 
 
 @pytest.mark.long
 @pytest.mark.filterwarnings("ignore:push-fold-nash is solved for two players")
-@pytest.mark.parametrize("algorithm", ["selfplay", "sb3"])
 @pytest.mark.parametrize(
     "arguments",
     [*([recipe] for recipe in BUILT_IN), ["six-max", "--actions", "push-fold"]],
     ids=" ".join,
 )
-def test_a_recipe_runs_to_its_end(holdem, arguments, algorithm):
-    check_training(holdem, *arguments, *ONE_UPDATE, "--algorithm", algorithm)
+def test_a_recipe_runs_to_its_end(holdem, arguments):
+    check_training(holdem, *arguments, *ONE_UPDATE, "--out", "own")
+    if load_recipe(arguments[0]).algorithm == "selfplay":
+        check_training(holdem, *arguments, *ONE_UPDATE, "--out", "sb3", "--algorithm", "sb3")
 
 
 @pytest.mark.long

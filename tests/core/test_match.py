@@ -21,7 +21,7 @@ def match_with_button_0(players):
     return next(m for seed in range(100) if (m := Match(Rules(num_players=players), seed)).button == 0)
 
 
-@pytest.mark.parametrize("matches", [2000, pytest.param(30_000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("matches", [800, pytest.param(30_000, marks=pytest.mark.long)])
 def test_random_matches_account_for_every_chip(matches):
     rng = random.Random(matches)
     for seed in range(matches):

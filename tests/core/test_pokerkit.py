@@ -213,7 +213,7 @@ def rules_that_both_know(rng, variant="no-limit"):
             return rules
 
 
-@pytest.mark.parametrize("hands", [400, pytest.param(10_000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("hands", [200, pytest.param(10_000, marks=pytest.mark.long)])
 def test_random_hands_differ_only_as_known(hands):
     rng, found = random.Random(hands), Counter()
     for _ in range(hands):

@@ -6,9 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-each_method = pytest.mark.parametrize(
-    "method", [method for method in ("fork", "spawn") if method in multiprocessing.get_all_start_methods()]
-)
+METHODS = [method for method in ("fork", "spawn") if method in multiprocessing.get_all_start_methods()]
 
 
 @pytest.fixture
@@ -18,7 +16,7 @@ def copies():
     return [lambda: env] * 2
 
 
-@each_method
+@pytest.mark.parametrize("method", METHODS)
 def test_async_vector_env_deals_differently_in_each_worker(method, copies):
     envs = gymnasium.vector.AsyncVectorEnv(copies, context=method)
     try:
@@ -31,7 +29,9 @@ def test_async_vector_env_deals_differently_in_each_worker(method, copies):
         envs.close()
 
 
-@each_method
+@pytest.mark.parametrize(  # A spawned worker takes seconds to import PyTorch.
+    "method", [pytest.param(each, marks=pytest.mark.long if each == "spawn" else ()) for each in METHODS]
+)
 def test_subproc_vec_env_deals_differently_in_each_worker(method, copies):
     envs = pytest.importorskip("stable_baselines3.common.vec_env").SubprocVecEnv(copies, method)
     try:

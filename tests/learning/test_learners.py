@@ -14,12 +14,14 @@ from holdem_env.learning.selfplay import SelfPlayLearner
 PUSH_FOLD = {"actions": "push-fold", "stack": 200}
 
 
+@pytest.mark.long
 def test_self_play_learns_push_fold(tmp_path):
     recipe = load_recipe("push-fold", decisions=400_000, seed=0, evaluations=0)
     exploited = exact_exploitability(train(recipe, tmp_path).policy, **PUSH_FOLD).bb_per_100
     assert exploited < 2  # An untrained policy gives up about 45.
 
 
+@pytest.mark.long
 def test_sb3_learns_push_fold(tmp_path):
     settings = {"hidden": [32], "tables": 256, "steps": 8, "minibatch": 256, "learning_rate": [1e-2, 1e-3]}
     recipe = load_recipe("push-fold", algorithm="sb3", decisions=80_000, seed=0, evaluations=0, sb3=settings)
@@ -32,6 +34,7 @@ def pushes_high_cards(observations, masks):
     return np.stack([~goes, goes], axis=1).astype(float)
 
 
+@pytest.mark.long
 def test_the_exploiter_finds_most_of_the_exact_best_response(tmp_path):
     flawed = agents.from_function(pushes_high_cards, actions="push-fold")
     exact = exact_exploitability(flawed, **PUSH_FOLD).bb_per_100

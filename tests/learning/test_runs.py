@@ -187,9 +187,10 @@ def test_the_stored_sample_run_resumes(tmp_path):
         stored_recipe(folder)
 
 
-@pytest.mark.parametrize("kills", [2, pytest.param(12, marks=pytest.mark.long)])
+@pytest.mark.parametrize("kills", [1, pytest.param(12, marks=pytest.mark.long)])
 def test_it_resumes_after_being_killed_at_random_moments(tiny, tmp_path, kills):
-    recipe, folder, moments = tiny(decisions=128 * 40 * kills), tmp_path / "run", random.Random(0)
+    updates = 40 * (kills + 1)
+    recipe, folder, moments = tiny(decisions=128 * updates), tmp_path / "run", random.Random(0)
     expected = weights(train(recipe, tmp_path / "unbroken").policy)
     command = [
         sys.executable,
@@ -208,7 +209,7 @@ def test_it_resumes_after_being_killed_at_random_moments(tiny, tmp_path, kills):
                 time.sleep(0.005)
             time.sleep(moments.uniform(0, 0.1))
             process.kill()
-    assert int(checkpoints(folder)[-1].stem) < 40 * kills
+    assert int(checkpoints(folder)[-1].stem) < updates
     train(recipe, folder, resume=True)
     assert (weights(folder) == expected).all()
     assert not list(folder.rglob("*.tmp"))

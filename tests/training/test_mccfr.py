@@ -1,18 +1,27 @@
 import numpy as np
 import pytest
 
+from holdem_env import Rules
 from tests.training.scripts import load
 
 
-@pytest.mark.parametrize(
-    ("iterations", "at_most"), [(3000, 40), pytest.param(100_000, 8, marks=pytest.mark.long)]
-)
-def test_it_learns(monkeypatch, capsys, iterations, at_most):
-    monkeypatch.setattr("sys.argv", ["mccfr.py", "--iterations", str(iterations)])
+def test_it_soon_calls_with_aces_more_than_with_low_cards():
+    script = load("mccfr")
+    solver = script.Solver(Rules(stack=20, small_blind=1, big_blind=2), seed=0)
+    for _ in range(3000):
+        solver.iterate()
+    _, calls = script.all_in_chances(solver)
+    highest = np.array([high[0] for high, _ in script.HOLES])
+    assert calls[highest == "A"].mean() > calls[np.isin(highest, [*"765"])].mean() + 0.1
+
+
+@pytest.mark.long
+def test_it_learns(monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["mccfr.py"])
     load("mccfr").main()
     before, after = (float(line.split()[-2]) for line in capsys.readouterr().out.splitlines())
     assert before > 48
-    assert 0 < after < at_most
+    assert 0 < after < 8
 
 
 @pytest.mark.long
