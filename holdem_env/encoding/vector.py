@@ -7,6 +7,7 @@ from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit, hand_value
 from holdem_env.core.table import (
     BETTING,
+    BUSY_BYTES,
     FLOP,
     MAX_SEATS,
     OUT,
@@ -25,6 +26,7 @@ from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 VERSION = 1
 _CARD = 13 + 4
+_AHEAD = 16  # Records are fetched this far ahead. `Tables` gives no more at once, and those are cached.
 SLICES = layout(
     **situation.WIDTHS,
     hole=2 * _CARD,
@@ -122,6 +124,8 @@ def write_vector(table: Table, seat: int, high: int, low: int, out: np.ndarray) 
 @kernel
 def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(rows)):
+        if i + _AHEAD < len(rows):
+            prefetch(tables, rows[i + _AHEAD], 0, BUSY_BYTES)
         prefetch(out, i + 1, 0, 4 * SIZE)  # With many tables, this takes a sixth off the observation.
         table, seat = tables[np.uint64(rows[i])], seat_index(seats[i])
         high, low = own_cards(table, seat, hole, i)
