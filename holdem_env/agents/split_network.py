@@ -13,6 +13,7 @@ from holdem_env.encoding.encoders import AnyEncoder
 from holdem_env.encoding.tower_inputs import SPOT_INPUTS
 from holdem_env.encoding.views import Views
 from holdem_env.support.distinct import distinct
+from holdem_env.support.lanes import padded
 from holdem_env.support.tiled_layers import Layers, TiledLayers
 
 _AT_ONCE = 1024  # questions, so that their observations and sums stay in the cache
@@ -44,17 +45,20 @@ class SplitNetwork:
     def __init__(self, layers: Layers, encoder: AnyEncoder) -> None:
         (weight, bias), self._encoder, self._actions = layers[0], encoder, len(layers[-1][1])
         first_card = getattr(encoder, "slices", {})["hole"].start
-        of_spot = np.zeros(weight.shape[1], np.float32)
-        of_spot[SPOT_INPUTS if encoder.name == "strength" else slice(first_card)] = 1
-        self._spot_inputs, self._spot_layer = of_spot, TiledLayers([(weight, bias)])
-        self._card_inputs, self._card_layer = 1 - of_spot, TiledLayers([(weight, bias * 0)])
-        self._later = TiledLayers(layers[1:])
+        of_spot = SPOT_INPUTS if encoder.name == "strength" else np.arange(first_card)
+        self._spot_layer = TiledLayers([(weight, bias)], of_spot)
+        self._card_layer = TiledLayers(
+            [(weight, bias * 0)], np.setdiff1d(np.arange(weight.shape[1]), of_spot)
+        )
+        (second, second_bias), *others = layers[1:]  # It reads the first layer's sums with their padding.
+        second = np.pad(second, ((0, 0), (0, padded(len(bias)) - len(bias))))
+        self._later = TiledLayers([(second, second_bias), *others])
 
     def spot_sums(self, views: Views) -> np.ndarray:
-        return self._spot_layer.run(self._encoder.encode(views), self._spot_inputs)
+        return self._spot_layer.run(self._encoder.encode(views))
 
     def card_sums(self, views: Views) -> np.ndarray:
-        return self._card_layer.run(self._encoder.encode(views), self._card_inputs)
+        return self._card_layer.run(self._encoder.encode(views))
 
     def logits(
         self, spot_sums: np.ndarray, spots: np.ndarray, card_sums: np.ndarray, cards: np.ndarray

@@ -166,12 +166,11 @@ class _ByStreet:
     """A tower for each street, which reads its `inputs` from whole observations."""
 
     def __init__(self, towers: list[Layers], inputs: np.ndarray) -> None:
-        self._used, self._width = np.isin(np.arange(SIZE), inputs).astype(np.float32), len(towers[0][-1][1])
-        self._towers = []
+        self._towers, self._width = [], len(towers[0][-1][1])
         for (weight, bias), *later in towers:
             spread = np.zeros((len(bias), SIZE), np.float32)
             spread[:, inputs] = weight
-            self._towers.append(TiledLayers([(spread, bias), *later]))
+            self._towers.append(TiledLayers([(spread, bias), *later], inputs))
 
     def run(self, observations: np.ndarray) -> np.ndarray:
         outputs = np.empty((len(observations), self._width), np.float32)
@@ -180,7 +179,7 @@ class _ByStreet:
         return outputs
 
     def run_street(self, street: int, observations: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return self._towers[street].run(observations, self._used, rows)
+        return self._towers[street].run(observations, rows)
 
 
 def _streets(observations: np.ndarray) -> list[tuple[int, np.ndarray]]:

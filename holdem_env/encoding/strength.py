@@ -38,6 +38,7 @@ from holdem_env.encoding.situation import write_situation
 from holdem_env.encoding.standing import cards_ahead, holdings_ahead
 from holdem_env.encoding.vector import knows_board, own_cards, write_shown
 from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.lanes import LANES, load, store
 
 VERSION = 1
 # The shares of better holdings at which a step of the "rank" slice turns on. They crowd toward the nuts.
@@ -112,10 +113,26 @@ def _write_texture(table: Table, hole: int, out: np.ndarray) -> None:
 
 
 @inline_kernel
-def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray, count: _Count) -> _Count:
+def _write_spot(table: Table, seat: int, out: np.ndarray) -> int:
+    """Leaves 0 for all cards, and returns `seat_places`."""
     for i in range(SIZE):
         out[i] = 0
-    places, own_value = write_situation(table, seat, out), 0
+    return write_situation(table, seat, out)
+
+
+@inline_kernel
+def _copy_spot(written: np.ndarray, out: np.ndarray) -> None:
+    for at in range(0, _HOLE, LANES):
+        store(out, at, load(written, at))
+    for i in range(_HOLE, SIZE):
+        out[i] = 0
+
+
+@inline_kernel
+def _write_cards(
+    table: Table, seat: int, places: int, high: int, low: int, out: np.ndarray, count: _Count
+) -> _Count:
+    own_value = 0
     if is_whole_hole(table, high, low) and knows_board(table):
         hole, board = card_bit(high) | card_bit(low), board_cards(table, board_size(table))
         out[_HOLE + (high >> 2)] = 1
@@ -128,16 +145,25 @@ def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray
             count = _count(table, hole, board, count)
             _write_rank(table, hole, board, count[2], count[3], out)
             _write_texture(table, hole, out)
-            own_value = hand_value(hole | board)
+            own_value = hand_value(hole | board) if table.phase != BETTING else 0
     if table.phase != BETTING:
         write_shown(table, seat, places, own_value, out, _SHOWN)
     return count
 
 
+@inline_kernel
+def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray, count: _Count) -> _Count:
+    return _write_cards(table, seat, _write_spot(table, seat, out), high, low, out, count)
+
+
 @kernel
 def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
-    count = 0, 0, 0.0, 0.0
+    count, places = (0, 0, 0.0, 0.0), 0
     for i in range(len(rows)):
         table = tables[rows[i]]
         high, low = own_cards(table, seats[i], hole, i)
-        count = write_strength(table, seats[i], high, low, out[i], count)
+        if i and rows[i] == rows[i - 1] and seats[i] == seats[i - 1]:  # as in a range
+            _copy_spot(out[i - 1], out[i])
+        else:
+            places = _write_spot(table, seats[i], out[i])
+        count = _write_cards(table, seats[i], places, high, low, out[i], count)

@@ -12,14 +12,23 @@ from typing import Any
 import numpy as np
 
 from holdem_env.support.jit import inline_kernel, kernel
-from holdem_env.support.lanes import LANES, Lanes, aligned_zeros, if_above, load, nonzero_bits, padded, store
+from holdem_env.support.lanes import (
+    LANES,
+    Lanes,
+    aligned_zeros,
+    if_above,
+    load,
+    nonzero_bits,
+    padded,
+    store,
+    zeros_for,
+)
 from holdem_env.support.layers import WIDEST, new_records
 
 Layers = Sequence[tuple[np.ndarray, np.ndarray]]
 
 _TILE = 4 * LANES
 _BLOCK = 32  # rows
-_ONES = np.ones(WIDEST, np.float32)
 _NO_ROWS = np.zeros(0, np.int64)
 
 # By byte: how many of its bits are set, and their places. A last row lets whole lanes be loaded.
@@ -57,10 +66,17 @@ def can_tile(layers: Layers) -> bool:
 class TiledLayers:
     """A copy of layers, as PyTorch keeps them, with a ReLU between each two.
 
+    The first layer has a weight for each column of the inputs, but reads only `columns` if they are given.
+    Those must span at least `LANES`.
     Results are float32, with a row for each row asked for. Columns of 0 pad them to whole lanes.
     """
 
-    def __init__(self, layers: Layers) -> None:
+    def __init__(self, layers: Layers, columns: np.ndarray | None = None) -> None:
+        (weight, bias), *later = layers
+        columns = np.arange(weight.shape[1]) if columns is None else columns
+        span = np.arange(columns.min(), columns.max() + 1)
+        self._first_column, self._used = int(span[0]), np.isin(span, columns).astype(np.float32)
+        layers = [(weight[:, span], bias), *later]
         widths = [padded(layers[0][0].shape[1]), *(-(-len(bias) // _TILE) * _TILE for _, bias in layers)]
         tiles = []
         for (weight, bias), (inputs, outputs) in zip(layers, itertools.pairwise(widths), strict=True):
@@ -71,21 +87,21 @@ class TiledLayers:
         np.concatenate(tiles, out=self._weights.reshape(-1, _TILE))
         self._widths, self._outputs = np.array(widths), padded(len(layers[-1][1]))
 
-    def run(self, inputs: np.ndarray, used: np.ndarray = _ONES, rows: np.ndarray | None = None) -> np.ndarray:
-        """The last layer's sums for some `rows` of `inputs`, or all. A column counts where `used` is 1."""
-        return self._sums(inputs, np.arange(len(inputs)) if rows is None else rows, used, inputs, _NO_ROWS)
+    def run(self, inputs: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """The last layer's sums for some `rows` of `inputs`, or for all."""
+        return self._sums(inputs, np.arange(len(inputs)) if rows is None else rows, inputs, _NO_ROWS)
 
     def run_on_sums(
         self, one: np.ndarray, rows: np.ndarray, other: np.ndarray, other_rows: np.ndarray
     ) -> np.ndarray:
         """`run` on the ReLU of `one[rows] + other[other_rows]`, which are two parts of the layer before."""
-        return self._sums(one, rows, _ONES, other, other_rows)
+        return self._sums(one, rows, other, other_rows)
 
     def _sums(
-        self, one: np.ndarray, rows: np.ndarray, used: np.ndarray, other: np.ndarray, other_rows: np.ndarray
+        self, one: np.ndarray, rows: np.ndarray, other: np.ndarray, other_rows: np.ndarray
     ) -> np.ndarray:
-        out = np.empty((len(rows), self._outputs), np.float32)
-        _run(one, rows, used, other, other_rows, self._weights, self._widths, _THREAD.work, out)
+        out, inputs = np.empty((len(rows), self._outputs), np.float32), (self._first_column, self._used)
+        _run(one, rows, other, other_rows, *inputs, self._weights, self._widths, _THREAD.work, out)
         return out
 
 
@@ -127,9 +143,10 @@ def _apply_tile(
 def _run(
     one: np.ndarray,
     rows: np.ndarray,
-    used: np.ndarray,
     other: np.ndarray,
     other_rows: np.ndarray,
+    first_column: int,
+    used: np.ndarray,  # 1 or 0 for each column from that one on
     weights: np.ndarray,
     widths: np.ndarray,
     works: np.ndarray,
@@ -139,10 +156,10 @@ def _run(
     for first in range(0, len(rows), _BLOCK):
         inputs, outputs, count, start = work.values[0], work.values[1], min(_BLOCK, len(rows) - first), 0
         for row in range(count):
-            store(inputs, (row + 1) * widths[0] - LANES, load(_ONES, 0) * 0)
-            for column in range(0, one.shape[1], LANES):
-                at = min(column, one.shape[1] - LANES)  # The last lanes may overlap those before.
-                lanes = load(one[rows[first + row]], at) * load(used, at)
+            store(inputs, (row + 1) * widths[0] - LANES, zeros_for(used))
+            for column in range(0, len(used), LANES):
+                at = min(column, len(used) - LANES)  # The last lanes may overlap those before.
+                lanes = load(one[rows[first + row]], first_column + at) * load(used, at)
                 if len(other_rows):
                     lanes = _at_least(lanes + load(other[other_rows[first + row]], at), 0.0)
                 store(inputs, row * widths[0] + at, lanes)

@@ -28,7 +28,10 @@ def test_tiles_give_what_matrix_products_give(widths):
     used, rows = (RNG.random(widths[0]) < 0.3).astype(np.float32), RNG.integers(70, size=33)
     tiled, exact = TiledLayers(layers), lambda given: pytest.approx(products(layers, given), abs=1e-4)
     assert tiled.run(inputs)[:, : widths[-1]] == exact(inputs)
-    assert tiled.run(inputs, used, rows)[:, : widths[-1]] == exact(inputs[rows] * used)
+    used[[widths[0] // 18, -1]] = 1
+    assert TiledLayers(layers, np.flatnonzero(used)).run(inputs, rows)[:, : widths[-1]] == exact(
+        inputs[rows] * used
+    )
     sums = tiled.run_on_sums(inputs, rows, inputs, rows[::-1].copy())
     assert sums[:, : widths[-1]] == exact(np.maximum(inputs[rows] + inputs[rows[::-1]], 0))
 

@@ -231,7 +231,7 @@ def _redraw(
     """
     stream, bits = draw(stream, 1 << 52)
     index = first + look_up(work.ends[seat], work.guide[seat], work.choices[seat], bits * 2.0**-52)
-    cards, others = holdings[index].cards, used ^ work.cards[seat]
+    cards, others = holdings[np.uint64(index)].cards, used ^ work.cards[seat]
     work.held[seat] = pick(cards & others == 0, index, work.held[seat])
     work.cards[seat] = pick(cards & others == 0, cards, work.cards[seat])
     return stream, others | work.cards[seat]
@@ -297,7 +297,7 @@ def correct_turns(
         for done in range(0, samples[turn], MOST_SAMPLES):
             count = min(samples[turn] - done, MOST_SAMPLES)
             for sample in range(count):
-                for seat in range(spot.num_players):
+                for seat in range(spot.num_players & 15):  # The mask spares each index a check of its sign.
                     if work.choices[seat]:
                         stream, used = _redraw(stream, used, seat, first[row, seat], holdings, work)
                     put_cards(work.samples, seat, sample, work.cards[seat])

@@ -34,8 +34,8 @@ def lay_out(ends: np.ndarray, guide: np.ndarray) -> None:
 def look_up(ends: np.ndarray, guide: np.ndarray, count: int, share: float) -> int:
     """The index, among the `count` that were laid out, that lies at a share from [0, 1) of the way."""
     place = share * (CELLS_PER_WEIGHT * count)
-    index = int(guide[int(place)])
-    index += int(ends[index] <= place)  # This step is common, and so is taken without a branch.
+    index = np.uint64(guide[np.uint32(place)])  # An unsigned index needs no check of its sign.
+    index += np.uint64(ends[index] <= place)  # This step is common, and so is taken without a branch.
     while ends[index] <= place:
-        index += 1
-    return index
+        index += np.uint64(1)
+    return int(np.int64(index))
