@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from holdem_env.cli.flags import AsJson, QuestionBudget, game_flags
+from holdem_env.cli.importing import import_for_good
 from holdem_env.cli.output import (
     counted,
     plain,
@@ -94,6 +95,7 @@ def command(
     The agents share one table. If --num-players leaves seats over, the last agent fills them. Each agent
     plays a chosen spot from every seat. Ctrl-C, SIGTERM or an agent's failure gives the result so far.
     """
+    import_for_good("holdem_env.evaluation")
     from holdem_env import evaluation
     from holdem_env.evaluation.report.contents import describe
 
