@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.cards import format_cards
+from holdem_env.core.cards import format_cards, parse_cards
 from holdem_env.core.table import BOARD_SIZES, STREETS
 from holdem_env.solving.cfr import Solver
 from holdem_env.solving.games import SolverGame
@@ -59,6 +59,9 @@ class RandomBoardsSolution(Solved):
         solver = Solver(game.tree())
         solver.run(self.until, self.max_iterations)
         return Solution._of(game, solver)
+
+    def _tensors(self) -> dict[str, np.ndarray]:
+        return {"boards": np.array([parse_cards(board) for board in self.boards], np.int64)}
 
     def _profile_on(self, board: list[int]) -> Profile:
         assert self._game.subgame

@@ -54,8 +54,9 @@ class Solved(abc.ABC):
     def _profile_on(self, board: list[int]) -> Profile:
         """The strategies for a hand that has come to this board."""
 
+    @abc.abstractmethod
     def _tensors(self) -> dict[str, np.ndarray]:
-        return {}
+        """What a file holds beside the figures. Older safetensors cannot write a file without any."""
 
     @functools.cached_property
     def agent(self) -> Any:
