@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 
 from holdem_env import Subgame, Tables
+from holdem_env.core.soundness import check_records
 from holdem_env.core.variants import VARIANTS, Shape
 from holdem_env.ranges.subgame import SUBGAMES
 from holdem_env.support.jit import kernel
@@ -87,11 +88,13 @@ def main(decisions: int = 10**9) -> None:
     while done < decisions:
         for tables in batches:
             ended = np.zeros(TABLES, np.int64)
+            records = tables._simulator.records  # `Tables.records` would slow each step with checks.
             for _ in range(STEPS):
                 turn = tables.step(tables.sample_actions())
                 ended += turn.hand_over
-                if count_faults(tables.records, turn.rewards):
+                if count_faults(records, turn.rewards):
                     sys.exit(f"Chips went missing, or a hand did not end, in {tables.game.settings()}.")
+            check_records(records, np.arange(TABLES))
             if not ended.all():
                 sys.exit(f"A table ended no hand in {STEPS} steps of {tables.game.settings()}.")
             done, hands = done + STEPS * TABLES, hands + int(ended.sum())
