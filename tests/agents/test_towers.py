@@ -1,6 +1,7 @@
 import itertools
 import pickle
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -85,6 +86,22 @@ def test_it_makes_no_dominated_fold_in_a_batch_or_at_one_table():
     rng = np.random.default_rng(0)
     for hole, folds in (("AsAh", False), ("KsKh", True)):
         assert (agents.choose_move(folder, Hand(hole=[hole, None]), rng) == "fold") == folds
+
+
+def test_as_the_opponent_at_one_table_it_plays_as_when_it_is_asked(towers):
+    class Asked(Towers):
+        def policy(self, views):
+            return super().policy(views)
+
+    def hands(opponent):
+        env = gymnasium.make("holdem_env:Holdem-v0", opponents=opponent)
+        for seed in range(40):
+            env.reset(seed=seed)
+            while not env.step(1)[2]:
+                pass
+            yield env.unwrapped.hand.history
+
+    assert list(hands(towers)) == list(hands(Asked(towers.layers, 2)))
 
 
 def test_it_is_saved_loaded_and_pickled_whole(towers, tmp_path):
