@@ -37,16 +37,22 @@ class SeatAtManyTables(SingleSeat):
         if len(rows):
             self._done = self._done.copy()  # Once unpickled, it may be read-only.
             self._is_ready = self._done[rows] = False
-            self._opponents.take_seats(rows)
-            self._simulator.step(task, rows)
-            self._opponents.draw_members(rows)
+            self._deal(rows, task)
             self._play_on()
 
+    def _deal(self, rows: np.ndarray, task: int) -> None:
+        self._opponents.take_seats(rows)
+        self._simulator.step(task, rows)
+        self._opponents.draw_members(rows)
+
     def _step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, Info]:
-        """Returns rewards, endings and the actions' marks. An action counts only where a turn is left."""
+        """Returns rewards, endings and the actions' marks. An action counts only where a turn is left.
+
+        Tables whose end has been reported start anew. What happens there is left to the next step to report.
+        """
         self._check_ready()
         simulator, marks = self._simulator, self._no_marks()
-        rows = np.flatnonzero(simulator.flags & EPISODE_OVER == 0)
+        rows, waiting = np.flatnonzero(simulator.flags & EPISODE_OVER == 0), np.flatnonzero(self._done)
         if self._is_late(actions):
             task, choices = PLAY_DEFAULT, simulator.rows
             marks["timed_out"][rows] = True
@@ -56,10 +62,14 @@ class SeatAtManyTables(SingleSeat):
         raised = simulator.step(task, rows, choices[rows])
         if raised & ILLEGAL:
             marks["illegal"][rows] = simulator.flags[rows] & ILLEGAL
+        if len(waiting):  # Dealt now, they share the opponents' rounds with the other tables.
+            self._deal(waiting, NEW_EPISODE)
         self._play_on()
         rewards, endings = simulator.rewards[:, self.seat].copy(), np.where(self._done, 0, simulator.flags)
+        unreported = simulator.rewards.take(waiting, axis=0)
         simulator.rewards.fill(0)
-        self._done = simulator.flags & EPISODE_OVER != 0
+        rewards[waiting], simulator.rewards[waiting] = 0, unreported
+        self._done = endings & EPISODE_OVER != 0
         simulator.warn_if_illegal(raised, "info['illegal']")
         return rewards, endings & TERMINATED != 0, endings & TRUNCATED != 0, marks
 
@@ -212,8 +222,7 @@ class HoldemVectorEnv(SeatAtManyTables, VectorEnv):
             AgentError: An opponent failed.
         """
         with self._simulator.lock, self._simulator.undone_on_error(self, self._opponents):
-            self._check_ready()
-            waiting, final = np.flatnonzero(self._done), {}
+            final = {}
             rewards, terminated, truncated, marks = self._step(actions)
             if self.autoreset_mode == AutoresetMode.SAME_STEP and self._done.any():
                 waiting = np.flatnonzero(self._done)
@@ -221,7 +230,7 @@ class HoldemVectorEnv(SeatAtManyTables, VectorEnv):
                 observations[waiting] = np.fromiter(self._observe(waiting), object, len(waiting))
                 final_info = _marked(self._info(copy.deepcopy(marks)), self._done)
                 final = _marked({"final_obs": observations, "final_info": final_info}, self._done)
-            self._begin(waiting)
+                self._begin(waiting)
             observations, info = self._observe(), _marked(self._info(marks), np.ones(self.num_envs, bool))
         self._show()
         return observations, rewards, terminated, truncated, info | final
