@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdem_env.agents.base import Agent, BoundPolicy, check_variant, wrong_variant
-from holdem_env.agents.menus import checked_menu, masked_softmax, open_actions
+from holdem_env.agents.menus import checked_menu, masked_softmax, menus_at, open_actions
 from holdem_env.agents.split_network import Split, shared_logits
 from holdem_env.core.moves import NO_MOVE, SHOW
 from holdem_env.core.rules import Rules
@@ -97,7 +97,7 @@ class LearnedAgent(Agent):
         spots = views[first_spots]
         menus, legal = self._open_moves(spots, depth=6)
         firsts, logits, questions = shared_logits(split, self.encoder, views, spots, of_spot, menus)
-        menus, legal = (part.take(of_spot.take(firsts), axis=0) for part in (menus, legal))
+        menus, legal = menus_at(of_spot.take(firsts), menus, legal)
         return SharedAnswers(menus, self._weigh(views[firsts], logits, legal), questions)
 
     def _open_moves(self, views: Views, depth: int = 5) -> tuple[np.ndarray, np.ndarray]:
@@ -176,7 +176,8 @@ def weigh_menu(moves: np.ndarray, logits: np.ndarray, mucks: bool, shares: np.nd
         shares[action] = logits[action] if is_open else -np.inf
         top = max(top, shares[action])
     for action in range(len(moves)):
-        shares[action] = np.exp(shares[action] - top)
+        below = shares[action] - top
+        shares[action] = 0.0 if below == -np.inf else np.exp(below)  # `exp` is slow at infinity.
         total += shares[action]
     for action in range(len(moves)):
         shares[action] /= total

@@ -22,9 +22,14 @@ def open_actions(moves: np.ndarray) -> np.ndarray:
     return legal
 
 
+def menus_at(spots: np.ndarray, moves: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Some rows of both. The masks lie action by action in memory, as `masked_softmax` reads them."""
+    return moves.take(spots, axis=0), masks.T.take(spots, axis=1).T
+
+
 def masked_softmax(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
     # Rows are short, and NumPy reduces far faster across them than along them.
-    weights = np.where(masks.T, logits.T, -np.inf).copy(order="C")
+    weights = np.ascontiguousarray(np.where(masks.T, logits.T, -np.inf))
     weights -= weights.max(axis=0)
     np.exp(weights, out=weights)
     return (weights / weights.sum(axis=0)).T

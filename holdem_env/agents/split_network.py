@@ -12,7 +12,7 @@ from holdem_env.encoding.alike import card_keys
 from holdem_env.encoding.encoders import AnyEncoder
 from holdem_env.encoding.tower_inputs import SPOT_INPUTS
 from holdem_env.encoding.views import Views
-from holdem_env.support.distinct import distinct
+from holdem_env.support.distinct import distinct, first_alike
 from holdem_env.support.lanes import padded
 from holdem_env.support.tiled_layers import Layers, TiledLayers
 
@@ -63,7 +63,8 @@ class SplitNetwork:
     def logits(
         self, spot_sums: np.ndarray, spots: np.ndarray, card_sums: np.ndarray, cards: np.ndarray
     ) -> np.ndarray:
-        return self._later.run_on_sums(spot_sums, spots, card_sums, cards)[:, : self._actions]
+        logits = self._later.run_on_sums(spot_sums, spots, card_sums, cards)[:, : self._actions]
+        return np.asfortranarray(logits)  # NumPy is slow along short rows.
 
 
 def shared_logits(
@@ -73,9 +74,9 @@ def shared_logits(
 
     Returns a view of each question, its logits, and the question of each view.
     """
-    spot_sums, alike, met = split.spot_sums(spots), np.arange(len(spots)), dict[bytes, int]()
-    for spot in np.flatnonzero(spots.street == PREFLOP).tolist():  # Here many tables are in the same spot.
-        alike[spot] = met.setdefault(spot_sums[spot].tobytes() + menus[spot].tobytes(), spot)
+    spot_sums, alike = split.spot_sums(spots), np.arange(len(spots))
+    early = np.flatnonzero(spots.street == PREFLOP)  # Here many tables are in the same spot.
+    alike[early] = early[first_alike(np.hstack([spot_sums[early].view(np.int64), menus[early]]))]
     keys, parts = card_keys(encoder, views), []
     firsts, questions = distinct(keys * len(spots) + alike.take(of_spot))
     for start in range(0, len(firsts), _AT_ONCE):

@@ -10,6 +10,7 @@ from holdem_env.agents.base import Agent, check_views, describe_move
 from holdem_env.agents.functions import FunctionAgent
 from holdem_env.agents.learned import LearnedAgent
 from holdem_env.agents.loading import load
+from holdem_env.agents.menus import menus_at
 from holdem_env.agents.models import ModelAgent
 from holdem_env.agents.network import Network
 from holdem_env.agents.turns import Answer, Policy, ask
@@ -107,7 +108,7 @@ class RangeAsker:
         if self._split is None or board.card_sums is None:
             return questions, self._ask_in_batches(views)
         assert isinstance(self._agent, LearnedAgent)
-        menus, legal = (part.take(of_spot, axis=0) for part in self._agent._open_moves(spots))
+        menus, legal = menus_at(of_spot, *self._agent._open_moves(spots))
         with_cards = imagined(spots, np.arange(len(spots)), board.holes[:1].repeat(len(spots), axis=0))
         logits = self._split.logits(self._split.spot_sums(with_cards), of_spot, board.card_sums, groups)
         if not np.isfinite(logits).all():

@@ -37,6 +37,7 @@ from holdem_env.encoding.scales import LARGEST_AMOUNT, layout
 from holdem_env.encoding.situation import write_situation
 from holdem_env.encoding.standing import cards_ahead, holdings_ahead
 from holdem_env.encoding.vector import knows_board, own_cards, write_shown
+from holdem_env.support.instructions import prefetch
 from holdem_env.support.jit import inline_kernel, kernel
 from holdem_env.support.lanes import LANES, load, store
 
@@ -160,6 +161,7 @@ def write_strength(table: Table, seat: int, high: int, low: int, out: np.ndarray
 def write(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray, out: np.ndarray) -> None:
     count, places = (0, 0, 0.0, 0.0), 0
     for i in range(len(rows)):
+        prefetch(out, i + 1, 0, 4 * SIZE)
         table = tables[rows[i]]
         high, low = own_cards(table, seats[i], hole, i)
         if i and rows[i] == rows[i - 1] and seats[i] == seats[i - 1]:  # as in a range

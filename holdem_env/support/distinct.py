@@ -1,4 +1,4 @@
-"""Numbering the distinct keys of an array, without the sorting that `np.unique` does."""
+"""Numbering the distinct keys or rows of an array, without the sorting that `np.unique` does."""
 
 import numpy as np
 
@@ -12,6 +12,14 @@ def distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     bits = max(2 * len(keys), 1).bit_length()
     firsts, numbers = np.empty((2, len(keys)), np.int64)
     return firsts[: _number(keys, np.full(1 << bits, -1, np.int32), bits, firsts, numbers)], numbers
+
+
+def first_alike(rows: np.ndarray) -> np.ndarray:
+    """For each int64 row, the first that equals it. Where two hashes clash, a row stands for itself."""
+    factors = np.full(rows.shape[1], _SCATTER).cumprod().view(np.int64)
+    firsts, numbers = distinct((rows ^ rows >> 32) @ factors)
+    alike = firsts[numbers]
+    return np.where((rows == rows[alike]).all(axis=1), alike, np.arange(len(rows)))
 
 
 @kernel

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from holdem_env.support.instructions import bit_count
 from holdem_env.support.jit import inline_kernel, kernel
 from holdem_env.support.lanes import (
     LANES,
@@ -31,12 +32,9 @@ _TILE = 4 * LANES
 _BLOCK = 32  # rows
 _NO_ROWS = np.zeros(0, np.int64)
 
-# By byte: how many of its bits are set, and their places. A last row lets whole lanes be loaded.
+# By byte: the places of the bits that are set come first. A last row lets whole lanes be loaded.
 _BITS = np.arange(257)[:, None] >> np.arange(8) & 1
-_COUNTS, _PLACES = (
-    _BITS.sum(axis=1, dtype=np.uint8),
-    np.argsort(-_BITS, stable=True).astype(np.uint16).ravel(),
-)
+_PLACES = np.argsort(-_BITS, stable=True).astype(np.uint16).ravel()
 
 _WORK = np.dtype(
     (
@@ -63,6 +61,11 @@ def can_tile(layers: Layers) -> bool:
     return layers[0][0].shape[1] >= LANES and all(max(weight.shape) <= WIDEST for weight, _ in layers)
 
 
+def _tiled_width(outputs: int) -> int:
+    """Whole tiles, or one narrow tile for as few outputs as a menu has."""
+    return LANES if outputs <= LANES else -(-outputs // _TILE) * _TILE
+
+
 class TiledLayers:
     """A copy of layers, as PyTorch keeps them, with a ReLU between each two.
 
@@ -77,14 +80,14 @@ class TiledLayers:
         span = np.arange(columns.min(), columns.max() + 1)
         self._first_column, self._used = int(span[0]), np.isin(span, columns).astype(np.float32)
         layers = [(weight[:, span], bias), *later]
-        widths = [padded(layers[0][0].shape[1]), *(-(-len(bias) // _TILE) * _TILE for _, bias in layers)]
+        widths = [padded(layers[0][0].shape[1]), *(_tiled_width(len(bias)) for _, bias in layers)]
         tiles = []
         for (weight, bias), (inputs, outputs) in zip(layers, itertools.pairwise(widths), strict=True):
             rows = np.zeros((1 + inputs, outputs), np.float32)  # the biases, and then one for each input
             rows[0, : len(bias)], rows[1 : 1 + weight.shape[1], : len(bias)] = bias, weight.T
-            tiles += np.hsplit(rows, outputs // _TILE)
+            tiles += [tile.ravel() for tile in np.hsplit(rows, max(outputs // _TILE, 1))]
         self._weights = aligned_zeros(sum(tile.size for tile in tiles), np.float32)
-        np.concatenate(tiles, out=self._weights.reshape(-1, _TILE))
+        np.concatenate(tiles, out=self._weights)
         self._widths, self._outputs = np.array(widths), padded(len(layers[-1][1]))
 
     def run(self, inputs: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
@@ -101,42 +104,57 @@ class TiledLayers:
         self, one: np.ndarray, rows: np.ndarray, other: np.ndarray, other_rows: np.ndarray
     ) -> np.ndarray:
         out, inputs = np.empty((len(rows), self._outputs), np.float32), (self._first_column, self._used)
-        _run(one, rows, other, other_rows, *inputs, self._weights, self._widths, _THREAD.work, out)
+        layers = self._weights, self._widths
+        _run(one, rows, other, other_rows, *inputs, *layers, _THREAD.work, out.ravel())
         return out
 
 
 @inline_kernel
-def _at_least(lanes: Lanes, floor: float) -> Lanes:
-    return if_above(lanes * -1, -floor, floor, lanes)  # A NaN stays one.
+def _at_least(lanes: Lanes, floor: Lanes) -> Lanes:
+    return if_above(floor, lanes, floor, lanes)  # A NaN stays one.
 
 
 @inline_kernel
 def _list_nonzero(inputs: np.ndarray, rows: int, width: int, work: Any) -> None:
     count = 0
     for row in range(rows):
-        for at in range(0, width, LANES):
-            bits = nonzero_bits(load(inputs, row * width + at))
+        passed = zeros_for(_PLACES)
+        for at in range(row * width, (row + 1) * width, LANES):
+            bits = nonzero_bits(load(inputs, at))
             for half in range(2):
                 byte = bits >> 8 * half & 255
-                store(work.places, count, load(_PLACES, 8 * byte) + (at + 8 * half))
-                count += int(_COUNTS[byte])
+                store(work.places, count, load(_PLACES, 8 * byte) + passed)
+                count, passed = count + bit_count(byte), passed + 8
         work.starts[row + 1] = count
 
 
 @inline_kernel
-def _apply_tile(
-    inputs: np.ndarray, row: int, tile: np.ndarray, floor: float, work: Any, out: np.ndarray
-) -> None:
-    """Writes one row's sums for a tile at the start of `out`."""
+def _tile_sums(
+    inputs: np.ndarray, width: int, row: int, tile: np.ndarray, work: Any
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     a, b, c, d = load(tile, 0), load(tile, LANES), load(tile, 2 * LANES), load(tile, 3 * LANES)
+    first = np.uint64(row * width)  # An unsigned index needs no check of its sign.
     for index in range(work.starts[row], work.starts[row + 1]):
-        value, at = inputs[work.places[index]], _TILE * (1 + int(work.places[index]))
+        value, at = inputs[first + work.places[index]], _TILE * (1 + int(work.places[index]))
         a, b = a + load(tile, at) * value, b + load(tile, at + LANES) * value
         c, d = c + load(tile, at + 2 * LANES) * value, d + load(tile, at + 3 * LANES) * value
-    store(out, 0, _at_least(a, floor))
-    store(out, LANES, _at_least(b, floor))
-    store(out, 2 * LANES, _at_least(c, floor))
-    store(out, 3 * LANES, _at_least(d, floor))
+    return a, b, c, d
+
+
+@inline_kernel
+def _narrow_sums(inputs: np.ndarray, width: int, row: int, tile: np.ndarray, work: Any) -> Lanes:
+    sums, first = load(tile, 0), np.uint64(row * width)
+    for index in range(work.starts[row], work.starts[row + 1]):
+        sums = sums + load(tile, LANES * (1 + int(work.places[index]))) * inputs[first + work.places[index]]
+    return sums
+
+
+@inline_kernel
+def _store_tile(out: np.ndarray, at: int, sums: tuple[Lanes, Lanes, Lanes, Lanes], floor: Lanes) -> None:
+    store(out, at, _at_least(sums[0], floor))
+    store(out, at + LANES, _at_least(sums[1], floor))
+    store(out, at + 2 * LANES, _at_least(sums[2], floor))
+    store(out, at + 3 * LANES, _at_least(sums[3], floor))
 
 
 @kernel
@@ -150,34 +168,38 @@ def _run(
     weights: np.ndarray,
     widths: np.ndarray,
     works: np.ndarray,
-    out: np.ndarray,
+    out: np.ndarray,  # row after row
 ) -> None:
-    work = works[0]
+    work, zeros, kept = works[0], zeros_for(used), len(out) // max(len(rows), 1)
     for first in range(0, len(rows), _BLOCK):
         inputs, outputs, count, start = work.values[0], work.values[1], min(_BLOCK, len(rows) - first), 0
         for row in range(count):
-            store(inputs, (row + 1) * widths[0] - LANES, zeros_for(used))
+            given, row_start = one[rows[first + row]], row * widths[0]
+            added = other[other_rows[first + row]] if len(other_rows) else given
+            store(inputs, row_start + widths[0] - LANES, zeros)
             for column in range(0, len(used), LANES):
                 at = min(column, len(used) - LANES)  # The last lanes may overlap those before.
-                lanes = load(one[rows[first + row]], first_column + at) * load(used, at)
+                lanes = load(given, first_column + at) * load(used, at)
                 if len(other_rows):
-                    lanes = _at_least(lanes + load(other[other_rows[first + row]], at), 0.0)
-                store(inputs, row * widths[0] + at, lanes)
+                    lanes = _at_least(lanes + load(added, at), zeros)
+                store(inputs, row_start + at, lanes)
         for layer in range(1, len(widths)):
-            before, width, floor = (
-                widths[layer - 1],
-                widths[layer],
-                0.0 if layer + 1 < len(widths) else -np.inf,
-            )
+            before, width, is_last = widths[layer - 1], widths[layer], layer + 1 == len(widths)
+            floor = zeros - (np.inf if is_last else 0.0)
+            if is_last and width == kept:
+                outputs = out[first * kept :]
             _list_nonzero(inputs, count, before, work)
             for column in range(0, width, _TILE):
-                tile = weights[start : start + (1 + before) * _TILE]
+                tile = weights[start : start + (1 + before) * min(width, _TILE)]
                 for row in range(count):
-                    _apply_tile(
-                        inputs[row * before :], row, tile, floor, work, outputs[row * width + column :]
-                    )
+                    at = row * width + column
+                    if width == LANES:
+                        store(outputs, at, _at_least(_narrow_sums(inputs, before, row, tile, work), floor))
+                    else:
+                        _store_tile(outputs, at, _tile_sums(inputs, before, row, tile, work), floor)
                 start += len(tile)
             inputs, outputs = outputs, inputs
-        for row in range(count):
-            for at in range(0, out.shape[1], LANES):
-                store(out[first + row], at, load(inputs, row * widths[-1] + at))
+        if widths[-1] != kept:  # The last tile's padding is left out.
+            for row in range(count):
+                for at in range(0, kept, LANES):
+                    store(out, (first + row) * kept + at, load(inputs, row * widths[-1] + at))

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from holdem_env.support.distinct import distinct
+from holdem_env.support.distinct import distinct, first_alike
 from holdem_env.support.tiled_layers import TiledLayers
 
 RNG = np.random.default_rng(0)
@@ -22,7 +22,9 @@ def products(layers, hidden):
     return hidden @ layers[-1][0].T + layers[-1][1]
 
 
-@pytest.mark.parametrize("widths", [(16, 1), (17, 3, 65), (276, 256, 128, 9), (1024, 1024, 1024)])
+@pytest.mark.parametrize(
+    "widths", [(16, 1), (17, 3, 65), (40, 16, 64), (276, 256, 128, 9), (1024, 1024, 1024)]
+)
 def test_tiles_give_what_matrix_products_give(widths):
     layers, inputs = random_layers(widths), RNG.normal(size=(70, widths[0])).astype(np.float32)
     used, rows = (RNG.random(widths[0]) < 0.3).astype(np.float32), RNG.integers(70, size=33)
@@ -49,3 +51,14 @@ def test_distinct_keys_are_numbered_as_they_come(count):
     firsts, numbers = distinct(keys)
     assert keys[firsts].tolist() == list(dict.fromkeys(keys.tolist()))
     assert (keys[firsts][numbers] == keys).all()
+
+
+@pytest.mark.parametrize("count", [0, 1, 300])
+def test_each_row_finds_the_first_that_equals_it(count):
+    rows = RNG.integers(-1, 2, (count, 4)) << 40
+    assert first_alike(rows).tolist() == [rows.tolist().index(row) for row in rows.tolist()]
+
+
+def test_rows_whose_hashes_clash_stay_apart(monkeypatch):
+    monkeypatch.setattr("holdem_env.support.distinct.distinct", lambda keys: distinct(keys * 0))
+    assert first_alike(np.array([[1, 2], [3, 4], [1, 2]])).tolist() == [0, 1, 0]
