@@ -211,7 +211,9 @@ class Network(LearnedAgent):
         try:
             return self._torch_layers()
         except ImportError:
-            raise InputError("Exporting needs PyTorch: pip install 'holdem-env[train,onnx]'.") from None
+            raise InputError(
+                'Exporting needs PyTorch. In the project\'s folder, run: pip install ".[train,onnx]"'
+            ) from None
 
     def _torch_layers(self) -> Any:
         from holdem_env.agents.torch_perceptron import as_module

@@ -203,5 +203,5 @@ def test_weights_in_another_file_are_never_read(saved, tmp_path, monkeypatch, lo
 def test_a_missing_extra_is_named(saved, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     for attempt in (lambda: agents.load(saved), lambda: network().save(tmp_path / "new.onnx")):
-        with pytest.raises(InputError, match=re.escape("pip install 'holdem-env[onnx]'")):
+        with pytest.raises(InputError, match=re.escape('pip install ".[onnx]"')):
             attempt()

@@ -380,7 +380,8 @@ def test_what_pokerkit_would_misread_is_refused(monkeypatch, capsys):
     assert [result.status for result in results] == ["ok", "error", "error", "mismatch"]
     assert (results[0].payoffs, capsys.readouterr().err) == ([-1, -2, 3], "")
     monkeypatch.setitem(sys.modules, "pokerkit", None)
-    assert "Full Tilt Poker. To read it: pip install 'holdem-env[sites]'" in one(FULL_TILT).message
+    assert "Full Tilt Poker. To read it" in (message := one(FULL_TILT).message)
+    assert 'pip install ".[sites]"' in message
 
 
 def test_a_folder_of_mixed_formats_gives_statistics_arrays_and_a_report(holdem, tmp_path):

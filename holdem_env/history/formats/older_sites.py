@@ -49,7 +49,8 @@ def _entry(site: str, first: int, lines: list[str]) -> Entry:
         import pokerkit
     except ImportError:
         raise InputError(
-            f"This is a history in the format of {site}. To read it: pip install 'holdem-env[sites]'."
+            f"This is a history in the format of {site}. To read it, in the project's folder, run: "
+            'pip install ".[sites]"'
         ) from None
     text = "\n".join(lines)
     if site not in _READERS:
