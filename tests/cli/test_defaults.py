@@ -75,7 +75,7 @@ def test_a_short_recipe_beats_random_with_no_flag_at_all(holdem, arguments):
     "shorter",
     [
         pytest.param(
-            {"train": ["--hands=1000"], "eval": ["--hands=200"], "exploit": ["--hands=60"]}, id="few"
+            {"train": ["--hands=1000"], "eval": ["--hands=200"], "exploit": ["--spots=5"]}, id="few"
         ),
         pytest.param({}, id="all hands", marks=pytest.mark.long),
     ],
