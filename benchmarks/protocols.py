@@ -1,9 +1,10 @@
 """Hands a second over the ACPC protocol, on loopback and both ways, against a program in another process."""
 
 import socket
+import statistics
 import subprocess
 import sys
-import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 
@@ -56,17 +57,15 @@ def playing(hands: int) -> None:
 
 
 def speed(match: Callable[[int], None], hands: int) -> float:
-    """Starting and ending the other program are counted."""
+    """The median of five matches. Starting and ending the other program are counted."""
     match(100)
-    start = time.perf_counter()
-    match(hands)
-    return hands / (time.perf_counter() - start)
+    return hands / statistics.median(timeit.repeat(partial(match, hands), "gc.enable()", number=1, repeat=5))
 
 
 def measure() -> list[Row]:
     rows = [
         ("always-call at an ACPC dealer", speed(playing, 5000), 1.0),
-        ("tight-aggressive against an ACPC program, at 16 tables", speed(partial(dealing, 16), 20_000), 1.0),
+        ("tight-aggressive against an ACPC program, at 16 tables", speed(partial(dealing, 16), 10_000), 1.0),
         ("The same with the default of one table for each seat", speed(partial(dealing, 1), 2000), None),
     ]
     return [Row(what, WANTED, "hands/s", ours, 1000, at_least=target) for what, ours, target in rows]
