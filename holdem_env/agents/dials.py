@@ -25,8 +25,9 @@ from holdem_env.core.table import (
     may_raise,
     shape_of,
 )
+from holdem_env.encoding.seen import TrustedSeen
 from holdem_env.encoding.standing import cards_ahead, holdings_ahead
-from holdem_env.encoding.views import TrustedSeen, Views, seen_of
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges.holdings import HOLDING_OF, HOLDINGS
 from holdem_env.ranges.matchups import percentiles
 from holdem_env.support.errors import real_number

@@ -16,7 +16,8 @@ from holdem_env.core.table import MAX_SEATS, OUT, VARIANT_NAMES, board_size
 from holdem_env.encoding.actions import Actions, menu_fields, menu_from_fields
 from holdem_env.encoding.encoders import BUILT_IN_ENCODINGS, BuiltInEncoder, Encoder, get_encoder
 from holdem_env.encoding.menu import write_menus
-from holdem_env.encoding.views import TrustedSeen, Views, seen_of
+from holdem_env.encoding.seen import TrustedSeen
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.distinct import distinct
 from holdem_env.support.errors import InputError, one_of, quote
 from holdem_env.support.jit import bind, kernel
@@ -126,7 +127,8 @@ class LearnedAgent(Agent):
 
         def answer() -> None:
             self._warn_of(*untrained(), depth=3)
-            offer(), encode()
+            offer()
+            encode()
             logits[:] = forward(observed)
             weigh()
 

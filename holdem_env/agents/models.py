@@ -8,7 +8,8 @@ from holdem_env.agents.base import BoundPolicy, check_variant, check_views
 from holdem_env.agents.learned import LearnedAgent
 from holdem_env.agents.menus import masked_softmax
 from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.views import TrustedSeen, Views
+from holdem_env.encoding.seen import TrustedSeen
+from holdem_env.encoding.views import Views
 from holdem_env.support.errors import InputError, one_of, quote
 
 OUTPUTS = ("logits", "probabilities", "values", "actions")

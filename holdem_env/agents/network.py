@@ -1,8 +1,7 @@
-"""A trained policy that runs on NumPy alone, and the file that holds it."""
+"""A trained policy that runs on NumPy alone."""
 
 import functools
 import itertools
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,22 +11,20 @@ import safetensors
 import safetensors.numpy
 
 from holdem_env.agents.base import BoundPolicy, check_views
-from holdem_env.agents.learned import LearnedAgent, from_metadata, to_metadata
+from holdem_env.agents.learned import LearnedAgent, to_metadata
 from holdem_env.agents.onnx_file import has_onnx_name
+from holdem_env.agents.policy_files import FORMAT, FORMAT_VERSION, MLP, MODULE, read_policy, read_tensor
 from holdem_env.agents.split_network import Split
 from holdem_env.agents.tiled_network import FEWEST_TO_TILE, TiledNetwork, gains_from_tiles
 from holdem_env.agents.torch_agent import from_torch
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.encoders import BuiltInEncoder, Encoder
-from holdem_env.encoding.views import TrustedSeen, Views
+from holdem_env.encoding.seen import TrustedSeen
+from holdem_env.encoding.views import Views
 from holdem_env.support.errors import InputError, one_of, quote
-from holdem_env.support.files import check_version, file_path, write_atomically
+from holdem_env.support.files import file_path, write_atomically
 from holdem_env.support.tiled_layers import Layers
 
-FORMAT = "holdem-policy"
-FORMAT_VERSION = 1
-MODULE = "module"  # The architecture of a user's own `torch.nn.Module`.
-TOWERS = "towers"
 ACTIVATIONS = ("relu", "tanh")
 _ZERO = np.zeros((), np.float32)  # NumPy takes longer to convert a plain 0 than to use it.
 _CHUNK = 1024  # Rows at a time, so that the layers' outputs stay in the cache.
@@ -54,7 +51,8 @@ class Network(LearnedAgent):
     """
 
     _default_name = "network"
-    _kind = "mlp"  # The architecture's name in a policy file.
+    _kind = MLP  # The architecture's name in a policy file.
+    _shape_keywords = ("activation",)  # Its arguments that say how the layers fit together.
     _copy: TiledNetwork | None = None
 
     def __init__(
@@ -230,12 +228,9 @@ class Network(LearnedAgent):
         for index, (weight, bias) in enumerate(self._layers):
             tensors[f"layers.{index}.weight"] = np.ascontiguousarray(weight)
             tensors[f"layers.{index}.bias"] = bias
-        architecture = {"kind": self._kind, "layers": len(self._layers)} | self._shape_keywords()
+        shape = {name: getattr(self, name) for name in self._shape_keywords}
+        architecture = {"kind": self._kind, "layers": len(self._layers), **shape}
         return tensors, to_metadata(self, FORMAT, FORMAT_VERSION, architecture=architecture)
-
-    def _shape_keywords(self) -> dict[str, Any]:
-        """What the class needs beside the layers to know how they fit together."""
-        return {"activation": self.activation}
 
     @classmethod
     def load(cls, path: str | Path, observation: str | Encoder | None = None) -> "Network":
@@ -260,54 +255,18 @@ class Network(LearnedAgent):
                     "holdem export PATH model.onnx --module my_file.py:MyPolicy."
                 )
             layers: Any = [
-                [_tensor(file, path, f"layers.{index}.{part}") for part in ("weight", "bias")]
+                [read_tensor(file, path, f"layers.{index}.{part}") for part in ("weight", "bias")]
                 for index in range(architecture["layers"])
             ]
-            if architecture["kind"] == Network._kind:
-                return functools.partial(
-                    Network if cls._kind == TOWERS else cls, layers, activation=architecture["activation"]
-                )
-            towers: Any = next(kind for kind in Network.__subclasses__() if kind._kind == TOWERS)
-            return functools.partial(towers, layers, architecture["spot_layers"])
+            make = cls if cls._kind == architecture["kind"] else ARCHITECTURES[architecture["kind"]]
+            shape = {name: architecture[name] for name in make._shape_keywords}
+            return functools.partial(make, layers, **shape)
 
         return read_policy(path, observation, read_layers)
 
 
-def read_policy(
-    path: str | Path,
-    observation: str | Encoder | None,
-    read_weights: Callable[[Any, dict[str, Any]], Callable[..., Network]],
-) -> Network:
-    """The agent of a policy file. `read_weights(file, architecture)` gives what makes it from keywords."""
-    file_path(path, "policy.safetensors")
-    try:
-        with safetensors.safe_open(str(path), "numpy") as file:
-            text = file.metadata() or {}
-            if text.get("format") != FORMAT:
-                raise InputError("It holds tensors, but no policy of this package.")
-            check_version("policy file", json.loads(text["format_version"]), FORMAT_VERSION)
-            architecture = json.loads(text["architecture"])
-            one_of("architecture", architecture["kind"], [Network._kind, TOWERS, MODULE])
-            make = read_weights(file, architecture)
-        return make(**from_metadata(text, observation), name=str(path))
-    except InputError as error:
-        raise InputError(f"Cannot use the policy file {str(path)!r}. {error}") from None
-    except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{str(path)!r} is cut off, damaged or not a policy file ({type(error).__name__}: "
-            f"{error}). Copy it again, or use the policy.safetensors of a run folder. "
-            "Pickled models are never opened."
-        ) from None
-
-
-def _tensor(file: Any, path: str | Path, name: str) -> np.ndarray:
-    kind = file.get_slice(name).get_dtype()
-    if kind == "BF16":  # NumPy lacks this type, which is the upper half of a float32.
-        stored = dict(safetensors.deserialize(Path(path).read_bytes()))[name]
-        return (np.frombuffer(stored["data"], "<u2").astype("u4") << 16).view("f4").reshape(stored["shape"])
-    if kind.startswith("F") and kind not in ("F16", "F32", "F64"):
-        raise InputError(f"Its weights are of the type {kind}. Save them as float32, float16 or bfloat16.")
-    return file.get_tensor(name)
+# The class that plays each kind of policy file. `towers.py`, which builds on this file, adds its own.
+ARCHITECTURES = {MLP: Network}
 
 
 def _as_arrays(layers: Layers) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from holdem_env.agents.network import MODULE, Network, read_policy
+from holdem_env.agents.network import Network
+from holdem_env.agents.policy_files import MODULE, read_policy
 from holdem_env.encoding.encoders import Encoder
 from holdem_env.support.errors import InputError, quote
 

@@ -43,8 +43,9 @@ from holdem_env.core.table import (
     shape_of,
 )
 from holdem_env.encoding.menu import pot_raise
+from holdem_env.encoding.seen import TrustedSeen
 from holdem_env.encoding.strength import cards_ahead
-from holdem_env.encoding.views import TrustedSeen, Views, seen_of
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.jit import bind, inline_kernel, kernel
 
 # The worst tier that raises first, by the number of players who have yet to act.

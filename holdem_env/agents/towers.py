@@ -13,15 +13,17 @@ import numpy as np
 
 from holdem_env.agents.base import BoundPolicy
 from holdem_env.agents.dominated import must_not_fold
-from holdem_env.agents.network import TOWERS, Network
+from holdem_env.agents.network import ARCHITECTURES, Network
+from holdem_env.agents.policy_files import TOWERS
 from holdem_env.agents.split_network import Split
 from holdem_env.agents.tiled_network import as_rows
 from holdem_env.agents.tower_kernels import rule_out_folds, run_both, write_products
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.encoders import CARDS_ON_TABLE
+from holdem_env.encoding.seen import TrustedSeen
 from holdem_env.encoding.strength import SIZE, SLICES
 from holdem_env.encoding.tower_inputs import CARD_INPUTS, SPOT_INPUTS
-from holdem_env.encoding.views import TrustedSeen, Views
+from holdem_env.encoding.views import Views
 from holdem_env.support.errors import InputError, quote, whole_number
 from holdem_env.support.jit import bind
 from holdem_env.support.lanes import LANES
@@ -46,6 +48,7 @@ class Towers(Network):
     """
 
     _kind = TOWERS
+    _shape_keywords = ("spot_layers",)
 
     def __init__(self, layers: Layers, spot_layers: int, **keywords: Any) -> None:
         self.spot_layers = whole_number("spot_layers", spot_layers, 1)
@@ -113,7 +116,8 @@ class Towers(Network):
 
         def forward(observation: np.ndarray) -> np.ndarray:
             rows[0] = observation
-            run(), drop_fold()
+            run()
+            drop_fold()
             return logits
 
         return self._bind_logits(seen, hole, forward)
@@ -121,13 +125,13 @@ class Towers(Network):
     def _split(self) -> Split | None:
         return None if self._has_own_logits() else self._tiles
 
-    def _shape_keywords(self) -> dict[str, Any]:
-        return {"spot_layers": self.spot_layers}
-
     def _torch_layers(self) -> Any:
         from holdem_env.agents.torch_towers import TowerModule
 
         return TowerModule(*self.by_street())
+
+
+ARCHITECTURES[TOWERS] = Towers
 
 
 class _TiledTowers:

@@ -8,8 +8,9 @@ from holdem_env.core.betting import default_move, legal_move
 from holdem_env.core.hand import Hand
 from holdem_env.core.moves import FOLD, MUCK, NO_MOVE, SHOW
 from holdem_env.core.table import MAX_SEATS, SHOWDOWN
-from holdem_env.encoding.views import Views, checked_generator, seen_of
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.errors import AgentError, InputError, OutOfOrderError, quote
+from holdem_env.support.generators import checked_generator
 from holdem_env.support.jit import inline_kernel, kernel
 
 _TOLERANCE = 1e-2  # Of a row's sum, which leaves room for half-precision networks.

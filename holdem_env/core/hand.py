@@ -1,19 +1,30 @@
 """One hand of poker, played move by move from Python."""
 
-import dataclasses
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdem_env.core import moves, pots
-from holdem_env.core.betting import default_move, legal_move, play
-from holdem_env.core.cards import UNKNOWN, check_distinct, format_cards, parse_cards
-from holdem_env.core.dealer import apply_rules, post_blinds, rules_record, start_on_street
-from holdem_env.core.deck import CARDS, checked_seed, deal_cards, place_cards, table_stream
+from holdem_env.core import moves
+from holdem_env.core.cards import format_cards
+from holdem_env.core.dealer import rules_record
+from holdem_env.core.deck import checked_seed
+from holdem_env.core.hand_kernels import (
+    FILLED_RING,
+    REFUSED,
+    list_pots,
+    move_by_default,
+    open_on_street,
+    open_with_blinds,
+    plain_form,
+    redeal,
+    sit_down,
+    try_move,
+)
+from holdem_env.core.hand_setup import checked_rules, chosen_cards, street_rules
 from holdem_env.core.moves import Move
-from holdem_env.core.rules import MAX_CHIPS, Rules
-from holdem_env.core.soundness import check_records, is_sound
+from holdem_env.core.rules import Rules
+from holdem_env.core.soundness import check_records
 from holdem_env.core.table import (
     ACTIVE,
     GONE_ALL_IN,
@@ -29,17 +40,12 @@ from holdem_env.core.table import (
     all_in_to,
     all_moves,
     new_tables,
-    ring_is_full,
     round_bet,
     save_ring,
 )
-from holdem_env.core.variants import VARIANTS
-from holdem_env.support.errors import IllegalMoveError, InputError, one_of, quote, whole_number
-from holdem_env.support.jit import kernel
+from holdem_env.support.errors import IllegalMoveError, InputError, quote, whole_number
 
 _KINDS = moves.NAMES | {moves.RAISE: "raise"}
-_BOARD_WORDS = {0: "no cards", 1: "one card", 3: "at most three cards", 5: "at most five cards"}
-_REFUSED, _PLAYED, _FILLED_RING = range(3)
 _FIRST_ROW = np.zeros(1, np.int64)
 # For `copy`: naming it once, in place of `np.frombuffer`, saves a third of the time.
 _array_over = np.ndarray
@@ -99,7 +105,7 @@ class Hand:
         board: str | None = None,
     ) -> None:
         self._deal(checked_rules(rules), button, seed, hole, board)
-        _post_blinds(self.record, rules_record(self.rules))
+        open_with_blinds(self.record, rules_record(self.rules))
 
     def _deal(
         self,
@@ -114,7 +120,7 @@ class Hand:
         self._earlier = b""
         self.record["button"] = whole_number("button", button, 0, rules.num_players - 1)
         self.record["seed"] = checked_seed(seed)
-        _sit_down(
+        sit_down(
             self.record, rules_record(rules), *chosen_cards(rules.num_players, hole, board, rules.variant)
         )
 
@@ -158,7 +164,7 @@ class Hand:
         rules = street_rules(checked_rules(rules), street, pot, stack)
         hand = object.__new__(cls)
         hand._deal(rules, button, seed, hole, board)
-        _start_on_street(hand.record, STREETS.index(street), int(pot))
+        open_on_street(hand.record, STREETS.index(street), int(pot))
         return hand
 
     @classmethod
@@ -197,11 +203,11 @@ class Hand:
             IllegalMoveError: The move is unknown or not legal now. Nothing was changed.
         """
         code = self._parse(move)
-        outcome = _try_move(self.record, code)
-        if outcome == _REFUSED:
+        outcome = try_move(self.record, code)
+        if outcome == REFUSED:
             self._checked_record()
             raise IllegalMoveError(f"{quote(moves.format_move(code))} is not legal: {self._choices()}.")
-        if outcome == _FILLED_RING:
+        if outcome == FILLED_RING:
             self._earlier = save_ring(self.record[0], self._earlier)
 
     def _checked_record(self) -> np.ndarray:
@@ -271,12 +277,12 @@ class Hand:
         Raises:
             IllegalMoveError: It is no move at all.
         """
-        return _plain_form(self._checked_record(), self._parse(move)) != moves.NO_MOVE
+        return plain_form(self._checked_record(), self._parse(move)) != moves.NO_MOVE
 
     @property
     def default_move(self) -> str | None:
         """What a player out of time does: a check if it is free, else a fold; at a showdown, show."""
-        return None if self.actor is None else moves.format_move(_default_move(self._checked_record()))
+        return None if self.actor is None else moves.format_move(move_by_default(self._checked_record()))
 
     def copy(self) -> "Hand":
         """Copies the hand.
@@ -306,7 +312,7 @@ class Hand:
         seen = [cards if cards and "?" not in cards else None for cards in self.hole_seen_by(seat)]
         hand = self.copy()
         hand.record["seed"] = checked_seed(seed)
-        _redeal(
+        redeal(
             hand._checked_record(),
             *chosen_cards(self.rules.num_players, seen, self.board, self.rules.variant),
         )
@@ -470,7 +476,7 @@ class Hand:
                 tuple(seat for seat in seats if can_win(seat, cap)),
                 tuple(seat for seat in seats if winners >> seat & 1),
             )
-            for amount, cap, winners in rows[: _list_pots(self._checked_record(), rows)].tolist()
+            for amount, cap, winners in rows[: list_pots(self._checked_record(), rows)].tolist()
         ]
 
     @property
@@ -499,110 +505,3 @@ class Hand:
 
 def _restore(rules: Rules, record: bytes, earlier_moves: bytes) -> Hand:
     return Hand.from_record(rules, np.frombuffer(bytearray(record), TABLE), earlier_moves)
-
-
-def checked_rules(rules: Rules | None) -> Rules:
-    if rules is not None and not isinstance(rules, Rules):
-        raise InputError(f"rules must be a Rules, such as Rules(num_players=6), not {quote(rules)}.")
-    return rules or Rules()
-
-
-def street_rules(rules: Rules, street: str, pot: int, stack: int) -> Rules:
-    """The rules of a hand that starts on `street`, for `start_on_street`. Their stacks hold half the pot."""
-    if rules.num_players != 2:
-        raise InputError(f"Only two players can start in the middle of a hand, not {rules.num_players}.")
-    if len(rules.shape.streets) == 1:
-        raise InputError(f"A hand of {rules.variant} has one round, so it cannot start in the middle.")
-    one_of(f"later street of {rules.variant}", street, rules.shape.streets[1:])
-    half, odd = divmod(whole_number("pot", pot, 2, MAX_CHIPS), 2)
-    if odd:
-        raise InputError(f"Each player paid half of the pot, so pot must be even, not {quote(pot)}.")
-    return dataclasses.replace(rules, stack=whole_number("stack", stack, 1, MAX_CHIPS - half) + half)
-
-
-def chosen_cards(
-    num_players: int, hole: Sequence[str | None] | None, board: str | None, variant: str = "no-limit"
-) -> tuple[np.ndarray, np.ndarray]:
-    """Checked hole cards and board as `place_cards` takes them."""
-    shape = VARIANTS[variant]
-    hole_cards = np.full((num_players, 2), UNKNOWN, np.int8)
-    board_cards = np.full(5, UNKNOWN, np.int8)
-    if hole is not None:
-        needed = "two hole cards" if shape.hole_cards == 2 else "one hole card"
-        if isinstance(hole, str) or not isinstance(hole, Sequence) or len(hole) != num_players:
-            raise InputError(
-                f"hole must list {num_players} seats, each with {needed} or None, not {quote(hole)}."
-            )
-        for seat, text in enumerate(hole):
-            if text is not None:
-                cards = parse_cards(text, allow_unknown=True)
-                if len(cards) != shape.hole_cards:
-                    raise InputError(f"Seat {seat} needs {needed} or None, not {quote(text)}.")
-                hole_cards[seat, : len(cards)] = cards
-    if board is not None:
-        cards = parse_cards(board, allow_unknown=True)
-        if len(cards) > shape.board_sizes[-1]:
-            raise InputError(
-                f"The board of {variant} holds {_BOARD_WORDS[shape.board_sizes[-1]]}, not {quote(board)}."
-            )
-        board_cards[: len(cards)] = cards
-    chosen = [*hole_cards.ravel().tolist(), *board_cards.tolist()]
-    check_distinct(chosen)
-    shape.check_in_deck(chosen)
-    return hole_cards, board_cards
-
-
-@kernel
-def _redeal(tables: np.ndarray, hole: np.ndarray, board: np.ndarray) -> None:
-    deal_cards(tables[0], table_stream(tables[0], CARDS))
-    place_cards(tables[0], hole, board)
-
-
-@kernel
-def _sit_down(tables: np.ndarray, rules: np.ndarray, hole: np.ndarray, board: np.ndarray) -> None:
-    apply_rules(tables[0], rules[0])
-    _redeal(tables, hole, board)
-
-
-@kernel
-def _post_blinds(tables: np.ndarray, rules: np.ndarray) -> None:
-    post_blinds(tables[0], rules[0])
-
-
-@kernel
-def _start_on_street(tables: np.ndarray, street: int, pot: int) -> None:
-    start_on_street(tables[0], street, pot)
-
-
-@kernel
-def _plain_form(tables: np.ndarray, move: int) -> int:
-    return legal_move(tables[0], move)
-
-
-@kernel
-def _default_move(tables: np.ndarray) -> int:
-    return default_move(tables[0])
-
-
-@kernel
-def _try_move(tables: np.ndarray, move: int) -> int:
-    move = legal_move(tables[0], move) if is_sound(tables[0]) else moves.NO_MOVE
-    if move == moves.NO_MOVE:
-        return _REFUSED
-    play(tables[0], move)
-    return _FILLED_RING if ring_is_full(tables[0]) else _PLAYED
-
-
-@kernel
-def _list_pots(tables: np.ndarray, rows: np.ndarray) -> int:
-    """Writes each pot's chips, cap and winners to `rows`, and returns how many pots there are."""
-    table = tables[0]
-    cap, listed, count = pots.BELOW_ALL_POTS, 0, 0
-    while listed < table.pot:
-        cap = pots.next_cap(table, cap)
-        rows[count, 0] = pots.chips_up_to(table, cap) - listed
-        rows[count, 1] = cap
-        rows[count, 2] = pots.pot_winners(table, cap) if table.phase == OVER else 0
-        listed += rows[count, 0]
-        count += 1
-    return count

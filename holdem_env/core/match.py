@@ -6,7 +6,8 @@ import numpy as np
 
 from holdem_env.core.dealer import apply_rules, draw_for_button, next_button, post_blinds
 from holdem_env.core.deck import CARDS, checked_seed, deal_cards, place_cards, table_stream
-from holdem_env.core.hand import Hand, checked_rules, chosen_cards
+from holdem_env.core.hand import Hand
+from holdem_env.core.hand_setup import checked_rules, chosen_cards
 from holdem_env.core.levels import enter_level, tournament_record
 from holdem_env.core.places import award_places, prizes
 from holdem_env.core.rules import Rules

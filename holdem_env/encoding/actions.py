@@ -10,7 +10,8 @@ from gymnasium import spaces
 from holdem_env.core.moves import ALL_IN
 from holdem_env.core.rules import Rules
 from holdem_env.encoding import menu
-from holdem_env.encoding.views import Seen, Views, seen_of
+from holdem_env.encoding.seen import Seen
+from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.errors import InputError, one_of, quote, real_number, whole_number
 
 DEFAULT_BET_SIZES = ("min", 0.5, 0.75, 1, 1.5, 2)

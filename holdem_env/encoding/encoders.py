@@ -11,7 +11,8 @@ from gymnasium import spaces
 
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import VARIANT_NAMES
-from holdem_env.encoding.views import Seen, TrustedSeen, Views, seen_of, views_of
+from holdem_env.encoding.seen import Seen, TrustedSeen
+from holdem_env.encoding.views import Views, seen_of, views_of
 from holdem_env.support.copying import LARGEST_HALF
 from holdem_env.support.errors import InputError, one_of, quote, whole_number
 from holdem_env.support.jit import bind

@@ -13,12 +13,13 @@ from holdem_env.core.variants import Shape
 from holdem_env.ranges.holdings import holdings_of
 from holdem_env.ranges.range import Range
 from holdem_env.support.errors import InputError, quote, whole_number
+from holdem_env.support.generators import checked_generator
 from holdem_env.support.jit import kernel
 
 _TRIES = (8, 1024, 100_000, 1_000_000)  # Deals that are drawn at once, until one repeats no card.
 
 
-def weights_by_seat(ranges: Any, table: Table, shape: Shape, observer: int) -> dict[int, np.ndarray]:
+def _weights_by_seat(ranges: Any, table: Table, shape: Shape, observer: int) -> dict[int, np.ndarray]:
     """The weight of each holding at the other seats, from any form that `Views.sample_hand` takes."""
     players = int(table["num_players"])
     others = [seat for seat in range(players) if seat != observer]
@@ -60,17 +61,17 @@ def _weights(hands: Any, shape: Shape) -> np.ndarray:
 
 
 def deal_hidden_cards(
-    record: np.ndarray,
-    shape: Shape,
-    weights: Mapping[int, np.ndarray],
-    dealt_from: Mapping[int, np.ndarray],
-    rng: np.random.Generator,
+    record: np.ndarray, shape: Shape, observer: int, ranges: Any, subgame_ranges: Sequence[Range], seed: Any
 ) -> None:
     """Overwrites each unknown card of `record`, an array of one table.
 
-    A seat draws by its `weights`, or else by those that it was `dealt_from`, or else evenly.
+    A seat draws by the user's `ranges`, or else by the range that its subgame dealt it from, or else evenly.
     """
     table = record[0]
+    weights = {} if ranges is None else _weights_by_seat(ranges, table, shape, observer)
+    first = int(table["button"]) + 1
+    dealt_from = {(first + player) % 2: hands.weights for player, hands in enumerate(subgame_ranges)}
+    rng = checked_generator("seed", seed)
     hole = table["hole"][: table["num_players"], : shape.hole_cards]
     board = table["board"][: shape.board_sizes[-1]]
     if live := _live_weights(record, shape, weights, dealt_from):

@@ -1,7 +1,7 @@
 """What seats may see, in batches."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,47 +9,25 @@ from holdem_env.core.cards import UNKNOWN, parse_cards
 from holdem_env.core.hand import Hand
 from holdem_env.core.places import prizes
 from holdem_env.core.rules import SHOWDOWNS, Rules
-from holdem_env.core.soundness import check_records
 from holdem_env.core.table import (
     KEPT_MOVES,
-    MAX_SEATS,
     MOVE,
     OVER,
     SHOWDOWN,
     TABLE,
     WAIT,
     all_moves,
-    board_size,
-    can_see,
     copy_tables,
-    first_kept_move,
-    is_whole_hole,
-    move_at,
-    new_tables,
     save_ring,
-    shape_of,
 )
 from holdem_env.encoding.context import Context, new_tallies, tally_fields
-from holdem_env.encoding.hidden_cards import deal_hidden_cards, weights_by_seat
+from holdem_env.encoding.hidden_cards import deal_hidden_cards
+from holdem_env.encoding.seen import Seen, TrustedSeen, checked_seen
 from holdem_env.encoding.text import TEXT_VERSION, describe
+from holdem_env.encoding.view_kernels import copy_visible, first_clash, unroll_history
 from holdem_env.support.errors import InputError, OutOfOrderError, quote, whole_number
-from holdem_env.support.jit import bind, kernel
 
 _NO_CONTEXT = Context()
-
-
-class Seen(NamedTuple):
-    """A batch of observers as the kernels take it: observer `i` sits at `seats[i]` of `tables[rows[i]]`."""
-
-    tables: np.ndarray
-    rows: np.ndarray
-    seats: np.ndarray
-
-
-class TrustedSeen(Seen):
-    """One whose arrays no user has held, so that kernels may take it unchecked."""
-
-    context_at: Callable[[np.ndarray], Context] | None = None  # Gives the context of some rows of `tables`.
 
 
 class Views:
@@ -107,7 +85,7 @@ class Views:
             hand_rules=tuple(hand.rules for hand in hands),
             earlier_moves={row: hand._earlier for row, hand in enumerate(hands)},
         )
-        return copy_views(*seen_of(Seen(tables, np.arange(len(hands)), np.array(seats, np.int64))), context)
+        return copy_views(*checked_seen(tables, np.arange(len(hands)), np.array(seats, np.int64)), context)
 
     @classmethod
     def from_records(cls, tables: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> "Views":
@@ -124,7 +102,7 @@ class Views:
         Raises:
             InputError: A row or a seat does not exist, or a record holds no possible hand.
         """
-        return copy_views(*seen_of(Seen(tables, rows, seats)))
+        return copy_views(*checked_seen(tables, rows, seats))
 
     @property
     def seen(self) -> Seen:
@@ -169,7 +147,7 @@ class Views:
         if hole.size and not (hole[..., 0].min() >= 0 and UNKNOWN <= hole.min() <= hole.max() < 52):
             raise InputError(f"A card is a number from 0 to 51; these run from {hole.min()} to {hole.max()}.")
         hole = np.broadcast_to(hole, (len(self), 2)).astype(np.int8, order="C")
-        clash = _first_clash(*self._seen, hole)
+        clash = first_clash(*self._seen, hole)
         if clash >= 0:
             raise InputError(
                 f"The hole cards {hole[clash].tolist()} of view {clash} repeat a card, hold one that is "
@@ -210,12 +188,7 @@ class Views:
         earlier_moves = save_ring(table, (context.earlier_moves or {}).get(row, b""))
         if len(all_moves(table, earlier_moves)) != table["move_count"] * MOVE.itemsize:
             raise InputError(f"View {index} keeps only its last {KEPT_MOVES} moves. Use Views.of(hand).")
-        weights = {} if ranges is None else weights_by_seat(ranges, table, rules.shape, seat)
-        dealt_from = {
-            int(table["button"] + 1 + player) % 2: hands.weights
-            for player, hands in enumerate(context.ranges)
-        }
-        deal_hidden_cards(record, rules.shape, weights, dealt_from, checked_generator("seed", seed))
+        deal_hidden_cards(record, rules.shape, seat, ranges, context.ranges, seed)
         return Hand.from_record(rules, record, earlier_moves)
 
     def text(self, index: int = 0, version: int = 1) -> str:
@@ -376,7 +349,7 @@ class Views:
         seat's total for the round), `pot_fraction` (of a raise) and `all_in`.
         """
         history = np.zeros((len(self), KEPT_MOVES), MOVE)
-        _unroll(self._seen.tables, self._seen.rows, history)
+        unroll_history(self._seen.tables, self._seen.rows, history)
         return _frozen(history)
 
     @property
@@ -451,16 +424,6 @@ class Views:
         return self._seats_of(prizes(self._seen.tables, self._context.payouts))
 
 
-def checked_generator(name: str, seed: Any) -> np.random.Generator:
-    """The generator of a user's argument `name`, which is a seed, a generator or None."""
-    try:
-        return np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"{name} must be a seed of at least 0 or a numpy Generator, not {quote(seed)}."
-        ) from None
-
-
 def _trusted(seen: TrustedSeen, hole: np.ndarray, context: Context) -> Views:
     views = object.__new__(Views)
     views._seen, views._hole, views._context = seen, hole, context
@@ -495,7 +458,7 @@ def copy_views(
 ) -> Views:
     """`Views.from_records` for arrays that no user has held. `context` has an entry for each of `rows`."""
     copies, hole = np.empty(len(rows), TABLE), np.empty((len(rows), 2), np.int8)
-    _copy_visible(tables, rows, seats, copies, hole)
+    copy_visible(tables, rows, seats, copies, hole)
     return _trusted(TrustedSeen(copies, np.arange(len(rows)), seats.copy()), hole, context)
 
 
@@ -503,13 +466,6 @@ def view_of_turn(hand: Hand) -> Views:
     """`Views.of(hand)`, for a hand in play that no user has held."""
     context = Context(hand_rules=(hand.rules,), earlier_moves={0: hand._earlier})
     return copy_views(hand.record, np.zeros(1, np.int64), np.array([hand.actor]), context)
-
-
-def actors_view(tables: np.ndarray) -> tuple[TrustedSeen, np.ndarray, Callable[[], None]]:
-    """The arrays of one view and its hole cards, and a call that refills them for the first table's actor."""
-    seen = TrustedSeen(new_tables(1), np.zeros(1, np.int64), np.zeros(1, np.int64))
-    hole = np.zeros((1, 2), np.int8)
-    return seen, hole, bind(_copy_actors, tables, *seen, hole)
 
 
 def seen_of(views: Views | Seen) -> TrustedSeen:
@@ -520,72 +476,9 @@ def seen_of(views: Views | Seen) -> TrustedSeen:
         return views
     if not isinstance(views, Seen):
         raise InputError(f"Expected Views, not {quote(views)}. Views.of(hand) makes them from a Hand.")
-    rows, seats = np.array(views.rows), np.array(views.seats)
-    if rows.ndim != 1 or rows.shape != seats.shape or (len(rows) and (rows + seats).dtype.kind not in "iu"):
-        raise InputError(
-            f"Expected as many rows as seats, in whole numbers, not {quote(rows)} and {quote(seats)}."
-        )
-    rows, seats = rows.astype(np.int64), seats.astype(np.int64)
-    check_records(views.tables, rows)
-    players = views.tables["num_players"][rows]
-    for index in np.flatnonzero((seats < 0) | (seats >= players)):
-        raise InputError(f"There is no seat {seats[index]}: seats run from 0 to {players[index] - 1}.")
-    return TrustedSeen(views.tables, rows, seats)
+    return checked_seen(*views)
 
 
 def _frozen(array: np.ndarray) -> np.ndarray:
     array.flags.writeable = False
     return array
-
-
-@kernel
-def _copy_visible(
-    tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, copies: np.ndarray, hole: np.ndarray
-) -> None:
-    for i in range(len(rows)):
-        copies[i] = tables[rows[i]]
-        table = copies[i]
-        for slot in range(2):
-            hole[i, slot] = table.hole[seats[i], slot] if can_see(table, seats[i], seats[i]) else UNKNOWN
-        table.seed = table.table_number = 0  # They would give the deal away, or its duplicate.
-        for slot in range(board_size(table), 5):
-            table.board[slot] = UNKNOWN
-        for seat in range(MAX_SEATS):
-            if not table.shown[seat]:
-                table.hole[seat, 0] = table.hole[seat, 1] = UNKNOWN
-
-
-@kernel
-def _copy_actors(
-    tables: np.ndarray, copies: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray
-) -> None:
-    seats[0] = tables[0].actor
-    _copy_visible(tables, rows, seats, copies, hole)
-
-
-@kernel
-def _first_clash(tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, hole: np.ndarray) -> int:
-    for i in range(len(rows)):
-        table, one, other = tables[rows[i]], int(hole[i, 0]), int(hole[i, 1])
-        if not is_whole_hole(table, one, other) or one == other:
-            return i
-        other = one if other == UNKNOWN else other
-        clash = not shape_of(table).deck_bits >> one & shape_of(table).deck_bits >> other & 1
-        for slot in range(5):
-            clash |= (table.board[slot] == one) | (table.board[slot] == other)
-        for seat in range(table.num_players):
-            if table.shown[seat] and seat != seats[i]:
-                for slot in range(2):
-                    clash |= (table.hole[seat, slot] == one) | (table.hole[seat, slot] == other)
-        if clash:
-            return i
-    return -1
-
-
-@kernel
-def _unroll(tables: np.ndarray, rows: np.ndarray, history: np.ndarray) -> None:
-    for i in range(len(rows)):
-        table = tables[rows[i]]
-        first = first_kept_move(table)
-        for number in range(first, table.move_count):
-            history[i, number - first] = move_at(table, number)

@@ -11,7 +11,7 @@ from pettingzoo import AECEnv
 from holdem_env.core.hand import Hand
 from holdem_env.core.versions import game_id
 from holdem_env.encoding.encoders import get_encoder
-from holdem_env.encoding.views import TrustedSeen
+from holdem_env.encoding.seen import TrustedSeen
 from holdem_env.envs.base import RENDER_METADATA, Environment, Rendering, Timer, one_action
 from holdem_env.sim.game import Game
 from holdem_env.sim.simulator import Simulator, describe_mask, not_started

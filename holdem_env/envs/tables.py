@@ -11,7 +11,8 @@ from holdem_env.core.soundness import check_records
 from holdem_env.encoding.actions import whole_numbers
 from holdem_env.encoding.context import new_tallies
 from holdem_env.encoding.encoders import space_in
-from holdem_env.encoding.views import TrustedSeen, Views
+from holdem_env.encoding.seen import TrustedSeen
+from holdem_env.encoding.views import Views
 from holdem_env.envs.base import Environment
 from holdem_env.envs.turn_buffers import Turn, TurnBuffers
 from holdem_env.sim.game import Game

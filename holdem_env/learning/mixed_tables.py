@@ -11,7 +11,7 @@ from holdem_env.agents.turns import ask, or_default, sample_columns
 from holdem_env.core.moves import CALL
 from holdem_env.core.places import equity_changes
 from holdem_env.core.table import MAX_SEATS, take_tables
-from holdem_env.encoding.views import TrustedSeen
+from holdem_env.encoding.seen import TrustedSeen
 from holdem_env.envs.tables import Tables
 from holdem_env.learning.critic_inputs import SEAT_WIDTH, write_critic_inputs
 from holdem_env.learning.mix import PAST, Share

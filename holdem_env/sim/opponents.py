@@ -13,7 +13,7 @@ from holdem_env.agents.network import Network
 from holdem_env.agents.turns import ask, check_answer, sample_column
 from holdem_env.core.deck import RANDOM_PLAY, draw, table_stream
 from holdem_env.core.moves import NO_MOVE
-from holdem_env.encoding.views import actors_view
+from holdem_env.encoding.view_kernels import actors_view
 from holdem_env.sim.members import draw_members, populations_among
 from holdem_env.sim.seating import NOBODY, Seating
 from holdem_env.sim.simulator import Simulator
@@ -108,7 +108,8 @@ class Opponents(Seating):
         simulator, agent = self._simulator, self._loaded[number]
         if (bound := self._bound.get(number)) is not None and "policy" not in vars(agent):
             look, answer, choose = bound
-            look(), answer()
+            look()
+            answer()
             if (move := choose()) != NO_MOVE:
                 simulator.step_first(PLAY_MOVE, move)
                 return

@@ -17,7 +17,8 @@ from holdem_env.core.places import prizes
 from holdem_env.core.table import NO_SEAT, TABLE, new_tables, take_tables
 from holdem_env.encoding.context import Context, new_tallies, tally_type
 from holdem_env.encoding.encoders import CheckedEncoder
-from holdem_env.encoding.views import TrustedSeen, Views, copy_views
+from holdem_env.encoding.seen import TrustedSeen
+from holdem_env.encoding.views import Views, copy_views
 from holdem_env.sim import step
 from holdem_env.sim.episodes import prepare_openings
 from holdem_env.sim.game import Game

@@ -10,7 +10,7 @@ import numpy as np
 
 from holdem_env.core.betting import legal_move, play
 from holdem_env.core.deck import place_cards
-from holdem_env.core.hand import chosen_cards
+from holdem_env.core.hand_setup import chosen_cards
 from holdem_env.core.moves import NO_MOVE, is_bare_raise, parse_move
 from holdem_env.core.table import NO_SEAT
 from holdem_env.sim.episodes import deal, open_hand, seat_episode

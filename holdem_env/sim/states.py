@@ -10,7 +10,8 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.rules import SETTINGS, Rules
 from holdem_env.core.soundness import check_records
 from holdem_env.core.table import OUT, TABLE, take_tables
-from holdem_env.encoding.views import TrustedSeen, Views, copy_views
+from holdem_env.encoding.seen import TrustedSeen
+from holdem_env.encoding.views import Views, copy_views
 from holdem_env.sim import step
 from holdem_env.sim.game import Game
 from holdem_env.sim.move_logs import MoveLogs

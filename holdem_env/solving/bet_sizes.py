@@ -9,7 +9,7 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.moves import NO_MOVE
 from holdem_env.core.table import STREETS
 from holdem_env.encoding.actions import Actions
-from holdem_env.encoding.views import TrustedSeen
+from holdem_env.encoding.seen import TrustedSeen
 from holdem_env.support.errors import one_of
 
 Sizes = Sequence[float | str]

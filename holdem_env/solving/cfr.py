@@ -9,7 +9,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 import loky
 import numpy as np
 
-from holdem_env.solving.passes import LEARN, new_pass
+from holdem_env.solving.passes.work import LEARN, new_pass
 from holdem_env.solving.profile import MEASURING, Profile, Values, values_from
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import InputError, real_number, whole_number

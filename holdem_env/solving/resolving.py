@@ -16,7 +16,8 @@ from holdem_env.ranges.holdings import HOLDINGS
 from holdem_env.solving.betting_tree import DEAL, BettingTree, Line
 from holdem_env.solving.boards import Boards, opposing
 from holdem_env.solving.cfr import learning_passes
-from holdem_env.solving.passes import BEST, PASS, Work, new_pass, walk, walk_board
+from holdem_env.solving.passes.walk import walk, walk_board
+from holdem_env.solving.passes.work import BEST, PASS, Work, new_pass
 from holdem_env.solving.places import Places
 from holdem_env.solving.profile import Profile
 from holdem_env.solving.tree import PublicTree

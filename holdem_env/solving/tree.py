@@ -14,7 +14,8 @@ from holdem_env.core.table import STREETS
 from holdem_env.ranges.holdings import holdings_of
 from holdem_env.solving.betting_tree import SMALLER_TREE, BettingTree, Menu
 from holdem_env.solving.boards import Boards, opposing
-from holdem_env.solving.passes import COUNTERS, PASS, Work, run_passes, scratch_size
+from holdem_env.solving.passes.walk import COUNTERS, run_passes
+from holdem_env.solving.passes.work import PASS, Work, scratch_size
 from holdem_env.solving.places import BYTES_OF_A_PLACE, Places, starts_of
 from holdem_env.solving.schedule import Schedule
 from holdem_env.support.errors import InputError
