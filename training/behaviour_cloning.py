@@ -84,12 +84,12 @@ def commonest_legal(known: Decisions, test: Decisions) -> np.ndarray:
     That knows, for one, to check when it is free. In a spot never met it takes the commonest overall.
     """
     counts = np.bincount(known.actions, minlength=known.menu.count)
-    guesses = np.where(test.masks, counts, -1).argmax(axis=1)
+    predicted = np.where(test.masks, counts, -1).argmax(axis=1)
     for mask in np.unique(test.masks, axis=0):
         made = known.actions[(known.masks == mask).all(axis=1)]
         if len(made):
-            guesses[(test.masks == mask).all(axis=1)] = np.bincount(made).argmax()
-    return guesses
+            predicted[(test.masks == mask).all(axis=1)] = np.bincount(made).argmax()
+    return predicted
 
 
 def score(agent: agents.Network, known: Decisions, test: Decisions) -> dict[str, float]:

@@ -118,9 +118,10 @@ def play(envs: gymnasium.vector.VectorEnv, network: Network, settings: Settings)
         outcomes.append((live, values.numpy(), rewards[live] / settings.reward_unit, hand_over))
 
         if len(ended := live[hand_over]):
-            news = summarise(info["tallies"][ended], known[ended], info["last_payoffs"][ended, 0] / big_blind)
-            states[ended] = network.remember(news[:, None], states[ended])[:, 0]
-            summaries[ended, lengths[ended]] = news
+            payoffs_bb = info["last_payoffs"][ended, 0] / big_blind
+            summary = summarise(info["tallies"][ended], known[ended], payoffs_bb)
+            states[ended] = network.remember(summary[:, None], states[ended])[:, 0]
+            summaries[ended, lengths[ended]] = summary
             lengths[ended] += 1
         live = live[~truncated[live]]
 
@@ -218,8 +219,8 @@ class Player(Agent):
         tallies = views.tallies[rows[:, None], np.column_stack([views.seat, 1 - views.seat])]
         payoffs_bb = views.last_payoffs[rows, views.seat] / views.big_blind
         if len(ended := np.flatnonzero(tallies[:, 0, 0] > known[:, 0, 0])):
-            news = summarise(tallies[ended], known[ended], payoffs_bb[ended])
-            states[ended] = self.network.remember(news[:, None], torch.from_numpy(states[ended]))[:, 0]
+            summary = summarise(tallies[ended], known[ended], payoffs_bb[ended])
+            states[ended] = self.network.remember(summary[:, None], torch.from_numpy(states[ended]))[:, 0]
             self.memories |= {keys[row]: (states[row].copy(), tallies[row].copy()) for row in ended}
 
         inputs = ENCODER.encode(views), MENU.masks(views) > 0, states

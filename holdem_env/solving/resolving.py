@@ -37,7 +37,7 @@ class Gadget(NamedTuple):
     chips: np.ndarray  # that it wins with those that it does not add
 
 
-class Plan:
+class StreetPlan:
     """Both players' strategies for the first street of a tree. Holdings are lumped on the river.
 
     Of a later street it keeps only the values with which that begins, and so is a tenth of the tree's size.

@@ -22,7 +22,7 @@ from holdem_env.core.rules import Rules
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.support.errors import AgentError, InputError, quote, real_number, whole_number
 
-TEXT_VERSION = 2  # of the prompts
+PROMPT_VERSION = 2  # The version of `Views.text` that the prompts use.
 INSTRUCTION = (
     "You are playing poker, and it is your turn. Amounts are chips, and a seat's bet is what it has put in "
     "on this street. You may think first. End your reply with a line that holds only your move."
@@ -70,7 +70,7 @@ class TextAgent(Agent):
         """
         if self._journal:
             self._journal.read()
-            game = {"text_version": TEXT_VERSION, "variant": rules.variant}
+            game = {"text_version": PROMPT_VERSION, "variant": rules.variant}
             self._journal.expect(game | dataclasses.asdict(rules))
 
     def policy(self, views: Views) -> tuple[np.ndarray, None]:
@@ -94,7 +94,7 @@ class TextAgent(Agent):
         jobs, repeats = [], collections.Counter[str]()
         for index, row in enumerate(rows):
             context = ReplyContext.of(tables[row])
-            lines = self._lines(views.text(index, TEXT_VERSION), context)
+            lines = self._lines(views.text(index, PROMPT_VERSION), context)
             turn = hash_of("\n".join(lines))
             call = Call(self._player, turn, self._repeats[turn] + repeats[turn], 0)
             repeats[turn] += 1

@@ -9,7 +9,7 @@ import numpy as np
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.dominated import drop_dominated
 from holdem_env.agents.loading import load
-from holdem_env.agents.search.spots import Endgame, LeadUp, Spot, can_search, spot_of
+from holdem_env.agents.search.spots import Endgame, EndgameSpot, LeadUp, can_search, spot_of
 from holdem_env.agents.search.trees import MOST_MOVES, betting_tree
 from holdem_env.agents.turns import ask
 from holdem_env.core.rules import Rules
@@ -17,7 +17,7 @@ from holdem_env.core.table import RIVER, TURN
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.ranges.holdings import HOLDING_OF
 from holdem_env.solving.betting_tree import BettingTree, Line
-from holdem_env.solving.resolving import Gadget, Plan
+from holdem_env.solving.resolving import Gadget, StreetPlan
 from holdem_env.support.errors import InputError, quote, real_number
 
 _ITERATIONS = {TURN: 120, RIVER: 250}  # at an effort of 1
@@ -32,7 +32,7 @@ _TRUST_AFTER_DEAL, _TRUST_AFTER_BET = 1.0, 0.002
 class _Place(NamedTuple):
     """Where a hand stands in a plan."""
 
-    plan: Plan
+    plan: StreetPlan
     line: Line
 
     def after(self, move: int) -> "_Place":
@@ -130,7 +130,7 @@ class Search(Agent):
             probabilities[group, : len(made)] = plan.strategy(line, holdings[group]).T
         return drop_dominated(views, moves, probabilities)
 
-    def _find(self, spot: Spot) -> _Place:
+    def _find(self, spot: EndgameSpot) -> _Place:
         """Follows a spot's moves through the plans. Each deal and each move off the tree starts a new one."""
         lead_up, endgame = spot.lead_up, spot.lead_up.endgame
         guarded = spot.player if self._safe else None
@@ -153,24 +153,24 @@ class Search(Agent):
                 place = _Place(plan, plan.root).after(move) if guard is None else _Place(plan, plan.root)
         return place
 
-    def _plan(self, key: Hashable, make: Callable[..., Plan], *arguments: Any) -> Plan:
+    def _plan(self, key: Hashable, make: Callable[..., StreetPlan], *arguments: Any) -> StreetPlan:
         if (plan := self._kept.get(key)) is None:
             plan = self._kept[key] = make(*arguments)
             self.solves += 1
         return plan
 
-    def _first_plan(self, lead_up: LeadUp) -> Plan:
+    def _first_plan(self, lead_up: LeadUp) -> StreetPlan:
         return self._solve(betting_tree(lead_up.endgame, ()), lead_up.cards, lead_up.ranges(self._blueprint))
 
     def _next_plan(
         self,
-        first: Plan,
+        first: StreetPlan,
         place: _Place,
         guarded: int | None,
         endgame: Endgame,
         cards: tuple[int, ...],
         moves: tuple[int, ...],
-    ) -> Plan:
+    ) -> StreetPlan:
         """The plan for a new street, or for one whose last move so far is not among those at `place`.
 
         If a player is `guarded`, the plan starts after that move, and the other gets a gadget. Otherwise it
@@ -188,13 +188,14 @@ class Search(Agent):
 
     def _solve(
         self, betting: BettingTree, cards: tuple[int, ...], ranges: np.ndarray, gadget: Gadget | None = None
-    ) -> Plan:
-        return Plan(betting, cards, ranges, round(self._effort * _ITERATIONS[betting.streets[0]]), gadget)
+    ) -> StreetPlan:
+        iterations = round(self._effort * _ITERATIONS[betting.streets[0]])
+        return StreetPlan(betting, cards, ranges, iterations, gadget)
 
 
-def _new_cache() -> "cachetools.LRUCache[Hashable, Plan]":
+def _new_cache() -> "cachetools.LRUCache[Hashable, StreetPlan]":
     return cachetools.LRUCache(_KEPT_BYTES, getsizeof=_size_of)
 
 
-def _size_of(plan: Plan) -> int:
+def _size_of(plan: StreetPlan) -> int:
     return plan.nbytes

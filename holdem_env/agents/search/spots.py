@@ -95,7 +95,7 @@ class LeadUp:
         return turns
 
 
-class Spot(NamedTuple):
+class EndgameSpot(NamedTuple):
     """A decision in an endgame."""
 
     lead_up: LeadUp
@@ -115,7 +115,7 @@ def can_search(views: Views) -> np.ndarray:
     return fits[rows] & views.is_due & (views.hole >= 0).all(axis=1)
 
 
-def spot_of(table: Table, rules: Rules) -> Spot:
+def spot_of(table: Table, rules: Rules) -> EndgameSpot:
     """Of a table that `can_search` accepts. The endgame starts with the first street that only two begin."""
     count, status, board = int(table.num_players), table.status.tolist(), table.board.tolist()
     order = [seat % count for seat in range(table.button + 1, table.button + 1 + count)]
@@ -142,7 +142,7 @@ def spot_of(table: Table, rules: Rules) -> Spot:
     for street in range(first, table.street + 1):
         by_street.append(tuple(min(move, stack) for at, _, move in made if at == street))
         stack -= max([0, *by_street[-1]])
-    return Spot(lead_up, cards, tuple(by_street), players.index(table.actor))
+    return EndgameSpot(lead_up, cards, tuple(by_street), players.index(table.actor))
 
 
 @functools.lru_cache(maxsize=64)

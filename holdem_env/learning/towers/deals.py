@@ -21,7 +21,7 @@ _FLOP_RUNOUTS = 24
 _MOST_RUNOUTS = 48
 _BLOCKED = -1
 
-SHOWDOWNS = np.dtype(
+SHOWDOWN_SHARES = np.dtype(
     (
         np.record,
         [

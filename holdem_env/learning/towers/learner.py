@@ -22,7 +22,7 @@ from holdem_env.learning.settings import TowerSettings, scheduled
 from holdem_env.learning.soap import Soap
 from holdem_env.learning.towers.deals import (
     SAMPLE,
-    SHOWDOWNS,
+    SHOWDOWN_SHARES,
     preflop_shares,
     sample_holdings,
     write_card_inputs,
@@ -102,7 +102,7 @@ class TowerLearner(Learner):
         self._room = (
             new_records(_DEEPEST, FRAME),
             new_tables(MOST_NODES),
-            new_records(1, SHOWDOWNS),
+            new_records(1, SHOWDOWN_SHARES),
             new_records(1, SCRATCH),
         )
         self._nodes = new_records(MOST_NODES, NODE)
