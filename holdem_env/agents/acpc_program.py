@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 
 from holdem_env.agents.base import Agent, check_views
+from holdem_env.core.hand import move_log
 from holdem_env.core.rules import Rules
-from holdem_env.core.table import KEPT_MOVES, MOVE, SINGLE_RULES, TABLE, Table, all_moves
+from holdem_env.core.table import KEPT_MOVES, SINGLE_RULES, TABLE, Table
 from holdem_env.encoding.views import Views, seen_of
 from holdem_env.history.formats.acpc.games import game_lines, read_acpc_game
 from holdem_env.protocols.acpc_dealing import Dealing, Moves
@@ -148,7 +149,7 @@ class AcpcProgram(Agent):
             moves = table["moves"][: (count := int(table["move_count"]))]
             if count > KEPT_MOVES:
                 hand = views.sample_hand(index, seed=0)
-                moves = np.frombuffer(all_moves(hand.record[0], hand._earlier), MOVE)
+                moves = move_log(hand)
             yield copies[table_id], (table, seat, holes[index], moves.tolist())
 
     def _start(self, view: Views, running: int) -> _Copy:

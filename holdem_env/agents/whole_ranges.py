@@ -176,8 +176,9 @@ def range_policy(agent: Any, spots: Views, *, count: Callable[[int], object] | N
         raise InputError(f"{quote(agent.name)} has memory, so it may be asked about real turns only.")
     if len(set(tables["variant"][rows])) != 1:
         raise InputError("range_policy takes one or more spots, all of the same variant.")
-    for row in np.flatnonzero(~spots.is_due | (tables["phase"][rows] != BETTING)):
-        raise InputError(f"The seat of view {row} is not due to bet, so it has no policy there.")
+    may_bet = spots.is_due & (tables["phase"][rows] == BETTING)
+    if not may_bet.all():
+        raise InputError(f"The seat of view {may_bet.argmin()} is not due to bet, so it has no policy there.")
     asker, wanted = RangeAsker(agent, count=count), np.ones((len(spots), len(holdings_at(spots))), bool)
     starts, parts = np.flatnonzero(np.diff(spots.board, axis=0, prepend=52).any(axis=1)).tolist(), []
     for start, end in itertools.pairwise([*starts, len(spots)]):

@@ -1,6 +1,6 @@
 """One hand of poker, played move by move from Python."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -489,7 +489,7 @@ class Hand:
     @property
     def history(self) -> list[Move]:
         """Every move made, oldest first. Blinds and automatic shows are not moves."""
-        log = np.frombuffer(all_moves(self.record[0], self._earlier), MOVE).tolist()
+        log = move_log(self).tolist()
         return [
             Move(seat, STREETS[street], _KINDS[kind], amount, all_in)
             for amount, _, seat, street, kind, all_in in log
@@ -501,6 +501,16 @@ class Hand:
     def __repr__(self) -> str:
         state = "over" if self.is_over else f"seat {self.actor} due"
         return f"<Hand: {self.street} {self.board!r}, pot {self.pot}, stacks {self.stacks}, {state}>"
+
+
+def move_log(hand: Hand) -> np.ndarray:
+    """Every move of a hand as a `MOVE` record, oldest first."""
+    return np.frombuffer(all_moves(hand.record[0], hand._earlier), MOVE)
+
+
+def joined_records(hands: Iterable[Hand]) -> np.ndarray:
+    """Copies the records of some hands into one array. `np.concatenate` is slow with so many fields."""
+    return np.frombuffer(bytearray().join(hand.record.tobytes() for hand in hands), TABLE)
 
 
 def _restore(rules: Rules, record: bytes, earlier_moves: bytes) -> Hand:

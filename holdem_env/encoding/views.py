@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN, parse_cards
-from holdem_env.core.hand import Hand
+from holdem_env.core.hand import Hand, joined_records
 from holdem_env.core.places import prizes
 from holdem_env.core.rules import SHOWDOWNS, Rules
 from holdem_env.core.table import (
@@ -80,7 +80,7 @@ class Views:
             whole_number("seat", hand.actor if seat is None else seat, 0, hand.rules.num_players - 1)
             for hand in hands
         ]
-        tables = np.frombuffer(bytearray().join(hand.record.tobytes() for hand in hands), TABLE)
+        tables = joined_records(hands)
         context = Context(
             hand_rules=tuple(hand.rules for hand in hands),
             earlier_moves={row: hand._earlier for row, hand in enumerate(hands)},

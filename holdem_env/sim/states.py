@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdem_env.core.hand import Hand
+from holdem_env.core.hand import Hand, joined_records
 from holdem_env.core.rules import SETTINGS, Rules
 from holdem_env.core.soundness import check_records
 from holdem_env.core.table import OUT, TABLE, take_tables
@@ -234,7 +234,7 @@ def load_states(simulator: Simulator, given: States | Hand | Sequence[Hand], row
 def _records_of(game: Game, hands: Any) -> tuple[np.ndarray, MoveLogs]:
     if not isinstance(hands, Sequence) or not all(isinstance(hand, Hand) for hand in hands):
         raise InputError(f"load takes what save gave, a Hand or a list of them, not {quote(hands)}.")
-    tables = np.frombuffer(bytearray().join(hand.record.tobytes() for hand in hands), TABLE)
+    tables = joined_records(hands)
     check_records(tables, np.arange(len(tables)))
     for index, hand in enumerate(hands):
         if hand.actor is None and not hand.is_over:
@@ -246,9 +246,9 @@ def _records_of(game: Game, hands: Any) -> tuple[np.ndarray, MoveLogs]:
     tables["level"] = [levels[hand.rules] for hand in hands]
     shape = game.rules.shape
     hidden = (tables["hole"][..., : shape.hole_cards] < 0).any(axis=2) & (tables["status"] != OUT)
-    for row in np.flatnonzero(
-        hidden.any(axis=1) | (tables["board"][:, : shape.board_sizes[-1]] < 0).any(axis=1)
-    ):
+    is_unknown = hidden.any(axis=1) | (tables["board"][:, : shape.board_sizes[-1]] < 0).any(axis=1)
+    if is_unknown.any():
+        row = is_unknown.argmax()
         raise InputError(f"Hand {row} has unknown cards, so it cannot be played on. Load its resample(seat).")
     return tables, MoveLogs.of(game.levels, hands)
 

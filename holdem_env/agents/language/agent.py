@@ -88,8 +88,10 @@ class TextAgent(Agent):
             TimeoutError: A call took too long. Any error of the function is passed on too.
         """
         check_views(views)
-        for index in np.flatnonzero(~views.is_due).tolist():
-            raise InputError(f"The seat of view {index} is not due, so there is nothing to ask.")
+        if not views.is_due.all():
+            raise InputError(
+                f"The seat of view {views.is_due.argmin()} is not due, so there is nothing to ask."
+            )
         (tables, rows, _), batch = seen_of(views), self._new_batch()
         jobs, repeats = [], collections.Counter[str]()
         for index, row in enumerate(rows):

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from holdem_env.core.hand import Hand
+from holdem_env.core.hand import Hand, move_log
 from holdem_env.core.moves import NAMES, RAISE
-from holdem_env.core.table import FOLDED, MOVE, all_moves
+from holdem_env.core.table import FOLDED
 from holdem_env.evaluation.leaks.parts import Leaks, Tally
 from holdem_env.evaluation.leaks.words import Act, Situation, ending, kind_of_board, street_name
 
@@ -25,7 +25,7 @@ class HandEnd:
         table, shape = hand.record[0], hand.rules.shape
         street, acts = int(table["first_street"]), list[Act]()
         self.answers: list[tuple[Situation, bool, float]] = []  # with whether it folded, and the size
-        log = np.frombuffer(all_moves(table, hand._earlier), MOVE).tolist()
+        log = move_log(hand).tolist()
         is_heads_up = hand.rules.num_players == 2
         for _, size, mover, its_street, kind, all_in in log:
             word = "raise" if kind == RAISE else NAMES[kind]
