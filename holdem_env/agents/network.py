@@ -266,7 +266,7 @@ class Network(LearnedAgent):
 
 
 # The class that plays each kind of policy file. `towers.py`, which builds on this file, adds its own.
-ARCHITECTURES = {MLP: Network}
+ARCHITECTURES: dict[str, type[Network]] = {MLP: Network}
 
 
 def _as_arrays(layers: Layers) -> list[tuple[np.ndarray, np.ndarray]]:
