@@ -9,6 +9,7 @@ from holdem_env.core import moves
 from holdem_env.core.cards import format_cards
 from holdem_env.core.dealer import rules_record
 from holdem_env.core.deck import checked_seed
+from holdem_env.core.first_record import FIRST_RECORD, copy_first_record
 from holdem_env.core.hand_kernels import (
     FILLED_RING,
     REFUSED,
@@ -514,4 +515,9 @@ def joined_records(hands: Iterable[Hand]) -> np.ndarray:
 
 
 def _restore(rules: Rules, record: bytes, earlier_moves: bytes) -> Hand:
-    return Hand.from_record(rules, np.frombuffer(bytearray(record), TABLE), earlier_moves)
+    if len(record) == FIRST_RECORD.itemsize:
+        tables = Hand(rules).record
+        copy_first_record(record, tables)
+    else:
+        tables = np.frombuffer(bytearray(record), TABLE)
+    return Hand.from_record(rules, tables, earlier_moves)

@@ -1,11 +1,13 @@
 """Hands with the stacks carried over: a plain match, or a tournament."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from holdem_env.core.dealer import apply_rules, draw_for_button, next_button, post_blinds
 from holdem_env.core.deck import CARDS, checked_seed, deal_cards, place_cards, table_stream
+from holdem_env.core.first_record import copy_first_record
 from holdem_env.core.hand import Hand
 from holdem_env.core.hand_setup import checked_rules, chosen_cards
 from holdem_env.core.levels import enter_level, tournament_record
@@ -67,6 +69,13 @@ class Match:
         self._opening = new_tables(1)
         self._opening["seed"] = checked_seed(seed)
         _open(self._opening, self._tournament)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_levels" not in state:  # Release 0.1 had no tournaments, and another record.
+            fresh = Match(state["rules"])
+            copy_first_record(state["_opening"].tobytes(), fresh._opening)
+            state = vars(fresh) | state | {"_opening": fresh._opening}
+        vars(self).update(state)
 
     @property
     def stacks(self) -> list[int]:
