@@ -24,6 +24,17 @@ def export(lines, total, stacks="A 100, B 100, C 100", button=3, site="PokerStar
     )
 
 
+def button_straddle(moves):
+    end = "Uncalled bet (6) returned to D; D collected 11 from pot"
+    lines = f"{BLINDS}; D: posts straddle 4 | {moves}; {end}"
+    return export(lines, "11 | Rake 0", "A 100, B 100, C 100, D 100", button=4)
+
+
+def cash_drop(words, parts):
+    end = "Uncalled bet (1) returned to B; B collected 11 from pot"
+    return export(f"{BLINDS} | {words} 10; C: folds; A: folds; {end}", f"12 | {parts}", site="Some Club")
+
+
 SHOWDOWN = f"{RUN_OUT}; A: shows [As Ah]; B: shows [Kd Kc]"
 CASES = {
     "no small blind": (
@@ -65,22 +76,14 @@ CASES = {
         ),
         [6, -2, -4],
     ),
-    **{
-        f"a straddle on the button, after which {folds[0]} is first": (
-            export(
-                f"{BLINDS}; D: posts straddle 4 | {folds}; Uncalled bet (6) returned to D; "
-                "D collected 11 from pot",
-                "11 | Rake 0",
-                "A 100, B 100, C 100, D 100",
-                button=4,
-            ),
-            [-1, -2, -4, 7],
-        )
-        for folds in [
-            "A: folds; B: folds; C: calls 4; D: raises 6 to 10; C: folds",
-            "C: calls 4; D: raises 6 to 10; A: folds; B: folds; C: folds",
-        ]
-    },
+    "a straddle on the button, after which A is first": (
+        button_straddle("A: folds; B: folds; C: calls 4; D: raises 6 to 10; C: folds"),
+        [-1, -2, -4, 7],
+    ),
+    "a straddle on the button, after which C is first": (
+        button_straddle("C: calls 4; D: raises 6 to 10; A: folds; B: folds; C: folds"),
+        [-1, -2, -4, 7],
+    ),
     "a missed blind": (
         export(
             f"{BLINDS}; C: posts missed blind 1; C: posts big blind 2 | C: checks; A: folds; B: folds; "
@@ -224,21 +227,8 @@ CASES = {
         ),
         [70, -50, -20],
     ),
-    **{
-        f"a cash drop called {words}": (
-            export(
-                f"{BLINDS} | {words} 10; C: folds; A: folds; Uncalled bet (1) returned to B; "
-                "B collected 11 from pot",
-                total,
-                site="Some Club",
-            ),
-            [-1, 10, 0],
-        )
-        for words, total in [
-            ("STP added:", "12 | Main pot 2 | STP 10 | Rake 1"),
-            ("SPLASH dropped", "12 | Rake 1"),
-        ]
-    },
+    "a cash drop called STP added:": (cash_drop("STP added:", "Main pot 2 | STP 10 | Rake 1"), [-1, 10, 0]),
+    "a cash drop called SPLASH dropped": (cash_drop("SPLASH dropped", "Rake 1"), [-1, 10, 0]),
     "mucked hands that only the summary shows": (
         export(
             f"{BLINDS} | C: folds; A: raises 98 to 100 and is all-in; B: calls 98 and is all-in; {RUN_OUT}; "
