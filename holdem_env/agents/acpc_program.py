@@ -23,7 +23,7 @@ from holdem_env.encoding.views import Views, seen_of
 from holdem_env.history.formats.acpc.games import game_lines, read_acpc_game
 from holdem_env.protocols.acpc_dealing import Dealing, Moves
 from holdem_env.protocols.peers import ACPC_TIMEOUT, Peer, PeerError, checked_timeout
-from holdem_env.protocols.programs import Program, end_programs
+from holdem_env.protocols.programs import Program, stop_programs
 from holdem_env.support.errors import AgentError, InputError, quote, whole_number
 
 _MOST_TABLES = 64  # unless the user asks for more
@@ -66,7 +66,7 @@ class AcpcProgram(Agent):
     def _start_empty(self) -> None:
         self._copies: dict[Hashable, dict[int, _Copy]] = {}  # by game and seat, then by table
         self._programs: list[Program] = []
-        weakref.finalize(self, end_programs, self._programs)
+        weakref.finalize(self, stop_programs, self._programs)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("_copies", "_programs")}
@@ -78,7 +78,7 @@ class AcpcProgram(Agent):
     def close(self) -> None:
         """Ends every copy of the program. Another hand would start one again."""
         self._copies.clear()
-        end_programs(self._programs)
+        stop_programs(self._programs)
 
     end_programs = close  # The name that the ends of runs look for, since a user's `close` may mean anything.
 
@@ -189,7 +189,7 @@ class AcpcProgram(Agent):
         for key, copies in self._copies.items():
             self._copies[key] = {table: copy for table, copy in copies.items() if copy.program is not program}
         self._programs.remove(program)
-        end_programs([program], politely)
+        stop_programs([program], politely)
 
 
 def _checked_command(command: Any) -> list[str]:

@@ -67,7 +67,7 @@ class Messages:
         return f"{self._start}:{self._holes}"
 
 
-class Turn(NamedTuple):
+class Question(NamedTuple):
     """A state that waits for a reply, and what the reply may do."""
 
     state: str
@@ -96,7 +96,7 @@ class Dealing:
         self._unanswered += states
         self._peer.send(*states)
 
-    def ask(self, table: Table, seat: int, hole: list[int], moves: Moves) -> Turn:
+    def ask(self, table: Table, seat: int, hole: list[int], moves: Moves) -> Question:
         """`tell`, where the player is due. It thinks until `answer` is called, while others may too."""
         self.tell(table, seat, hole, moves)
         if self._messages.is_stuck:
@@ -105,9 +105,9 @@ class Dealing:
                 "Make that player check instead."
             )
         limits = int(table["to_call"]), int(table["min_raise_to"]), int(table["max_raise_to"])
-        return Turn(self._unanswered[-1], self._messages.betting.earlier, *limits)
+        return Question(self._unanswered[-1], self._messages.betting.earlier, *limits)
 
-    def answer(self, turn: Turn) -> tuple[int, str | None]:
+    def answer(self, turn: Question) -> tuple[int, str | None]:
         """The player's move, made legal as the ACPC's dealer would, and its reply if that had to be done."""
         passed = reply = state = action = ""
         # The ACPC's dealer passes over a reply to a state in which the player was not due. Some rely on that.
@@ -127,7 +127,7 @@ class Dealing:
         wanted, allowed = self._moves(match, turn)
         return allowed, None if allowed == wanted else reply
 
-    def _moves(self, action: re.Match[str], turn: Turn) -> tuple[int | None, int]:
+    def _moves(self, action: re.Match[str], turn: Question) -> tuple[int | None, int]:
         """The move that an action asks for, and the nearest that is allowed."""
         folds, raises, total = action.groups()
         if not raises:

@@ -24,7 +24,7 @@ _WATCHDOG = "import os, signal; os.read(0, 1); os.killpg(0, signal.SIGKILL)"
 
 
 class Program:
-    """One run of a command. Whoever makes it must pass it to `end_programs`, even if `start` fails."""
+    """One run of a command. Whoever makes it must pass it to `stop_programs`, even if `start` fails."""
 
     def __init__(self) -> None:
         self._owner = os.getpid()
@@ -124,7 +124,7 @@ class Program:
                 self._process.wait()
 
 
-def end_programs(programs: list[Program], politely: bool = True) -> None:
+def stop_programs(programs: list[Program], politely: bool = True) -> None:
     """Ends programs with their children, and empties the list.
 
     With `politely` they have a moment to end by themselves, as they do when a dealer closes the connection.

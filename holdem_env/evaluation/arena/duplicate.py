@@ -23,7 +23,7 @@ from holdem_env.sim.step import EPISODE_OVER, HAND_OVER, NEW_EPISODE, NEXT_HAND,
 TABLES_AT_ONCE = 4096
 
 
-class Turns(NamedTuple):
+class PlayedTurns(NamedTuple):
     """One player's turns at several tables."""
 
     numbers: np.ndarray  # of each move in its hand
@@ -39,7 +39,7 @@ class Watcher:
     def dealt(self, rows: np.ndarray) -> None:
         """Hears of hands whose blinds have been posted, and whose chosen moves have been made."""
 
-    def watch(self, turns: Turns) -> None:
+    def watch(self, turns: PlayedTurns) -> None:
         """Hears of moves before they are made."""
 
 
@@ -133,7 +133,7 @@ class Arena:
 
     def _move(self, watchers: Sequence[Watcher], index: int, rows: np.ndarray) -> None:
         player, views = self.players[index], self._seating.views(rows)
-        turns = Turns(
+        turns = PlayedTurns(
             self.records["move_count"][rows], player, rows.copy(), views, *player.decide(views, self._rng)
         )
         for watcher in watchers:

@@ -11,7 +11,7 @@ import numpy as np
 from holdem_env.agents.language.journal import Journal
 from holdem_env.core.hand import Hand
 from holdem_env.core.table import OVER
-from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
+from holdem_env.evaluation.arena.duplicate import Arena, PlayedTurns, Watcher
 from holdem_env.history import HandWriter, to_phh
 from holdem_env.support.errors import InputError
 
@@ -38,7 +38,7 @@ class Record(Watcher):
                 file.seek(self._start)
                 self._earlier = file.read()
 
-    def watch(self, turns: Turns) -> None:
+    def watch(self, turns: PlayedTurns) -> None:
         for index, reason in turns.player.replaced():
             self._comments[int(turns.rows[index])][int(turns.numbers[index])] = f"replaced: {reason}"
 

@@ -12,7 +12,7 @@ from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.moves import FOLD
 from holdem_env.core.table import ACTIVE, shape_of, take_tables
 from holdem_env.encoding.views import imagined, seen_of
-from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
+from holdem_env.evaluation.arena.duplicate import Arena, PlayedTurns, Watcher
 from holdem_env.evaluation.luck.checkdown import (
     HOLDING,
     SCRATCH,
@@ -44,7 +44,7 @@ class Corrections(Watcher):
         self.arena, self.actions, self.imagine = arena, actions, imagine
         self._chips = np.zeros((len(arena.records), arena.seats))
         self._scratch = np.zeros(1, SCRATCH)
-        self._waiting: list[Turns] = []
+        self._waiting: list[PlayedTurns] = []
         self._chosen_board = 0  # of the hands in play
         self._first = np.full(self._chips.shape, -1)
         self._shape, subgame = arena.game.rules.shape, arena.game.subgame
@@ -66,7 +66,7 @@ class Corrections(Watcher):
         hole, _ = self.arena.spot.cards
         return (hole != UNKNOWN).any(axis=1)
 
-    def watch(self, decisions: Turns) -> None:
+    def watch(self, decisions: PlayedTurns) -> None:
         if self.imagine and decisions.numbers.min() < _MOVES_IMAGINED:
             self._waiting.append(decisions)
         elif np.count_nonzero(seen_of(decisions.views).tables["to_call"]):  # Other turns need no correction.
@@ -79,7 +79,7 @@ class Corrections(Watcher):
         self._hands_done += len(rows)
         return self._chips[rows]
 
-    def _correct(self, decisions: Turns, choices: np.ndarray, holdings: np.ndarray) -> None:
+    def _correct(self, decisions: PlayedTurns, choices: np.ndarray, holdings: np.ndarray) -> None:
         spots, folded = seen_of(decisions.views).tables, decisions.chosen == FOLD
         folds = _chance_of(FOLD, decisions.moves, decisions.probabilities) if self.actions else folded * 1.0
         samples = np.empty(len(spots), np.int64)
@@ -95,7 +95,7 @@ class Corrections(Watcher):
         to_come = self._hands - self._hands_done if self._hands else 4 * (self._hands_done + hands)
         return min(left) // max(to_come, hands) if left else None
 
-    def _fit(self, waiting: list[Turns], choices: list[np.ndarray], allowance: int) -> None:
+    def _fit(self, waiting: list[PlayedTurns], choices: list[np.ndarray], allowance: int) -> None:
         """Lowers `choices` so that no hand costs more than `allowance`.
 
         A turn's number still depends only on what came before it. Leaving out the hands that turn out to be
@@ -135,7 +135,7 @@ class Corrections(Watcher):
             self._correct(decisions, wanted, holdings)
             follow_moves(first, count, holdings)
 
-    def _choices(self, decisions: Turns) -> np.ndarray:
+    def _choices(self, decisions: PlayedTurns) -> np.ndarray:
         """How many holdings each turn's correction uses. It depends on the betting before that turn alone."""
         spots = seen_of(decisions.views).tables
         pot = spots["pot"] / spots["big_blind"]
@@ -161,7 +161,7 @@ def _count_samples(spots: np.ndarray, choices: np.ndarray, least_boards: int, sa
             samples[i] = min(spot.pot // spot.big_blind + least_boards, _MOST_BOARDS)
 
 
-def _ask(decisions: Turns, first: np.ndarray, counts: np.ndarray, holdings: np.ndarray) -> None:
+def _ask(decisions: PlayedTurns, first: np.ndarray, counts: np.ndarray, holdings: np.ndarray) -> None:
     """Notes each holding's chances of a fold and of the move that was made."""
     player, spots, total = decisions.player, seen_of(decisions.views).tables, counts.sum()
     real = np.flatnonzero(counts)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from holdem_env.core.table import KEPT_MOVES
-from holdem_env.evaluation.arena.duplicate import Arena, Turns, Watcher
+from holdem_env.evaluation.arena.duplicate import Arena, PlayedTurns, Watcher
 from holdem_env.evaluation.arena.players import Player
 from holdem_env.evaluation.stats.example_hands import ArenaExamples
 from holdem_env.evaluation.stats.intervals import Rate
@@ -34,7 +34,7 @@ class ArenaStatistics(Watcher):
         self._won, self._raw, self._hands = np.zeros((3, groups, players, EVERYWHERE + 1))  # by position
         self._flows = np.zeros((groups, players, players))  # by who wins and who pays
 
-    def watch(self, decisions: Turns) -> None:
+    def watch(self, decisions: PlayedTurns) -> None:
         self.examples.watch(decisions)
         arena, player = self._arena, decisions.player
         if player.known and arena.groups_played * arena.seats < _HANDS_SEARCHED:

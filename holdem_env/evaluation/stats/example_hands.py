@@ -8,7 +8,7 @@ import numpy as np
 
 from holdem_env.core.moves import format_move
 from holdem_env.core.table import FLOP, KEPT_MOVES
-from holdem_env.evaluation.arena.duplicate import Arena, Turns
+from holdem_env.evaluation.arena.duplicate import Arena, PlayedTurns
 from holdem_env.evaluation.stats.intervals import rounded
 from holdem_env.history import to_phh
 
@@ -34,7 +34,7 @@ class ArenaExamples:
         self._largest: list[tuple[int, Example]] = []  # with their pots, the largest first
         self._typical: list[Example] = []
 
-    def watch(self, decisions: Turns) -> None:
+    def watch(self, decisions: PlayedTurns) -> None:
         """Notes the likeliest moves of `decisions`."""
         if decisions.numbers.min() >= KEPT_MOVES:
             return

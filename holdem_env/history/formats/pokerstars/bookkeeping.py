@@ -8,7 +8,7 @@ import re
 from holdem_env.history.formats.pokerstars.heading import Heading
 from holdem_env.history.formats.pokerstars.money import MONEY, as_text, parse_money
 from holdem_env.history.formats.pokerstars.seating import ForcedBets
-from holdem_env.history.formats.pokerstars.transcript import Event, Player, Transcript, read_cards
+from holdem_env.history.formats.pokerstars.transcript import Event, SitePlayer, Transcript, read_cards
 from holdem_env.history.verdict import MAX_RAKE
 from holdem_env.support.errors import quote
 
@@ -20,16 +20,16 @@ _REVEALED = re.compile(r"(showed|mucked) \[([^][]{0,40})\]")
 class Books:
     """The actions of a hand in PHH, what each player paid and won, and the `faults` found on the way."""
 
-    def __init__(self, transcript: Transcript, heading: Heading, order: list[Player], forced: ForcedBets):
+    def __init__(self, transcript: Transcript, heading: Heading, order: list[SitePlayer], forced: ForcedBets):
         self._transcript, self._heading, self._order, self._forced = transcript, heading, order, forced
         self._label = {player: f"p{number}" for number, player in enumerate(order, 1)}
         self._in_play = {one: min(one.stack, heading.cap or one.stack) - forced.dead[one] for one in order}
         self._bets = dict(forced.live)
         self._level = max(map(abs, forced.blinds.values()))  # what a call comes to
-        self._moved: set[Player] = set()  # in this round
-        self._folded: set[Player] = set()
-        self._shown: set[Player] = set()
-        self._mucked: list[Player] = []
+        self._moved: set[SitePlayer] = set()  # in this round
+        self._folded: set[SitePlayer] = set()
+        self._shown: set[SitePlayer] = set()
+        self._mucked: list[SitePlayer] = []
         self._hole = {player: player.hole for player in order}
         self._actions: list[str] = []
         self.blinds = dict(forced.blinds)
@@ -44,14 +44,14 @@ class Books:
                 self._actions.append(f"d db {move.cards}")
                 self._bets, self._level, self._moved = dict.fromkeys(order, 0), 0, set()
 
-    def _behind(self, player: Player) -> int:
+    def _behind(self, player: SitePlayer) -> int:
         return self._in_play[player] - self.paid[player]
 
     def _fault(self, event: Event, problem: str) -> None:
         assert event.player
         self.faults.append(f"Line {event.line}: {quote(event.player.name)} {problem}.")
 
-    def _follow(self, move: Event, player: Player) -> None:
+    def _follow(self, move: Event, player: SitePlayer) -> None:
         label, bet = self._label[player], self._bets[player]
         if move.cards:
             self._reveal(player, move.cards, is_shown=move.kind == "show")
@@ -82,7 +82,7 @@ class Books:
             self._fault(move, f"raises {sizes}, but the bet was {as_text(highest)}")
         self._level = max(self._level, total)
 
-    def _check_call(self, move: Event, player: Player, highest: int) -> None:
+    def _check_call(self, move: Event, player: SitePlayer, highest: int) -> None:
         total = self._bets[player]
         if total == self._level or (total < self._level and not self._behind(player)):
             return
@@ -105,7 +105,7 @@ class Books:
         elif event.cap and event.cap != self._heading.cap:
             self._fault(event, f"reaches a cap of {as_text(event.cap)}, which the first line does not have")
 
-    def _reveal(self, player: Player, cards: str, is_shown: bool) -> None:
+    def _reveal(self, player: SitePlayer, cards: str, is_shown: bool) -> None:
         """A hand is shown only whole, by a player who has not folded. Other cards are merely known."""
         if is_shown and len(cards) == 4 and "?" not in cards and player not in self._folded:
             if player not in self._shown:
@@ -138,7 +138,7 @@ class Books:
         deal = [f"d dh {self._label[player]} {self._hole[player]:?<4}" for player in self._order]
         return deal + self._actions + ending
 
-    def settle(self, total: int) -> tuple[dict[Player, int], dict[Player, int], dict[str, int]]:
+    def settle(self, total: int) -> tuple[dict[SitePlayer, int], dict[SitePlayer, int], dict[str, int]]:
         """Each player's share of the pot, what each had from the house beside it, and the house's fees."""
         order, transcript, fees = self._order, self._transcript, dict(self._transcript.fees)
         shares = {player: self._share(player) for player in order}
@@ -180,7 +180,7 @@ class Books:
         shares[top] -= uncalled - taken_back
         return shares, cash_outs, {name: fee for name, fee in fees.items() if fee}
 
-    def _share(self, player: Player) -> int:
+    def _share(self, player: SitePlayer) -> int:
         """A player who has cashed out collects nothing, and only the summary says what its cards won."""
         amounts = [*map(parse_money, _WON.findall(player.outcome))]
         if player.cashed_out is not None and amounts:
@@ -192,7 +192,7 @@ class Books:
             )
         return player.collected
 
-    def _cash_out(self, player: Player, share: int) -> int:
+    def _cash_out(self, player: SitePlayer, share: int) -> int:
         if player.cashed_out is not None:
             return player.cashed_out + player.collected - share
         if "Cashout" not in player.outcome:

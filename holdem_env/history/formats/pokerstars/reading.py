@@ -10,7 +10,7 @@ from holdem_env.history.formats.pokerstars.bookkeeping import Books
 from holdem_env.history.formats.pokerstars.heading import HandStart, Heading, find_start, read_heading
 from holdem_env.history.formats.pokerstars.money import as_number
 from holdem_env.history.formats.pokerstars.seating import ForcedBets, forced_bets, players_in_order
-from holdem_env.history.formats.pokerstars.transcript import Player, Transcript
+from holdem_env.history.formats.pokerstars.transcript import SitePlayer, Transcript
 from holdem_env.history.formats.sites import language_of, other_format, refusal
 from holdem_env.support.errors import InputError, quote
 
@@ -149,7 +149,7 @@ def _entry(start: HandStart, first: int, lines: Lines) -> Entry:
     )
 
 
-def _stakes(heading: Heading, order: list[Player], forced: ForcedBets, books: Books) -> dict[str, Any]:
+def _stakes(heading: Heading, order: list[SitePlayer], forced: ForcedBets, books: Books) -> dict[str, Any]:
     listed = order[::-1] if len(order) == 2 else order  # PHH lists the forced bets of two in reverse.
     size, has_dead_money = as_number(forced.big_blind), any(forced.dead.values())
     fields: dict[str, Any] = {
@@ -168,7 +168,7 @@ def _stakes(heading: Heading, order: list[Player], forced: ForcedBets, books: Bo
     return fields | {"starting_stacks": [as_number(player.stack) for player in order]}
 
 
-def _table(transcript: Transcript, order: list[Player]) -> dict[str, Any]:
+def _table(transcript: Transcript, order: list[SitePlayer]) -> dict[str, Any]:
     fields = {"players": [player.name for player in order], "seats": [player.seat for player in order]}
     seat_count = _SEAT_COUNT.search(transcript.about_table)
     about = {"seat_count": seat_count and int(seat_count[1]), "table": transcript.table}
@@ -176,7 +176,7 @@ def _table(transcript: Transcript, order: list[Player]) -> dict[str, Any]:
 
 
 def _results(
-    books: Books, total: int, order: list[Player], forced: ForcedBets, terms: SiteTerms
+    books: Books, total: int, order: list[SitePlayer], forced: ForcedBets, terms: SiteTerms
 ) -> dict[str, Any]:
     """The fields that give the text's own result. What the house took and paid goes into `terms`."""
     shares, cash_outs, fees = books.settle(total)

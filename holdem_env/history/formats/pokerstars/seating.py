@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from holdem_env.history.formats.pokerstars.heading import Heading
 from holdem_env.history.formats.pokerstars.money import as_text
-from holdem_env.history.formats.pokerstars.transcript import Event, Player, Transcript
+from holdem_env.history.formats.pokerstars.transcript import Event, SitePlayer, Transcript
 from holdem_env.support.errors import InputError, quote
 
 _BUTTON = re.compile(r"Seat #([0-9]{1,2}) is the button")
@@ -15,18 +15,18 @@ _TOOK_PART = re.compile(r"\b(?:folded|showed|mucked)\b")
 class ForcedBets(NamedTuple):
     big_blind: int
     ante: int  # what all were asked for
-    dead: dict[Player, int]  # beyond that: a big-blind ante, or a missed blind
-    blinds: dict[Player, int]  # in full, even if the player was short; negative for a post
-    antes_paid: dict[Player, int]
-    live: dict[Player, int]  # the blinds as they were paid
+    dead: dict[SitePlayer, int]  # beyond that: a big-blind ante, or a missed blind
+    blinds: dict[SitePlayer, int]  # in full, even if the player was short; negative for a post
+    antes_paid: dict[SitePlayer, int]
+    live: dict[SitePlayer, int]  # the blinds as they were paid
     oddities: list[str]  # blinds that are not those of the first line
 
 
-def players_in_order(transcript: Transcript, heading: Heading) -> list[Player]:
+def players_in_order(transcript: Transcript, heading: Heading) -> list[SitePlayer]:
     """Those who were dealt in, from the button's left."""
     active = {event.player for event in transcript.posts + transcript.moves}
 
-    def was_dealt_in(player: Player) -> bool:
+    def was_dealt_in(player: SitePlayer) -> bool:
         if player in active or player.hole:
             return True
         if "out of hand" in player.note:  # The summary may still say that it folded.
@@ -44,7 +44,7 @@ def players_in_order(transcript: Transcript, heading: Heading) -> list[Player]:
     return sorted(players, key=lambda player: player.seat <= button)
 
 
-def _button(transcript: Transcript, players: list[Player]) -> int:
+def _button(transcript: Transcript, players: list[SitePlayer]) -> int:
     """The button's seat, which may be empty."""
     stated = _BUTTON.search(transcript.about_table)
     if stated and (len(players) > 2 or int(stated[1]) in (player.seat for player in players)):
@@ -61,7 +61,7 @@ def _button(transcript: Transcript, players: list[Player]) -> int:
     return blind.player.seat - (blind.kind == "big")
 
 
-def forced_bets(transcript: Transcript, heading: Heading, order: list[Player]) -> ForcedBets:
+def forced_bets(transcript: Transcript, heading: Heading, order: list[SitePlayer]) -> ForcedBets:
     posts = transcript.posts
     small, big = (next((post for post in posts if post.kind == kind), None) for kind in ("small", "big"))
     if not small:  # The first may be a newcomer's post in the small blind's seat. The summary tells.
@@ -112,7 +112,7 @@ def forced_bets(transcript: Transcript, heading: Heading, order: list[Player]) -
 
 
 def _is_straddle_skipped(
-    transcript: Transcript, order: list[Player], big: Player, blinds: dict[Player, int]
+    transcript: Transcript, order: list[SitePlayer], big: SitePlayer, blinds: dict[SitePlayer, int]
 ) -> bool:
     """Whether play starts left of the big blind, though a later seat has straddled. Sites differ in that."""
     first = transcript.moves[0].player if transcript.moves else None
@@ -127,11 +127,13 @@ def _is_short(blind: Event, size: int, posts: list[Event]) -> bool:
     return blind.player.stack == sum(post.amount for post in posts if post.player is blind.player)
 
 
-def _antes(posts: list[Event], order: list[Player]) -> tuple[int, dict[Player, int], dict[Player, int]]:
+def _antes(
+    posts: list[Event], order: list[SitePlayer]
+) -> tuple[int, dict[SitePlayer, int], dict[SitePlayer, int]]:
     """The ante that all were asked for, what each paid of it, and what each paid in other antes."""
     if not any(post.kind == "ante" for post in posts):
         return 0, dict.fromkeys(order, 0), dict.fromkeys(order, 0)
-    posted: dict[Player | None, list[int]] = {player: [] for player in order}
+    posted: dict[SitePlayer | None, list[int]] = {player: [] for player in order}
     for post in posts:
         if post.kind == "ante":
             posted[post.player].append(post.amount)

@@ -87,7 +87,7 @@ _CLOSING = re.compile(r"Hand was run|(?:Hand|Game) ended")
 
 
 @dataclasses.dataclass(slots=True, eq=False)
-class Player:
+class SitePlayer:
     """A seat. Amounts here and below are in the parts of `money.UNIT`."""
 
     seat: int
@@ -104,7 +104,7 @@ class Player:
 @dataclasses.dataclass(slots=True)
 class Event:
     line: int
-    player: Player | None  # None for the dealer
+    player: SitePlayer | None  # None for the dealer
     kind: str
     amount: int = 0  # for a raise, the total
     all_in: bool = False
@@ -120,11 +120,11 @@ class Transcript:
         self._names = names or {}
         self.other_names: dict[int, str] = {}  # by seat, where the summary has another
         self.table = self.about_table = ""
-        self.players: dict[str, Player] = {}
+        self.players: dict[str, SitePlayer] = {}
         self.posts: list[Event] = []
         self.moves: list[Event] = []
         self.boards: dict[int, str] = collections.defaultdict(str)  # by run, from 0
-        self.returned = collections.Counter[Player]()  # as uncalled
+        self.returned = collections.Counter[SitePlayer]()  # as uncalled
         self.cash_drop = 0
         self.is_dealt = self.is_cancelled = self.has_summary = False
         self.has_protected_player = False  # One who lost the connection is all-in for what it had bet.
@@ -133,7 +133,7 @@ class Transcript:
         self.fees: dict[str, int] = {}
         self.faults: list[str] = []  # where the text contradicts itself
         self.unknown: list[tuple[int, str]] = []
-        self._seats: dict[int, Player] = {}
+        self._seats: dict[int, SitePlayer] = {}
         for number, line in lines:
             try:
                 if not (self._summary(line) if self.has_summary else self._play(number, line)):
@@ -173,7 +173,7 @@ class Transcript:
     def _seating(self, line: str) -> bool:
         if match := _SEAT.fullmatch(line):
             name = self._names.get(int(match[1]), match[2].strip())
-            player = Player(int(match[1]), name, parse_money(match[3]), match[4])
+            player = SitePlayer(int(match[1]), name, parse_money(match[3]), match[4])
             if not player.name or self._seats.setdefault(player.seat, player) is not player:
                 raise InputError("A seat must be listed once, with a name.")
             if self.players.setdefault(player.name, player) is not player:
@@ -191,7 +191,7 @@ class Transcript:
             return True
         return False
 
-    def _acts(self, number: int, player: Player, words: str) -> bool:
+    def _acts(self, number: int, player: SitePlayer, words: str) -> bool:
         if move := _read_move(words):
             (self.posts if move[0] in _KINDS_OF_POST else self.moves).append(Event(number, player, *move))
         elif match := _SIDE_DEAL.fullmatch(words):
@@ -202,7 +202,7 @@ class Transcript:
             return False
         return True
 
-    def _is_paid(self, player: Player, words: str) -> bool:
+    def _is_paid(self, player: SitePlayer, words: str) -> bool:
         if match := _COLLECTS.fullmatch(words):
             player.collected += parse_money(match[1])
         elif match := _CASHES_OUT.fullmatch(words):
