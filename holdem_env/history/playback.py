@@ -26,7 +26,7 @@ from holdem_env.core.table import (
 from holdem_env.history.playback_pots import settle, was_shown
 from holdem_env.history.playback_start import begin, size_big_bet, smallest_bet
 from holdem_env.history.playback_state import GOING, in_chips, read_action, warn
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 
 @inline_kernel
@@ -48,7 +48,7 @@ def _is_new(playback: Record, card: int) -> bool:
     return new
 
 
-@kernel
+@inner_kernel
 def _deal(table: Table, playback: Record) -> int:
     seat, count = playback.seat, playback.card_count
     if playback.verb == state.DEAL_HOLE:
@@ -74,7 +74,7 @@ def _deal(table: Table, playback: Record) -> int:
     return GOING
 
 
-@kernel
+@inner_kernel
 def _reveal(table: Table, playback: Record) -> int:
     """Adds the cards just shown to what is known of a seat's."""
     seat, hole = playback.seat, table.hole[playback.seat]
@@ -114,7 +114,7 @@ def _reveal(table: Table, playback: Record) -> int:
     return GOING
 
 
-@kernel
+@inner_kernel
 def _show_or_muck(table: Table, playback: Record, mucks: bool) -> int:
     seat = playback.seat
     shown_before = table.shown[seat]
@@ -141,7 +141,7 @@ def _show_or_muck(table: Table, playback: Record, mucks: bool) -> int:
     return GOING
 
 
-@kernel
+@inner_kernel
 def _bet(table: Table, playback: Record) -> int:
     """A fold, check, call or raise."""
     seat, verb, street = playback.seat, playback.verb, table.street

@@ -15,7 +15,7 @@ from holdem_env.core.table import (
     whole_board_size,
 )
 from holdem_env.history.playback_state import GOING, warn
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel
 
 
 @inline_kernel
@@ -28,7 +28,7 @@ def was_shown(playback: Record, card: int) -> bool:
     return card != UNKNOWN and playback.cards_shown >> int(card) & 1 == 1
 
 
-@kernel
+@inner_kernel
 def _withheld(table: Table, playback: Record) -> int:
     """The seats that declined to show, and so cannot beat a hand that did, whatever they were dealt."""
     declined = rivals = 0
@@ -40,7 +40,7 @@ def _withheld(table: Table, playback: Record) -> int:
     return declined if rivals and not playback.shows_are_moves else 0
 
 
-@kernel
+@inner_kernel
 def _can_judge(table: Table, playback: Record, cap: int, withheld: int) -> int:
     """Whether the file says who wins the pot that `cap` closes."""
     claimants, best, silent, unknown, unshown, partial_best = 0, 0, 0, 0, 0, 0
@@ -75,7 +75,7 @@ def _can_judge(table: Table, playback: Record, cap: int, withheld: int) -> int:
     return state.PARTLY_SHOWN if partial_best >= best else GOING
 
 
-@kernel
+@inner_kernel
 def settle(table: Table, playback: Record) -> int:
     if table.phase == BETTING or playback.holes_due > 0:
         return state.STOPS_EARLY
@@ -97,7 +97,7 @@ def settle(table: Table, playback: Record) -> int:
     return state.SETTLED
 
 
-@kernel
+@inner_kernel
 def _note_split_pots(table: Table, playback: Record) -> None:
     cap, listed = pots.BELOW_ALL_POTS, 0
     while listed < table.pot:

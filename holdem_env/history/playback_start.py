@@ -17,10 +17,10 @@ from holdem_env.core.table import (
     shape_of,
 )
 from holdem_env.history.playback_state import ANTES, GOING, finer_scale, in_chips, read_action, warn
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel
 
 
-@kernel
+@inner_kernel
 def _find_scale(playback: Record, numbers: np.ndarray, text: bytes) -> int:
     """Chips to one of the file's units, or 0 if an amount is not one that a hand can have."""
     players = int(numbers[state.PLAYERS])
@@ -49,7 +49,7 @@ def smallest_bet(table: Table, playback: Record) -> int:
     return playback.big_bet if table.street >= TURN else round_bet(table)
 
 
-@kernel
+@inner_kernel
 def size_big_bet(table: Table, playback: Record) -> None:
     """As a round opens, offers its first turn again if the file's big bet is not twice the small one."""
     if table.phase == BETTING and smallest_bet(table, playback) != round_bet(table):
@@ -57,7 +57,7 @@ def size_big_bet(table: Table, playback: Record) -> None:
         pass_turn(table, table.button)
 
 
-@kernel
+@inner_kernel
 def _post_forced_bets(table: Table, playback: Record, numbers: np.ndarray, first_mover: int) -> None:
     players, scale = table.num_players, playback.scale
     # Only what all were asked for can be trimmed. The rest of an ante is dead, or it would be handed back.
@@ -94,7 +94,7 @@ def _post_forced_bets(table: Table, playback: Record, numbers: np.ndarray, first
     size_big_bet(table, playback)
 
 
-@kernel
+@inner_kernel
 def begin(table: Table, playback: Record, numbers: np.ndarray, text: bytes) -> int:
     playback.scale = scale = _find_scale(playback, numbers, text)
     if scale == 0:

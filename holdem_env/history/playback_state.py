@@ -8,7 +8,7 @@ import numpy as np
 from holdem_env.core.cards import RANKS, SUITS, UNKNOWN
 from holdem_env.core.rules import MAX_CHIPS
 from holdem_env.core.table import MAX_SEATS, Record, new_tables, record_type
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 MAX_AMOUNT = MAX_SEATS * MAX_CHIPS  # chips: all that a table of ours can hold
 MAX_PLACES = 8
@@ -112,7 +112,7 @@ def _read_amount(playback: Record, text: bytes, at: int) -> int:
     return at
 
 
-@kernel
+@inner_kernel
 def read_action(playback: Record, text: bytes) -> None:
     """Reads the next action into the playback's fields."""
     at = playback.position
