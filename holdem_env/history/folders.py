@@ -12,14 +12,18 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 MAX_FOLDER_DEPTH = 100
 
 
-def find_files(paths: Paths) -> Iterator[tuple[str, InputError | None]]:
-    """Each path given, and the histories in each folder given, with the error if a folder is of no use."""
+def checked_paths(paths: Paths) -> Iterator[str]:
     if isinstance(paths, str | bytes) or not isinstance(paths, Iterable):
         paths = [paths]
     for path in paths:
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"Give the path of a file or folder, or a list of paths, not {quote(path)}.")
-        path = os.fspath(path)
+        yield os.fspath(path)
+
+
+def find_files(paths: Paths) -> Iterator[tuple[str, InputError | None]]:
+    """Each path given, and the histories in each folder given, with the error if a folder is of no use."""
+    for path in checked_paths(paths):
         if not os.path.isdir(path):
             yield path, None
             continue
@@ -51,7 +55,7 @@ def _walk(folder: str, depth: int, visited: set[str]) -> Iterator[tuple[str, Inp
     for entry in entries:
         if entry.name.startswith("."):
             continue
-        if os.path.isdir(entry.path):
+        if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():  # The listing knows the rest.
             yield from _walk(entry.path, depth + 1, visited)
         elif entry.name.lower().endswith((".phh", ".phhs")):
             if entry.is_symlink() or entry.is_file():  # A broken link is to be reported.

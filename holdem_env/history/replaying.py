@@ -21,11 +21,11 @@ from holdem_env.history.formats.phh.variants import variant_named
 from holdem_env.history.formats.phh.writing import to_phh
 from holdem_env.history.formats.readers import read_entries
 from holdem_env.history.playback import play_back
+from holdem_env.history.reading_ahead import read_files
 from holdem_env.history.site_verdict import SiteJudge
 from holdem_env.history.steps import Step, take_steps
 from holdem_env.history.verdict import Amount, in_units
 from holdem_env.support.errors import InputError, quote, whole_number
-from holdem_env.support.files import read_blocks
 from holdem_env.support.moved import keep_old_names
 from holdem_env.support.toml import format_toml
 
@@ -205,14 +205,7 @@ class _Replayer:
         self._stacks = self._tables["stack"][0]
         self._judge = SiteJudge(self._tables, self._playbacks)
 
-    def replay_source(self, source: Source) -> Iterator[Replay]:
-        try:
-            for entry in read_entries(source):
-                yield self._replay_entry(source.path, entry)
-        except InputError as error:
-            yield Replay(source.path, "", 1, {}, message=str(error))
-
-    def _replay_entry(self, path: str, entry: Entry) -> Replay:
+    def replay_entry(self, path: str, entry: Entry) -> Replay:
         result = Replay(path, entry.key, entry.line, {})
         try:
             if isinstance(entry.fields, InputError):
@@ -274,11 +267,9 @@ def replay(paths: folders.Paths, *, game: str | os.PathLike[str] | None = None) 
         InputError: One of `paths` is not a path, or `game` cannot be used.
     """
     replayer, rules = _Replayer(), None if game is None else read_acpc_game(game)
-    for path, problem in folders.find_files(paths):
-        if problem:
-            yield Replay(path, "", 1, {}, message=str(problem))
-        else:
-            yield from replayer.replay_source(Source(path, read_blocks(path), rules))
+    for path, entries in read_files(paths, rules):
+        for entry in entries:
+            yield replayer.replay_entry(path, entry)
 
 
 def replay_text(text: str) -> Iterator[Replay]:
@@ -309,7 +300,8 @@ def replay_text(text: str) -> Iterator[Replay]:
             f"text must be a string that holds hands, not {quote(text)}. For a file, use replay."
         )
     text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
-    return _Replayer().replay_source(Source("<text>", [text]))
+    replayer, source = _Replayer(), Source("<text>", [text])
+    return (replayer.replay_entry(source.path, entry) for entry in read_entries(source))
 
 
 def replays_of(

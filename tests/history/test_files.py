@@ -142,6 +142,28 @@ def test_a_folder_is_searched_by_content_and_in_natural_order(tmp_path):
         list(replay(3))
 
 
+def test_files_that_are_read_ahead_keep_their_order_and_their_faults(tmp_path):
+    texts = [GOOD] * 70 + [f"{GOOD}\n  [2]\n{GOOD}", f"{GOOD}\n{GOOD}", f"{GOOD}\n[", "", TEXT * 100, GOOD]
+    paths = [tmp_path / f"{number}.phh" for number in range(len(texts))]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_text(text, "utf-8")
+    expected = [
+        (str(path), result.key, result.line, result.status, result.message)
+        for path, text in zip(paths, texts, strict=True)
+        for result in replay_text(text)
+    ]
+    assert splitting.is_plainly_one_hand(GOOD)
+    for given in (paths, tmp_path, iter(paths)):
+        assert [(r.path, r.key, r.line, r.status, r.message) for r in replay(given)] == expected
+
+
+def test_an_iterator_is_asked_for_no_path_before_its_turn(tmp_path):
+    (path := tmp_path / "hand.phh").write_text(GOOD, "utf-8")
+    paths = iter([path, path])
+    assert next(replay(paths)).status == "ok"
+    assert list(paths) == [path]
+
+
 def test_fuzzed_hands_give_a_status_and_never_a_traceback():
     rng = random.Random(0)
     words = ["d", "dh", "db", "sm", "cc", "f", "cbr", "p1", "p2", "p3", "p4", "p10", "p0", "-", "??", "????"]

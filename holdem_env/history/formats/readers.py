@@ -41,7 +41,15 @@ def _is_foreign(start: str) -> bool:
 
 
 def read_entries(source: Source) -> Iterator[Entry]:
-    """The hands of a text. Of TOML that holds none, the reader of PHH says what it lacks."""
+    """The hands of a text, and last the reason if the rest of it cannot be read."""
+    try:
+        yield from _read_by_format(source)
+    except InputError as error:
+        yield Entry("", 1, error)
+
+
+def _read_by_format(source: Source) -> Iterator[Entry]:
+    """Of TOML that holds no hand, the reader of PHH says what it lacks."""
     blocks, start = iter(source.blocks), ""
     while len(start) < _START and (block := next(blocks, None)) is not None:
         start += block

@@ -11,6 +11,7 @@ Excerpt = tuple[str, int, str]
 
 MAX_HAND_LENGTH = 4_000_000  # characters; real hands have under 3,000
 
+_USUAL_START = "variant = "
 _HEADER = re.compile(
     r"""\n[ \t\ufeff]*+\[\[?+[ \t]*+([\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\]\]?+[ \t]*+(?:#[^\n]*+)?+(?=\n)"""
 )
@@ -65,6 +66,11 @@ def _cut_at_headers(piece: Excerpt) -> list[Excerpt]:
     return [*pieces, (name, line, lines[start:])]
 
 
+def is_plainly_one_hand(text: str) -> bool:
+    """Whether a whole text starts as nearly every file of one hand does, and has no header to cut at."""
+    return text.startswith(_USUAL_START) and not _HEADER.search(text + "\n")
+
+
 def _ends_in_string(text: str, start: int, end: int) -> bool:
     """Whether a long string is open at `end`. One that has been open for very long was never closed."""
     return end - start < 10_000 and any(text.count(mark * 3, start, end) % 2 for mark in "'\"")
@@ -94,7 +100,7 @@ def cut_joined_files(piece: Excerpt) -> list[Excerpt]:
 
 def is_phh(start: str) -> bool:
     """Whether a text that begins like this is PHH: it sets two of the fields that every hand has."""
-    if start.startswith("variant = "):  # As nearly every file of one hand does.
+    if start.startswith(_USUAL_START):
         return True
     names = (match[0] for match in _HAND_FIELD.finditer(start))
     first = next(names, None)
