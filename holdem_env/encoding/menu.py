@@ -6,7 +6,7 @@ from holdem_env.core.betting import default_move, legal_move
 from holdem_env.core.moves import ALL_IN, CALL, CHECK, FOLD, MUCK, NO_MOVE, SHOW
 from holdem_env.core.table import SHOWDOWN, Record, Table, may_raise, record_type
 from holdem_env.support.instructions import pick
-from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel, vector_kernel
 
 KINDS = ("menu", "exact", "continuous", "push-fold")
 MENU, EXACT, CONTINUOUS, PUSH_FOLD = range(4)
@@ -162,13 +162,14 @@ def continuous_move(table: Table, actions: Record, choice: float, size: float) -
     return min(max(round(low * (high / low) ** ((size + 1) / 2)), low), high)
 
 
-@kernel
+@vector_kernel
 def first_outside(actions: np.ndarray, count: int) -> int:
     """The index of the first action that is not from 0 to `count - 1`, or -1."""
-    for i in range(len(actions)):
-        if np.uint64(actions[i]) >= np.uint64(count):  # A negative number becomes a huge one.
-            return i
-    return -1
+    first = len(actions)
+    for i in range(len(actions)):  # With no early exit, the loop takes several actions at a time.
+        is_outside = np.uint64(actions[i]) >= np.uint64(count)  # A negative number becomes a huge one.
+        first = min(first, i if is_outside else len(actions))
+    return first if first < len(actions) else -1
 
 
 @kernel

@@ -20,12 +20,19 @@ from holdem_env.support.calls import NOWHERE, address_of, call
 from holdem_env.support.copying import copy_out
 from holdem_env.support.jit import bind, inline_kernel, kernel, vector_kernel
 from holdem_env.support.lanes import LANES, aligned_zeros, padded
-from holdem_env.support.threads import Threads, finish_part, gather_parts, take_part
+from holdem_env.support.threads import (
+    CALLER,
+    Threads,
+    finish_part,
+    gather_parts,
+    open_job,
+    orders_of,
+    take_part,
+)
 
 _MARKS = 5  # The step's flags from `HAND_OVER` up, in the order of `Turn`.
 _CACHED_BYTES = 2**22  # More observations than this would only push the records out of the cache.
 _NO_DRAW = 0, 0
-_STAGED = 4  # How many observations are copied out together.
 
 
 class Turn(NamedTuple):
@@ -60,7 +67,7 @@ class _Observing(NamedTuple):
     write: Any = NOWHERE  # the address of its kernel
     hole: np.ndarray = CARDS_ON_TABLE
     out: np.ndarray = np.empty((0, 0), np.float32)  # by table
-    stages: np.ndarray = np.empty((0, 0, 0), np.float32)  # by thread, for a few tables that fill whole lanes
+    stages: np.ndarray = np.empty((0, 0, 0), np.float32)  # by thread, for a block, which fills whole lanes
     flat: np.ndarray = np.empty(0, np.float32)
     past_cache: bool = False
 
@@ -86,11 +93,10 @@ class TurnBuffers(Bound):
 
     def __init__(self, simulator: Simulator, dtype: Any, threads: int, first_table: int) -> None:
         size = simulator.size
-        self._simulator, self._first_table, self._threads = simulator, first_table, Threads(threads, size)
+        self._simulator, self._first_table, self._thread_count = simulator, first_table, threads
         self._flat = aligned_zeros(padded(size * simulator.game.encoder.space.low.size), dtype)
         self._masks, self._marks = np.zeros_like(simulator.masks), np.zeros((_MARKS, size), bool)
         self._seats, self._own_seats, self._samples = (np.zeros(size, np.int64) for _ in range(3))
-        self._scratch = np.zeros((self._threads.count, self._masks.shape[1] + LANES), np.int64)
         self._sampled: tuple[int, int] | None = None  # the seed and draw that `_samples` holds
         self._samples_ahead = False  # Whoever sampled before this step will likely sample after it.
 
@@ -113,35 +119,47 @@ class TurnBuffers(Bound):
 
     def sample(self, draw: tuple[int, int]) -> np.ndarray:
         if draw != self._sampled:
-            _sample_legal(self._simulator.masks, self._scratch[0], self._samples, self._first_table, *draw)
+            listed = np.empty(self._masks.shape[1] + 1, np.int64)
+            _sample_legal(self._simulator.masks, listed, self._samples, self._first_table, *draw)
         self._sampled, self._samples_ahead = draw, True
         return self._samples.copy()
 
     def _step(self, task: int, choices: np.ndarray, next_draw: tuple[int, int]) -> int:
-        if self._bound[1] is not self._simulator.finished:
+        fill, threads, finished = self._bound
+        if finished is not self._simulator.finished:
             del self._bound
-        self._simulator.choices[:] = choices
-        self._sampled, self._samples_ahead = next_draw if self._samples_ahead else None, False
-        return self._threads.run(self._bound[0], task, *self._sampled or _NO_DRAW)
+            fill, threads, _ = self._bound
+        if threads.count > 1:
+            threads.wake(fill, self._simulator.choices, task, *_NO_DRAW)
+        self._sampled, draw = None, next_draw if self._samples_ahead else _NO_DRAW
+        flags = fill(CALLER, choices, task, *draw)
+        self._sampled, self._samples_ahead = draw, False
+        return flags
 
     def _observations(self) -> np.ndarray:
         shape = self._simulator.size, *self._simulator.game.encoder.space.shape
         return self._flat[: math.prod(shape)].reshape(shape)
 
     @functools.cached_property
-    def _bound(self) -> tuple[Callable[..., int], np.ndarray]:
-        """`_fill` with its arrays, and the one of them that the simulator may yet replace."""
+    def _bound(self) -> tuple[Callable[..., int], Threads, np.ndarray]:
+        """`_fill` with its arrays, its threads, and the one array that the simulator may yet replace."""
         simulator, masks = self._simulator, self._simulator.masks
         arrays = *simulator.arrays, simulator.rows, simulator.choices
         step = address_of(step_many, *arrays, 0, 0, 0)
         flat = masks.ravel(), self._masks.ravel(), simulator.rewards.ravel()
         handed_out = _HandedOut(self._own_seats, self._seats, *flat, self._marks)
-        sample = address_of(_sample_legal, masks, self._scratch[0], self._samples, 0, 0, 0)
-        sampling = _Sampling(sample, self._scratch, self._samples, self._first_table)
-        arguments = step, arrays, self._observing(), handed_out, sampling
-        return bind(_fill, *arguments, later=(self._threads.new_job(),), integers=4), simulator.finished
+        threads = Threads(self._thread_count, simulator.size)
+        scratch = np.zeros((threads.count, masks.shape[1] + LANES), np.int64)
+        sample = address_of(_sample_legal, masks, scratch[0], self._samples, 0, 0, 0)
+        sampling = _Sampling(sample, scratch, self._samples, self._first_table)
+        arguments = step, arrays, self._observing(threads.count), handed_out, sampling, threads.job
+        return (
+            bind(_fill, *arguments, later=(CALLER, simulator.choices), integers=3),
+            threads,
+            simulator.finished,
+        )
 
-    def _observing(self) -> _Observing:
+    def _observing(self, threads: int) -> _Observing:
         simulator, encoder, unused = self._simulator, self._simulator.game.encoder, _Observing()
         if not isinstance(encoder, BuiltInEncoder):
             return unused
@@ -150,7 +168,7 @@ class TurnBuffers(Bound):
         width, past_cache = encoder.space.low.size, self._flat.nbytes > _CACHED_BYTES
         if self._flat.dtype == np.float32 and not past_cache:
             return _Observing(write, out=self._observations().reshape(-1, width))
-        shape = self._threads.count, max(LANES // math.gcd(LANES, width), _STAGED), width
+        shape = threads, BLOCK, width
         stages = aligned_zeros(math.prod(shape), np.float32).reshape(shape)
         flat = self._flat.view(np.uint16) if self._flat.dtype == np.float16 else self._flat
         return _Observing(write, stages=stages, flat=flat, past_cache=past_cache)
@@ -165,16 +183,24 @@ def _fill(
     sampling: _Sampling,
     job: np.ndarray,
     thread: int,
+    choices: np.ndarray,
     task: int,
     seed: int,
     draws: int,
 ) -> int:
-    """Takes parts of `job` until none is left. `arrays` are those of `step_many`, whose address is `step`."""
-    tables, _, _, _, masks, rewards, flags, rows, _ = arrays
+    """Takes parts of `job` until none is left. `arrays` are those of `step_many`, whose address is `step`.
+
+    Only the caller's thread reads `choices` and what follows it, and passes them on to the helpers.
+    """
+    tables, _, _, _, masks, rewards, flags, rows, own_choices = arrays
+    if thread == CALLER:
+        _copy(choices, own_choices)
+        open_job(job, (task, seed, draws))
     while True:
-        part, first, last = take_part(job)
+        share, first, last = take_part(job, thread)
         if first == last:
-            return gather_parts(job, thread)
+            return gather_parts(job) if thread == CALLER else 0
+        task, seed, draws = orders_of(job, thread)
         raised, players = 0, rewards.shape[1]
         for start in range(first, last, BLOCK):
             stop = min(start + BLOCK, last)
@@ -188,7 +214,7 @@ def _fill(
             call(
                 sampling.sample, (masks[first:last], listed, picks, sampling.first_table + first, seed, draws)
             )
-        finish_part(job, part, raised)
+        finish_part(job, thread, share, last - first, raised)
 
 
 @inline_kernel
@@ -199,11 +225,9 @@ def _observe(
     if len(out):
         call(write, (tables, rows, seats, hole, out[start : start + len(rows)]))
     elif len(stages):
-        stage = stages[thread]
-        group, width = stage.shape
-        for i in range(0, len(rows), group):
-            call(write, (tables, rows[i : i + group], seats[i : i + group], hole, stage))
-            copy_out(stage, flat[(start + i) * width : (start + i + group) * width], past_cache)
+        stage, width = stages[thread], stages.shape[2]
+        call(write, (tables, rows, seats, hole, stage))
+        copy_out(stage, flat[start * width : (start + BLOCK) * width], past_cache)
 
 
 @inline_kernel
@@ -219,9 +243,13 @@ def _hand_out(out: _HandedOut, flags: np.ndarray, actions: int, first: int) -> N
         marked = out.marks[mark, first:]
         for row in range(len(flags)):
             marked[row] = flags[row] & HAND_OVER << mark != 0
-    masks, own_masks = out.masks[first * actions :], out.own_masks[first * actions :]
-    for index in range(len(flags) * actions):
-        masks[index] = own_masks[index]
+    _copy(out.own_masks[first * actions : (first + len(flags)) * actions], out.masks[first * actions :])
+
+
+@vector_kernel
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
 
 
 @vector_kernel

@@ -1,80 +1,95 @@
-"""Runs one kernel on several threads, which take the parts of a batch as they come free.
+"""Runs one kernel on several threads, which share out the parts of a batch inside the kernel.
 
-They share out the parts inside the kernel, and the caller waits for the parts and not for the threads. So a
-thread that wakes late, or whose core is busy, leaves its share to the others.
+A thread starts on a share of its own, which so stays in its core's cache, and then helps with the others'.
+The caller waits for the parts and not for the threads, so one whose core is busy holds nobody up. To wake a
+thread takes as long as some hundreds of tables do, so a helper lingers a little for the next call.
 """
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
-from holdem_env.support.counters import count_up, wait_for
+from holdem_env.support.counters import count_up, let_others_run, set_count, wait_for
 from holdem_env.support.jit import inline_kernel
+from holdem_env.support.lanes import aligned_zeros
 
-_GRAIN = 64  # A part starts at a multiple of this, so that no two write to the same cache line.
+CALLER = 0  # The thread that opens a job and gathers it.
+Orders = tuple[int, int, int]
 
-# A job is an array with a row of counters, and then a row for each part.
-_TAKEN, _FINISHED = range(2)
-_START, _STOP, _BITS = range(3)
+_GRAIN = 64  # A share starts at a multiple of this, so that no two threads write to the same cache line.
+_PART = 2 * _GRAIN
+_LINGERING = 300  # How often a helper looks for more work, about a microsecond apart, before it sleeps.
+
+# A job has a row for each thread's share, which fills a cache line. `_NEXT` and `_DONE` count up to `_STOP`.
+_START, _STOP, _NEXT, _DONE, _BITS, _ORDERS = range(6)
+_ROW = _ORDERS + 3
 
 
 class Threads:
-    """Starts its threads on first use, and again in a copy or a forked process, which has none."""
+    """Starts its threads on first use, and again in a forked process, which has none."""
 
     def __init__(self, count: int, size: int) -> None:
-        self._arguments = count, size
-        parts, start = [], 0
-        while start < size:  # The parts shrink, so that the threads finish together.
-            share = size if count == 1 else max((size - start) // (2 * count * _GRAIN), 1) * _GRAIN
-            parts.append((start, min(start + share, size), 0))
-            start += share
-        self.count, self._job = min(count, len(parts)), np.array([(0, 0, 0), *parts], np.int64)
+        grains = -(-size // _GRAIN)
+        self.count = min(count, grains)
+        edges = np.minimum(np.arange(self.count + 1) * grains // self.count * _GRAIN, size)
+        self.job = aligned_zeros(self.count * _ROW, np.int64).reshape(self.count, _ROW)
+        self.job[:, _START], self.job[:, _STOP : _DONE + 1] = edges[:-1], edges[1:, None]
         self._pool: tuple[int, ThreadPoolExecutor] | None = None
+        self._helpers: dict[int, Future[Any]] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Threads, self._arguments
-
-    def new_job(self) -> np.ndarray:
-        """What `take_part`, `finish_part` and `gather_parts` work on."""
-        return self._job.copy()
-
-    def run(self, kernel: Callable[..., int], *arguments: int) -> int:
-        """Calls `kernel(job, thread, *arguments)` on each thread, and returns what it does on this one."""
-        job = self.new_job()  # A thread that is late for it finds every part taken.
-        if self.count == 1:
-            return kernel(job, 0, *arguments)
+    def wake(self, kernel: Callable[..., Any], *arguments: Any) -> None:
+        """Calls `kernel(thread, *arguments)` on each helper that is not in it still."""
         if self._pool is None or self._pool[0] != os.getpid():
-            self._pool = os.getpid(), ThreadPoolExecutor(self.count - 1, "holdem")
-        try:
-            for thread in range(1, self.count):
-                self._pool[1].submit(kernel, job, thread, *arguments)
-        finally:  # Even after Ctrl-C, no thread may still be at work when this returns.
-            bits = kernel(job, 0, *arguments)
-        return bits
+            self._pool, self._helpers = (os.getpid(), ThreadPoolExecutor(self.count - 1, "holdem")), {}
+        for thread in range(1, self.count):
+            if thread not in self._helpers or self._helpers[thread].done():
+                self._helpers[thread] = self._pool[1].submit(kernel, thread, *arguments)
 
 
 @inline_kernel
-def take_part(job: np.ndarray) -> tuple[int, int, int]:
-    """A part that no thread has yet, with its start and stop. Once none is left, the part is empty."""
-    part = count_up(job[0], _TAKEN, 1) + 1
-    return (part, job[part, _START], job[part, _STOP]) if part < len(job) else (part, 0, 0)
+def open_job(job: np.ndarray, orders: Orders) -> None:
+    """Offers every part anew. Whoever takes one then finds `orders` in `orders_of`."""
+    for share in job:
+        share[_DONE], share[_BITS] = share[_START], 0
+        share[_ORDERS], share[_ORDERS + 1], share[_ORDERS + 2] = orders
+    for share in job:
+        set_count(share, _NEXT, share[_START])
 
 
 @inline_kernel
-def finish_part(job: np.ndarray, part: int, bits: int) -> None:
-    job[part, _BITS] = bits
-    count_up(job[0], _FINISHED, 1)
+def orders_of(job: np.ndarray, thread: int) -> Orders:
+    return job[thread, _ORDERS], job[thread, _ORDERS + 1], job[thread, _ORDERS + 2]
 
 
 @inline_kernel
-def gather_parts(job: np.ndarray, thread: int) -> int:
-    """On the caller's thread, waits for every part, and returns the bits that any finished with."""
+def take_part(job: np.ndarray, thread: int) -> tuple[int, int, int]:
+    """The share, start and stop of a part that no thread has yet. Once none is left, the part is empty."""
+    for _ in range(1 if thread == CALLER else _LINGERING):
+        for turn in range(len(job)):
+            share = (thread + turn) % len(job)
+            start = count_up(job[share], _NEXT, _PART)
+            if start < job[share, _STOP]:
+                return share, start, min(start + _PART, job[share, _STOP])
+        if thread != CALLER:
+            let_others_run()
+    return 0, 0, 0
+
+
+@inline_kernel
+def finish_part(job: np.ndarray, thread: int, share: int, size: int, bits: int) -> None:
+    job[thread, _BITS] |= bits
+    count_up(job[share], _DONE, size)
+
+
+@inline_kernel
+def gather_parts(job: np.ndarray) -> int:
+    """Waits for every part, and returns the bits that any finished with."""
     bits = 0
-    if thread == 0:
-        wait_for(job[0], _FINISHED, len(job) - 1)
-        for part in range(1, len(job)):
-            bits |= job[part, _BITS]
+    for share in job:
+        wait_for(share, _DONE, share[_STOP])
+    for share in job:
+        bits |= share[_BITS]
     return bits

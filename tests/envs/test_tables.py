@@ -1,4 +1,5 @@
 import copy
+import multiprocessing
 import pickle
 import tracemalloc
 import types
@@ -294,6 +295,33 @@ def test_threads_that_share_out_a_large_batch_change_nothing():
         turns = (tables.step(tables.sample_actions()) for tables in (alone, shared))
         for one, other in zip(*turns, strict=True):
             np.testing.assert_array_equal(one, other)
+
+
+def test_helpers_that_linger_or_sleep_between_calls_take_each_call_as_it_is():
+    alone, shared = (started(700, threads=threads) for threads in (1, 4))
+    calls = [
+        lambda tables: tables.step(tables.sample_actions()),
+        lambda tables: tables.step(np.ones(700, np.int64)),
+        lambda tables: tables.play(np.full(700, CALL)),
+        lambda tables: tables.fork(3, slice(100, 600, 7)),
+        lambda tables: tables.reset(),
+    ]
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        burst = [calls[index] for index in rng.choice(len(calls), 6, p=[0.6, 0.1, 0.1, 0.1, 0.1])]
+        assert_same(*([call(tables) for call in burst][-1:] for tables in (alone, shared)))
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="This system cannot fork.")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_goes_on_without_its_parents_helpers():
+    expected, shared = play_on(started(700), 5), started(700, threads=2)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: assert_same(expected, play_on(shared, 5)), daemon=True
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 @pytest.mark.parametrize("observation", ["vector", "planes", "tokens", "compact"])
