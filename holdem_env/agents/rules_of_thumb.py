@@ -1,7 +1,7 @@
 """The sums that a rule-based player does at the table: prices, chances and the size of a raise."""
 
 from holdem_env.core.moves import CALL
-from holdem_env.core.table import ACTIVE, FLOP, NOT_ACTED, Table, board_size, in_hand
+from holdem_env.core.table import ACTIVE, FLOP, NOT_ACTED, Table, board_size, effective_stack
 from holdem_env.encoding.menu import pot_raise
 from holdem_env.support.jit import inline_kernel
 
@@ -15,13 +15,10 @@ def nearest_raise(table: Table, amount: int) -> int:
 @inline_kernel
 def stake_and_price(table: Table) -> tuple[int, float]:
     """The most that the actor can have to bet in this round, and the share of the pot that a call pays."""
-    seat, deepest = table.actor, 0
-    winnable = table.dead_money + table.to_call
+    seat, winnable = table.actor, table.dead_money + table.to_call
     for other in range(table.num_players):
         winnable += min(table.paid[other], table.paid[seat] + table.to_call)
-        if other != seat and in_hand(table, other):
-            deepest = max(deepest, table.stack[other] + table.bet[other])
-    return min(deepest, table.stack[seat] + table.bet[seat]), table.to_call / max(winnable, 1)
+    return effective_stack(table, seat), table.to_call / max(winnable, 1)
 
 
 @inline_kernel

@@ -20,7 +20,7 @@ from holdem_env.core.table import (
     Table,
     all_in_to,
     clockwise_from,
-    deepest_opponent,
+    effective_stack,
     mark_raise,
     move_at,
     round_bet,
@@ -85,14 +85,14 @@ def _first_after(seats: int, seat: int) -> int:
 
 
 @inline_kernel
-def _owed(table: Table, seat: int, deepest: int) -> int:
-    """A call never costs more than the caller has, nor more than the `deepest` opponent could match."""
-    return max(min(table.current_bet, all_in_to(table, seat), deepest) - table.bet[seat], 0)
+def _owed(table: Table, seat: int, effective: int) -> int:
+    """A call never costs more than the caller has, nor more than an opponent could match."""
+    return max(min(table.current_bet, effective) - table.bet[seat], 0)
 
 
 @inline_kernel
-def _raising_is_open(table: Table, seat: int, deepest: int) -> bool:
-    both_could_pay_more = min(all_in_to(table, seat), deepest) > table.current_bet
+def _raising_is_open(table: Table, seat: int, effective: int) -> bool:
+    both_could_pay_more = effective > table.current_bet
     is_first_turn = not _has_acted(table, seat)
     is_reopened = _is_full_raise(table, table.current_bet - table.acted_at[seat])
     cap = table.max_raises[table.street & 3]
@@ -103,13 +103,13 @@ def _raising_is_open(table: Table, seat: int, deepest: int) -> bool:
 @inline_kernel
 def _offer_turn(table: Table, seat: int, opponent_has_chips: bool) -> bool:
     """Gives a seat with chips the turn if it is due, and works out its price and its limits."""
-    deepest = deepest_opponent(table, seat)
-    owed = _owed(table, seat, deepest)
+    effective = effective_stack(table, seat)
+    owed = _owed(table, seat, effective)
     has_option = (not _has_acted(table, seat)) & opponent_has_chips
     if not ((owed > 0) | has_option):
         return False
 
-    is_open, all_in = _raising_is_open(table, seat, deepest), all_in_to(table, seat)
+    is_open, all_in = _raising_is_open(table, seat, effective), all_in_to(table, seat)
     smallest = min(table.current_bet + table.full_raise, all_in)
     largest = smallest if shape_of(table).is_limit else all_in
     table.actor = seat

@@ -8,7 +8,7 @@ import numpy as np
 from holdem_env.core.rules import Rules
 from holdem_env.core.variants import STREETS as STREETS
 from holdem_env.core.variants import VARIANTS, Shape
-from holdem_env.support.instructions import CACHE_LINE, bits_below, copy_fields, largest_sum, pick
+from holdem_env.support.instructions import CACHE_LINE, bits_below, copy_fields, lowest_bit, pick
 from holdem_env.support.jit import inline_kernel
 from holdem_env.support.moved import keep_old_names
 from holdem_env.support.settings import declared
@@ -257,11 +257,15 @@ def all_in_to(table: Table, seat: int) -> int:
 
 
 @inline_kernel
-def deepest_opponent(table: Table, seat: int) -> int:
-    """The most that another seat in the hand could put in this round."""
-    if table.num_players == 2:
-        return pick(in_hand(table, seat ^ 1), all_in_to(table, seat ^ 1), 0)
-    return largest_sum(table.bet, table.stack, seats_in_hand(table) & ~(1 << seat))
+def effective_stack(table: Table, seat: int) -> int:
+    """The most that a seat could put in this round, and that another in the hand could match."""
+    own, deepest, opponents = all_in_to(table, seat), 0, seats_in_hand(table) & ~(1 << seat)
+    while opponents:
+        deepest = max(deepest, all_in_to(table, seat_index(lowest_bit(opponents))))
+        if deepest >= own:
+            return own
+        opponents &= opponents - 1
+    return deepest
 
 
 @inline_kernel

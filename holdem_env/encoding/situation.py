@@ -12,7 +12,7 @@ from holdem_env.core.table import (
     STATUSES,
     Table,
     clockwise_from,
-    deepest_opponent,
+    effective_stack,
     first_kept_move,
     kept_raises,
     move_at,
@@ -91,9 +91,9 @@ def write_situation(table: Table, observer: int, out: np.ndarray) -> int:
     """Writes from `out[0]` on, which must be 0, and returns `seat_places`."""
     unit, observer = chip_unit(table), seat_index(observer)
     due = table.actor == observer
-    deepest, places = deepest_opponent(table, observer), _write_seats(table, observer, unit, out)
+    places = _write_seats(table, observer, unit, out)
     to_call = pick(due, table.to_call, 0)
-    at_stake = max(min(table.stack[observer], deepest - table.bet[observer]), 0)
+    at_stake = max(effective_stack(table, observer) - table.bet[observer], 0)
     out[_STREET + (table.street & 3)] = 1
     chips = table.pot, to_call, pick(due, table.min_raise_to, 0), at_stake
     out[_SPOT], out[_SPOT + 1], out[_SPOT + 2], out[_SPOT + 3] = amounts(chips, unit)

@@ -1,6 +1,5 @@
 """Processor instructions that Numba has no name for. From Python, each runs as the function written here."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -62,18 +61,12 @@ def _lower_bit_count(context: Any, builder: Any, signature: Any, arguments: Any)
 def bits_below(numbers: np.ndarray, limit: int) -> int:
     """A bit for each number in a record's field that is below `limit`.
 
-    This and `largest_sum` read whole vectors, so the field must not lie in the record's last 32 bytes.
+    It reads whole vectors, so the field must not lie in the record's last 32 bytes.
     """
     return sum(1 << index for index, number in enumerate(numbers.tolist()) if number < limit)
 
 
-def largest_sum(one: np.ndarray, other: np.ndarray, bits: int) -> int:
-    """The largest `one[i] + other[i]` of two int64 fields, among the `i` that have a bit, and at least 0."""
-    return max([0, *(total for i, total in enumerate((one + other).tolist()) if bits >> i & 1)])
-
-
 type_callable(bits_below)(lambda context: lambda numbers, limit: numba.int64(numbers, numba.int64))
-type_callable(largest_sum)(lambda context: lambda one, other, bits: numba.int64(one, other, numba.int64))
 
 
 def _load_vectors(context: Any, builder: Any, field: Any, value: Any) -> dict[int, Any]:
@@ -96,22 +89,6 @@ def _lower_bits_below(context: Any, builder: Any, signature: Any, arguments: Any
         found = builder.zext(builder.bitcast(are_below, ir.IntType(numbers.type.count)), _INT64)
         bits = builder.or_(bits, builder.shl(found, _INT64(start)))
     return builder.and_(bits, _INT64((1 << field.nitems) - 1))
-
-
-@lower_builtin(largest_sum, numba.types.NestedArray, numba.types.NestedArray, numba.int64)
-def _lower_largest_sum(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    one, other = (_load_vectors(context, builder, signature.args[i], arguments[i]) for i in (0, 1))
-    kind = one[0].type
-    bits, sums = _vector(builder, [arguments[2]] * kind.count), []
-    for start in one:
-        is_sign = builder.shl(bits, kind([63 - start - lane for lane in range(kind.count)]))
-        is_chosen = builder.icmp_signed("<", is_sign, kind(0))
-        sums.append(builder.select(is_chosen, builder.add(one[start], other[start]), kind(0)))
-    largest = functools.reduce(lambda a, b: builder.select(builder.icmp_signed(">", a, b), a, b), sums)
-    name = f"llvm.vector.reduce.smax.v{kind.count}i64"
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, ir.FunctionType(_INT64, [kind]), name), [largest]
-    )
 
 
 def _vector(builder: Any, items: list[Any]) -> Any:

@@ -5,7 +5,7 @@ import pytest
 
 from holdem_env.core.table import record_type
 from holdem_env.support import copying
-from holdem_env.support.instructions import bit_count, bits_below, copy_fields, highest_bit, largest_sum
+from holdem_env.support.instructions import bit_count, bits_below, copy_fields, highest_bit
 from holdem_env.support.jit import kernel
 from holdem_env.support.lanes import aligned_zeros, padded
 
@@ -18,8 +18,7 @@ def use_all(records, out):
     for i in range(1, len(records)):
         record, bits = records[i], records[i].rest[0] & 1023
         out[i, 0], out[i, 1] = bits_below(record.small, 3), bits_below(record.one, record.other[0])
-        out[i, 2] = largest_sum(record.one, record.other, bits)
-        out[i, 3], out[i, 4] = bit_count(bits), highest_bit(bits >> 8)
+        out[i, 2], out[i, 3] = bit_count(bits), highest_bit(bits >> 8)
         copy_fields(records[i - 1], record, 16, 96)
 
 
@@ -28,7 +27,7 @@ def test_the_instructions_agree_with_their_python():
     for name in RECORD.names:
         high = 6 if name == "small" else 10**13
         records[name] = rng.integers(-high, high, records[name].shape)
-    copies, outs = (records, records.copy()), np.zeros((2, 200, 5), np.int64)
+    copies, outs = (records, records.copy()), np.zeros((2, 200, 4), np.int64)
     use_all(copies[0], outs[0])
     kernel(use_all)(copies[1], outs[1])
     np.testing.assert_array_equal(*outs)
