@@ -22,6 +22,7 @@ CATEGORIES = (
 )
 HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_FLUSH = range(9)
 ALL_RANKS = 0x1FFF
+ALL_CARDS = ALL_RANKS * 0x0001_0001_0001_0001
 CATEGORY_SHIFT = 26
 COMBINATION_SHIFT = 13
 
@@ -58,6 +59,12 @@ def suit_of(card: int) -> int:
 def card_bit(card: int) -> int:
     """A card as a mask. The bit of `UNKNOWN` lies between the lanes, so it counts for nothing."""
     return 1 << (16 * suit_of(card) + rank_of(card))
+
+
+@inline_kernel
+def is_known(cards: int) -> bool:
+    """Whether a mask holds no `UNKNOWN` card."""
+    return cards & ~ALL_CARDS == 0
 
 
 @inline_kernel
@@ -133,12 +140,11 @@ def unsuited_value(ranks: int, twice: int, thrice: int, quads: int) -> int:
         return _value(STRAIGHT, top, 0)
     if thrice:
         return _value(TRIPS, thrice, _best(2, ranks ^ thrice))
-    if twice == 0:
-        return _value(HIGH_CARD, _best(5, ranks), 0)
-    if twice & (twice - 1) == 0:
-        return _value(PAIR, twice, _best(3, ranks ^ twice))
+    # Most hands get this far, and no branch could foresee how many pairs one has.
     pairs = _best(2, twice)
-    return _value(TWO_PAIR, pairs, _best(1, ranks ^ pairs))
+    kind = bit_count(pairs)  # HIGH_CARD, PAIR or TWO_PAIR
+    others = _best(5 - 2 * kind, ranks ^ pairs)
+    return pick(kind == HIGH_CARD, _value(HIGH_CARD, others, 0), _value(kind, pairs, others))
 
 
 @kernel

@@ -3,6 +3,7 @@
 import numpy as np
 
 from holdem_env.core.ranking import (
+    ALL_CARDS,
     ALL_RANKS,
     RANK_COUNT,
     STRAIGHT_TOP,
@@ -15,9 +16,9 @@ from holdem_env.core.ranking import (
     ranks_held,
     suit_ranks,
 )
-from holdem_env.encoding.scales import flag
-from holdem_env.support.instructions import bit_count, highest_bit, pick
-from holdem_env.support.jit import inline_kernel, inner_kernel
+from holdem_env.encoding.scales import flag, share
+from holdem_env.support.instructions import bit_count, highest_bit, lowest_bit, pick
+from holdem_env.support.jit import inline_kernel
 
 FEATURES = 26
 
@@ -52,18 +53,18 @@ def straight_outs(hole: int, board: int) -> int:
 @inline_kernel
 def own_flush(hole: int, board: int) -> tuple[int, int]:
     """The most cards in the suit of a hole card, and how many unseen ones of it beat that card."""
-    best = 0
-    for suit in range(4):
-        own, held = suit_ranks(hole, suit), suit_ranks(hole | board, suit)
-        higher = ranks_above(ALL_RANKS ^ held, highest_bit(own))
-        best = max(best, pick(own != 0, bit_count(held) << 4 | 15 - higher, 0))
+    known, best = hole & ALL_CARDS, 0
+    for bit in (lowest_bit(known | 1 << 62), highest_bit(known)):
+        held = suit_ranks(hole | board, bit >> 4)
+        best = max(best, bit_count(held) << 4 | 15 - ranks_above(ALL_RANKS ^ held, bit & 15))
+    best = pick(known != 0, best, 0)
     return best >> 4, 15 - (best & 15)
 
 
-@inner_kernel
+@inline_kernel
 def _write_flop_features(high: int, low: int, board: int, to_come: bool, out: np.ndarray, at: int) -> None:
     hole = card_bit(high) | card_bit(low)
-    value = hand_value(hole | board)
+    value, board_value = hand_value(hole | board), hand_value(board)
     board_ranks, board_pairs, board_trips, _ = rank_multiples(board)
     own_ranks = ranks_held(hole)
     # The ranks that a hole card pairs, with the other one or with the board.
@@ -71,20 +72,20 @@ def _write_flop_features(high: int, low: int, board: int, to_come: bool, out: np
     kickers = own_ranks & ~paired & ~combination(value) if paired else own_ranks
     suited, higher_suited = own_flush(hole, board)
 
-    out[at + category(value)] = 1
-    out[at + 13] = flag(category(value) > category(hand_value(board)))
-    out[at + 14] = bit_count(paired) * 0.5
-    out[at + 15] = flag(paired != 0) / (1 + ranks_above(board_ranks, highest_bit(paired)))
-    out[at + 16] = (kickers != 0) * (highest_bit(kickers) + 1) * (1 / 13)
-    out[at + 17] = ranks_above(own_ranks, highest_bit(board_ranks)) * 0.5
+    out[at + (category(value) & 15)] = 1
+    out[at + 13] = flag(category(value) > category(board_value))
+    out[at + 14] = share(bit_count(paired), 2)
+    out[at + 15] = share(paired != 0, 1 + ranks_above(board_ranks, highest_bit(paired)))
+    out[at + 16] = share(highest_bit(kickers << 1), 13)
+    out[at + 17] = share(ranks_above(own_ranks, highest_bit(board_ranks)), 2)
     out[at + 18] = flag((suited == 4) & to_come)
-    out[at + 19] = min(suited, 5) * 0.2
-    out[at + 20] = flag(suited >= 3) / (1 + higher_suited)
-    out[at + 21] = min(straight_outs(hole, board), 2) * 0.5 * flag(to_come)
-    out[at + 22] = MOST_CONNECTED[board_ranks | own_ranks] * 0.2
-    out[at + 23] = min(bit_count(board_pairs) + bit_count(board_trips), 2) * 0.5
-    out[at + 24] = longest_suit(board)[0] * 0.2
-    out[at + 25] = MOST_CONNECTED[board_ranks] * 0.2
+    out[at + 19] = share(suited, 5)
+    out[at + 20] = share(suited >= 3, 1 + higher_suited)
+    out[at + 21] = share(straight_outs(hole, board) * to_come, 2)
+    out[at + 22] = share(MOST_CONNECTED[board_ranks | own_ranks], 5)
+    out[at + 23] = share(bit_count(board_pairs) + bit_count(board_trips), 2)
+    out[at + 24] = share(longest_suit(board)[0], 5)
+    out[at + 25] = share(MOST_CONNECTED[board_ranks], 5)
 
 
 @inline_kernel

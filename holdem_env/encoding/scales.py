@@ -13,6 +13,7 @@ Number = float | np.float32
 
 LARGEST_AMOUNT = math.sqrt(2 * MAX_SEATS * MAX_CHIPS) / 10  # No result of `amount` is above this.
 _FLAGS = np.array([0, 1], np.float32)
+_SHARES = np.minimum(np.arange(16) / np.maximum(np.arange(17), 1)[:, None], 1).astype(np.float32)
 
 
 def layout(**widths: int) -> dict[str, slice]:
@@ -25,6 +26,12 @@ def layout(**widths: int) -> dict[str, slice]:
 def flag(condition: bool) -> np.float32:
     """1 or 0, for a condition that the processor could not predict: a conversion would branch."""
     return _FLAGS[int(condition)]
+
+
+@inline_kernel
+def share(count: int, whole: int) -> np.float32:
+    """`min(count / whole, 1)` for a count below 16 and a whole of up to 16. Looking it up is quicker."""
+    return _SHARES[np.uint64(whole), np.uint64(count)]
 
 
 @inline_kernel

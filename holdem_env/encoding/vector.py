@@ -1,10 +1,12 @@
 """The "vector" encoding: 320 floats for any table."""
 
+from typing import Any
+
 import numpy as np
 
 from holdem_env.core.cards import UNKNOWN
 from holdem_env.core.pots import board_cards
-from holdem_env.core.ranking import card_bit, hand_value
+from holdem_env.core.ranking import card_bit, hand_value, is_known
 from holdem_env.core.table import (
     BETTING,
     BUSY_BYTES,
@@ -21,7 +23,7 @@ from holdem_env.encoding import situation
 from holdem_env.encoding.made_hands import FEATURES, write_features
 from holdem_env.encoding.scales import LARGEST_AMOUNT, layout, place_of
 from holdem_env.encoding.situation import write_situation
-from holdem_env.support.instructions import pick, prefetch
+from holdem_env.support.instructions import prefetch
 from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 VERSION = 1
@@ -58,22 +60,22 @@ def own_cards(table: Table, seat: int, hole: np.ndarray, row: int) -> tuple[int,
 
 
 @inline_kernel
-def board_card(table: Table, slot: int) -> int:
-    """A board card, with the flop in falling order, since the order of its cards tells nothing."""
-    if slot > 2:
-        return int(table.board[slot])
-    a, b, c = int(table.board[0]), int(table.board[1]), int(table.board[2])
+def _ordered_board(table: Table) -> tuple[Any, ...]:
+    """The whole board, with the flop in falling order, since the order of its cards tells nothing."""
+    a, b, c = np.int64(table.board[0]), np.int64(table.board[1]), np.int64(table.board[2])
     high, low = max(a, b, c), min(a, b, c)
-    return high if slot == 0 else low if slot == 2 else a + b + c - high - low
+    return high, a + b + c - high - low, low, np.int64(table.board[3]), np.int64(table.board[4])
+
+
+@inline_kernel
+def board_card(table: Table, slot: int) -> int:
+    return _ordered_board(table)[slot]
 
 
 @inline_kernel
 def knows_board(table: Table) -> bool:
     """False only for a real history that leaves out a board card."""
-    lowest = 0
-    for slot in range(5):
-        lowest = min(lowest, pick(slot < board_size(table), table.board[slot], 0))
-    return lowest == 0
+    return is_known(board_cards(table, board_size(table)))
 
 
 @inline_kernel
@@ -81,6 +83,18 @@ def _write_card(card: int, out: np.ndarray, at: int) -> None:
     if card >= 0:
         out[at + (card >> 2)] = 1
         out[at + 13 + (card & 3)] = 1
+
+
+@inline_kernel
+def _write_board(table: Table, out: np.ndarray) -> int:
+    """Returns the cards that are face up, as a mask."""
+    size, cards = board_size(table), 0
+    for slot, card in enumerate(_ordered_board(table)):
+        if slot >= size:
+            break
+        _write_card(card, out, _FLOP + _CARD * slot)
+        cards |= card_bit(card)
+    return cards
 
 
 @inner_kernel
@@ -109,11 +123,8 @@ def write_vector(table: Table, seat: int, high: int, low: int, out: np.ndarray) 
     _write_card(low, out, _HOLE + _CARD)
     board, known, to_come = 0, is_whole_hole(table, high, low), False
     if table.street >= FLOP:
-        for slot in range(board_size(table)):
-            _write_card(board_card(table, slot), out, _FLOP + _CARD * slot)
-        known &= knows_board(table)
-        board = board_cards(table, board_size(table)) if known else 0
-        to_come = cards_to_come(table) > 0
+        board, to_come = _write_board(table, out), cards_to_come(table) > 0
+        known &= is_known(board)
     if known:
         write_features(high, low, board, to_come, out, _HAND)
     if table.phase != BETTING:
