@@ -27,7 +27,7 @@ COMMANDS: tuple[str, ...] = (
 )
 
 app = typer.Typer(
-    help="Train, evaluate and play no-limit Texas Hold'em agents.",
+    help="Train, judge and play poker agents, from Kuhn poker to no-limit Texas Hold'em.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -30,9 +30,10 @@ def command(
     title: Annotated[str | None, typer.Option(help="The figure's title.  [default: the game]")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Turn run folders into a figure and a table, with the mean and 95% interval over seeds.
+    """Turn run folders into a figure and a table.
 
-    Runs whose recipes differ only in the seed are one experiment.
+    Runs whose recipes differ only in the seed are one experiment, of which they give the mean and its 95%
+    interval.
     """
     from holdem_env.learning import compare
 

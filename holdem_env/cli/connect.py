@@ -57,7 +57,7 @@ def command(
     *,
     settings: dict[str, Any],
 ) -> None:
-    """Seat an agent at a dealer of the ACPC, or opposite Slumbot, and give its bb/100 with a 95% interval.
+    """Measure an agent at a dealer of the ACPC, or against Slumbot.
 
     Only the address that you give is contacted. Ctrl-C, SIGTERM or a failure gives the result so far.
     """

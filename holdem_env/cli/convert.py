@@ -28,10 +28,11 @@ def command(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace --out if it exists.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Convert hand histories to PHH (.phhs), PokerStars' text (.txt) or an ACPC log (.log).
+    """Convert hand histories to another format.
 
-    Says which hands were left out, and what the format has no place for. Exits with 1 if any hand was left
-    out, other than one without the hero.
+    It writes PHH (.phhs), PokerStars' text (.txt) or an ACPC log (.log), and says which hands were left out
+    and what the format has no place for. Exits with 1 if any hand was left out, other than one without the
+    hero.
     """
     from holdem_env.history.converting import WITHOUT_HERO, convert
 

@@ -52,7 +52,7 @@ def command(
     *,
     settings: dict[str, Any],
 ) -> None:
-    """Write a trained network as an ONNX file, which every command plays without PyTorch.
+    """Write a network as an ONNX file, which plays without PyTorch.
 
     The last five settings say how a bare module or a Stable-Baselines3 model was trained. A run folder, a
     policy file or an agent knows them already.

@@ -34,10 +34,10 @@ def command(
     question_budget: QuestionBudget = None,
     as_json: AsJson = False,
 ) -> None:
-    """Price recorded heads-up decisions on the turn and the river, against the solver.
+    """Price recorded turn and river decisions against the solver.
 
-    Prints a line for each decision, then each player's total, what was skipped, and what the prices assume.
-    With --json, all but the decisions go to standard error.
+    Prints a line for each heads-up decision, then each player's total, what was skipped, and what the prices
+    assume. With --json, all but the decisions go to standard error.
     """
     from holdem_env.evaluation import review
 

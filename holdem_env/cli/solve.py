@@ -54,16 +54,17 @@ def command(
     *,
     settings: dict[str, Any],
 ) -> None:
-    """Solve a heads-up subgame, or Kuhn or Leduc."""
+    """Solve a heads-up subgame, or Kuhn, Leduc or flop hold'em."""
     if subgame is None and (board or "variant" not in settings):
-        raise InputError("Say what to solve: --subgame FILE, --subgame river, or --variant kuhn or leduc.")
+        raise InputError(
+            "Say what to solve: --subgame FILE, river or turn, or --variant kuhn, leduc or flop."
+        )
     sizes: dict[str, Any] = {
         "bet_sizes": _sizes("bet_sizes", bet_sizes),
         "raise_sizes": _sizes("raise_sizes", raise_sizes),
     }
 
     from holdem_env.evaluation.report.solution_tree import check_line, solution_page
-    from holdem_env.ranges.subgame import Subgame
     from holdem_env.solving import files, solve
 
     if out and out.is_file() and out.stat().st_size and not files.is_solution(out):
@@ -73,7 +74,7 @@ def command(
     check_different_files(out=out, report=report)
     if report_line is not None and not report:
         raise InputError("--report-line says where a report starts. Add --report FILE.")
-    chosen = Subgame.load(subgame).on_board(board) if board else subgame
+    chosen = _on_board(subgame, board) if board else subgame
     limits: dict[str, Any] = {"until": until, "max_iterations": max_iterations, "threads": threads}
     if report_line:  # One iteration gives the tree, so a wrong line does not cost a whole solve.
         check_line(solve(chosen, max_iterations=1, **sizes, **settings), report_line)
@@ -94,6 +95,21 @@ def command(
                 _print(solution)
 
 
+def _on_board(source: str | None, board: str) -> Any:
+    from holdem_env.core.cards import parse_cards
+    from holdem_env.core.table import BOARD_SIZES, STREETS
+    from holdem_env.ranges.subgame import Subgame
+
+    subgame, given = Subgame.load(source), len(parse_cards(board))
+    needed = BOARD_SIZES[STREETS.index(subgame.street)]
+    if given != needed:
+        raise InputError(
+            f"A {subgame.street} has {needed} board cards, and --board {quote(board)} has {given}. To start "
+            "on another street, give --subgame a TOML file with its board, pot, stack and ranges."
+        )
+    return subgame.on_board(board)
+
+
 def _sizes(name: str, texts: list[str] | None) -> dict[str, Any] | None:
     """The sizes by street. Those without a street are for every street that is not named."""
     from holdem_env.core.variants import STREETS
@@ -112,9 +128,11 @@ def _sizes(name: str, texts: list[str] | None) -> dict[str, Any] | None:
 
 
 def _print(solution: Any) -> None:
+    from holdem_env.core.rules import Rules
+
     found = solution.to_dict()
     board = (found["subgame"] or {}).get("board")
-    title = f"The subgame on {board}" if board else found["rules"]["variant"].capitalize()
+    title = f"The subgame on {board}" if board else Rules(variant=found["rules"]["variant"]).shape.title
     if "boards" in found:
         shown = found["boards"][0] if len(found["boards"]) == 1 else f"seed {found['seed']}"
         title = f"The mean of {counted(len(found['boards']), 'random board')} ({shown})"

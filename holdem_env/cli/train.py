@@ -27,7 +27,7 @@ def command(
         typer.Argument(
             help="A TOML file, or a built-in recipe: quick (the default), kuhn, leduc, push-fold, "
             "push-fold-v2, river, flop, heads-up-v2, heads-up-v2-finish, six-max-v2, six-max-v2-finish, "
-            "heads-up, six-max, heads-up-finish or six-max-finish."
+            "or for the shipped agents' first versions heads-up, heads-up-finish, six-max or six-max-finish."
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder.  [default: a new one in runs/]")] = None,
@@ -58,14 +58,20 @@ def command(
 ) -> None:
     """Train an agent by self-play. Flags override the recipe."""
     from holdem_env.learning import load_recipe, train, train_seeds
+    from holdem_env.learning.recipes import BUILT_IN
     from holdem_env.learning.training import check_train_extra
 
     check_train_extra()
-    from holdem_env.learning.run_folder import stored_recipe
+    from holdem_env.learning.run_folder import RECIPE_FILE, stored_recipe
 
     leads = os.environ.get("RANK", "0") == "0"  # Of several processes, one reads the folder and reports.
     if resume and out is None:
         raise InputError("--resume needs the folder of the run: add --out DIR.")
+    if recipe and recipe not in BUILT_IN and (stored := Path(recipe, RECIPE_FILE)).is_file():
+        raise InputError(
+            f"{recipe!r} is a run folder, and not a recipe. Give {str(stored)!r} to repeat the run, or "
+            "carry it on with --out FOLDER --resume."
+        )
     if 0 < hands < 1000:
         raise InputError(f"--hands must be 0 or at least 1,000, not {hands}.")
     flags = dict(minutes=minutes, decisions=decisions, seed=seed, algorithm=algorithm, start_from=start_from)

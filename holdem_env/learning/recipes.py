@@ -120,6 +120,7 @@ class Recipe:
         Raises:
             InputError: A key is unknown, a value is out of bounds, or the run would have no end.
         """
+        _refuse_misplaced(changes, str(changes.get("algorithm", self.algorithm)).replace("-", "_"))
         if "decisions" in changes or "minutes" in changes:
             changes = {"minutes": 0, "decisions": 0} | changes
         changes = _with_versions(changes, NEWEST)
@@ -307,6 +308,15 @@ class Recipe:
         return format_toml(_plain(values))
 
 
+def _refuse_misplaced(changes: Mapping[str, Any], learner: str) -> None:
+    """Refuses a section's key that stands outside it. Of several such sections, it names `learner`."""
+    sections = {name: declared(kind) for name, kind in _LEARNERS.items()} | {"game": SETTINGS + KEYWORDS}
+    for key in changes:
+        if homes := [section for section, keys in sections.items() if key in keys]:
+            home = learner if learner in homes else homes[0]
+            raise InputError(f"The key {quote(key)} belongs under [{home}]. With --set it is {home}.{key}.")
+
+
 def _with_versions(settings: Mapping[str, Any], versions: dict[str, str]) -> dict[str, Any]:
     """`settings` with a version for each trained agent that it names. Opponents get those of `versions`."""
     named = {}
@@ -342,10 +352,6 @@ def parse_recipe(text: str) -> Recipe:
         raise InputError("It holds no settings. Copy one of the recipes in training/ to start from.")
     version = whole_number("format_version", values.pop("format_version", FORMAT_VERSION), 1)
     check_version("recipe", version, FORMAT_VERSION)
-    sections = {name: declared(kind) for name, kind in _LEARNERS.items()} | {"game": SETTINGS + KEYWORDS}
-    for section, keys in sections.items():
-        if misplaced := [key for key in values if key in keys]:
-            raise InputError(f"The key {quote(misplaced[0])} belongs under [{section}].")
     # A recipe file names the same agents for ever, so that it repeats its run.
     return Recipe().changed(**_with_versions(values, FIRST))
 

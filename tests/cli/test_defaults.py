@@ -88,3 +88,27 @@ def test_the_commands_of_the_readme_run_in_their_order(holdem, monkeypatch, shor
         status, out, err = holdem(*command, *extra)
         assert status == 0, f"{command}\n{err}"
         assert out
+
+
+def test_the_list_of_commands_cuts_no_summary_short(holdem, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    commands = holdem("--help")[1].partition("Commands:")[2]
+    assert "connect" in commands
+    assert "..." not in commands
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        (["--set", "epochs=2"], "selfplay.epochs"),
+        (["--algorithm", "deep-cfr", "--set", "hidden=[8]"], "deep_cfr.hidden"),
+        (["--set", "stack=200"], "game.stack"),
+        (["earlier"], "--resume"),
+    ],
+)
+def test_a_slip_in_training_gets_its_remedy(holdem, arguments, remedy):
+    Path("earlier").mkdir()
+    Path("earlier", "recipe.toml").write_text("minutes = 1")
+    status, _, errors = holdem("train", *arguments)
+    assert status == 2
+    assert remedy in errors

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from holdem_env import agents, solving
+from holdem_env.evaluation import evaluate
 
 RIVER = """
 board = "KsTh7s4d2c"
@@ -47,6 +48,15 @@ def test_the_small_games(holdem, variant, value):
     assert value in out
 
 
+@pytest.mark.long
+def test_flop_holdem_is_solved_whole_and_its_solution_plays(holdem, tmp_path):
+    file = tmp_path / "flop.safetensors"
+    status, out, _ = holdem("solve", "--variant", "flop", "--max-iterations", 8, "--out", file)
+    assert (status, out.splitlines()[0].strip()) == (0, "Flop hold'em")
+    result = evaluate([file, "random"], variant="flop", hands=2000, seed=0, estimator="raw").agents[0]
+    assert result.bb_per_100 > result.ci95
+
+
 def test_a_built_in_subgame(holdem):
     status, out, _ = holdem("solve", "--subgame", "river", "--boards", 2, "--seed", 1)
     assert (status, "2 random boards (seed 1)" in out) == (0, True)
@@ -70,6 +80,10 @@ def test_bad_input_loses_nothing(holdem, river):
         (["--subgame", river, "--bet-sizes", "1", "--bet-sizes", "2"], "has its sizes"),
         (["--subgame", river, "--num-players", 3], "two players"),
         (["--subgame", "missing.toml"], "missing.toml"),
+        (
+            ["--subgame", "river", "--board", "KsTh7s"],
+            "A river has 5 board cards, and --board 'KsTh7s' has 3.",
+        ),
     ]:
         status, out, errors = holdem("solve", *flags)
         assert (status, out) == (2, "")
