@@ -37,7 +37,9 @@ class SelfPlaySettings:
     learning_rate: FractionSchedule = setting((3e-3, 3e-4), "The policy's learning rate.")
     critic_learning_rate: FractionSchedule = setting((4e-3, 4e-4), "The critic's learning rate.")
     entropy: WeightSchedule = setting((0.1, 0.02), "The weight of the bonus for mixing.")
-    floor: Weight = setting(0.1, "Times `entropy`, the weight of a term that keeps every action in use.")
+    floor: Weight = setting(
+        0.1, "The weight, in units of `entropy`, of a term that keeps every action in use."
+    )
     anchor: Weight = setting(0.1, "The weight of the KL term to the averaged policy.")
     averaging: Fraction = setting(0.05, "About this share of the updates so far is averaged; 0 for none.")
     trace: Fraction = setting(0.8, "Lambda: 1 trusts only real results, and 0 only the critic.")
@@ -120,18 +122,24 @@ class TowerSettings:
     features: Annotated[int, Meta(ge=16, le=64, multiple_of=16)] = setting(32, "The card towers' outputs.")
     deals: Annotated[int, Meta(ge=1, le=1024)] = setting(24, "The boards of a gradient step.")
     steps: Steps = setting(16, "The gradient steps of an update.")
-    effort: Annotated[float, Meta(ge=1, le=100)] = setting(1.5, "The more, the more lines a deal follows.")
+    effort: Annotated[float, Meta(ge=1, le=100)] = setting(
+        1.5, "A higher value follows more lines of each deal."
+    )
     learning_rate: FractionSchedule = setting((6e-3, 1e-3), "The learning rate.")
     entropy: WeightSchedule = setting((0.04, 0.015), "The weight of the bonus for mixing, in pots.")
-    floor: Weight = setting(0.2, "Times `entropy`, the weight of a term that keeps every action in use.")
+    floor: Weight = setting(
+        0.2, "The weight, in units of `entropy`, of a term that keeps every action in use."
+    )
     anchor: Weight = setting(0.0, "The weight of the KL term to the averaged policy.")
     averaging: Fraction = setting(0.15, "About this share of the steps so far is averaged; 0 for none.")
     off_menu: Fraction = setting(0.4, "The share of raises that are moved to a size outside the menu.")
     limp_cost: Fraction = setting(0.0, "What the learner is charged for limping outside the blinds, in pots.")
     pot_power: Fraction = setting(
-        0.4, "A raise is followed more often, by its growth of the pot to this power."
+        0.4, "The chance to follow a raise is multiplied by its growth of the pot to this power."
     )
-    breadth: Fraction = setting(1.0, "Times the root of an action's frequency, the chance to follow it.")
+    breadth: Fraction = setting(
+        1.0, "The chance to follow an action is this times the root of its frequency."
+    )
     exploiters: Fraction = setting(1.0, "How much a hand's last bet and call learn against a best response.")
     rivers: Annotated[int, Meta(ge=0, le=8)] = setting(
         0, "Above 0, only the river learns: on this many lines of each deal, against a best response."
