@@ -9,7 +9,7 @@ import pettingzoo
 
 from holdem_env.support import moved
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The names in `__init__.pyi` load on first use, so that importing the package loads neither Numba nor torch.
 __getattr__, __dir__, _exports = lazy_loader.attach_stub(__name__, __file__)
