@@ -7,7 +7,7 @@ from holdem_env.core.ranking_lanes import flush_values, unsuited_values
 from holdem_env.core.table import Table, shape_of
 from holdem_env.encoding.made_hands import longest_suit
 from holdem_env.ranges.runouts import count_cards
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel
 from holdem_env.support.lanes import LANES, Lanes, add_up, if_above, load, padded
 
 # The 91 pairs of ranks, each rank as a bit. The padding has no rank, and so counts for nothing.
@@ -30,7 +30,7 @@ def _unseen(rank: Lanes, seen: int, suits: int) -> Lanes:
     return count
 
 
-@kernel
+@inner_kernel
 def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
     """The shares of all other holdings that beat `hole` on this board, and that tie with it.
 
@@ -65,7 +65,7 @@ def holdings_ahead(hole: int, board: int) -> tuple[float, float]:
     return add_up(ahead) / add_up(total), add_up(level) / add_up(total)
 
 
-@kernel
+@inner_kernel
 def cards_ahead(table: Table, hole: int, board: int) -> tuple[float, float]:
     """`holdings_ahead` in a game of one hole card."""
     shape, own = shape_of(table), hand_value(hole | board)
