@@ -4,6 +4,7 @@ import numpy as np
 
 from holdem_env.agents.base import Agent, check_views
 from holdem_env.agents.menus import checked_menu, open_actions
+from holdem_env.agents.turns import certainties
 from holdem_env.core.moves import CALL, FOLD
 from holdem_env.encoding.actions import Actions
 from holdem_env.encoding.views import Views
@@ -15,7 +16,7 @@ def ignores_cards(agent: Agent) -> bool:
 
 
 def _surely(moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return moves[:, None], np.ones((len(moves), 1))
+    return moves[:, None], certainties(len(moves))
 
 
 class Random(Agent):

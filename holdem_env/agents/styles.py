@@ -25,6 +25,7 @@ from holdem_env.agents.rules_of_thumb import (
     stake_and_price,
     yet_to_act,
 )
+from holdem_env.agents.turns import certainties
 from holdem_env.core.moves import CALL, FOLD, MUCK, SHOW
 from holdem_env.core.pots import board_cards
 from holdem_env.core.ranking import card_bit
@@ -63,7 +64,7 @@ class _Style(Agent):
         check_views(views)
         moves = np.empty((len(views), 1), np.int64)
         _decide(*seen_of(views), views.hole.astype(np.int8), self._tight, new_tables(1), moves)
-        return moves, np.ones(moves.shape)
+        return moves, certainties(len(moves))
 
     def _bind(self, seen: TrustedSeen, hole: np.ndarray) -> BoundPolicy:
         moves = np.empty((1, 1), np.int64)

@@ -457,7 +457,9 @@ def copy_views(
     tables: np.ndarray, rows: np.ndarray, seats: np.ndarray, context: Context = _NO_CONTEXT
 ) -> Views:
     """`Views.from_records` for arrays that no user has held. `context` has an entry for each of `rows`."""
-    copies, hole = np.empty(len(rows), TABLE), np.empty((len(rows), 2), np.int8)
+    # Given the records' own type, NumPy would go through every field, which takes longer than a copy.
+    copies = np.frombuffer(np.empty(len(rows) * TABLE.itemsize, np.uint8), TABLE)
+    hole = np.empty((len(rows), 2), np.int8)
     copy_visible(tables, rows, seats, copies, hole)
     return _trusted(TrustedSeen(copies, np.arange(len(rows)), seats.copy()), hole, context)
 

@@ -9,13 +9,14 @@ from holdem_env.agents.turns import draw_move, tell
 from holdem_env.core.hand import Hand
 from holdem_env.core.places import award_places
 from holdem_env.core.table import MAX_SEATS, OUT
-from holdem_env.encoding.context import new_tallies
+from holdem_env.encoding.context import Context, new_tallies
 from holdem_env.encoding.views import Views, copy_views, seen_of
 from holdem_env.sim.game import Game
 from holdem_env.sim.tallies import tally_hand
 from holdem_env.support.jit import kernel
 
 _FIRST_ROW = np.zeros(1, np.int64)
+_SEATS = list(np.arange(MAX_SEATS)[:, None])
 
 
 class HandByHand:
@@ -45,14 +46,18 @@ class HandByHand:
 
     def view(self, hand: Hand, seat: int, episode_over: bool = False) -> Views:
         """What a seat sees, with the tallies of the hands before."""
-        context = self._game.context._replace(
+        game = self._game.context
+        context = Context(
+            game.levels,
+            game.payouts,
+            game.ranges,
             hand_rules=(hand.rules,),
             earlier_moves={0: hand._earlier},
             tallies=self._tallies,
             episode_over=np.ones(1, bool) if episode_over else None,
         )
         # `own_view` would check every argument again, at a cost that a fast dealer would notice.
-        view = copy_views(hand._checked_record(), _FIRST_ROW, np.array([seat]), context)
+        view = copy_views(hand._checked_record(), _FIRST_ROW, _SEATS[seat], context)
         _place_in_episode(seen_of(view).tables, seat, self._hands, self._moved)
         return view
 

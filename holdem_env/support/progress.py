@@ -28,6 +28,7 @@ def progress_bar(label: str, show: bool = True) -> Iterator[Callable[..., None]]
         task = bar.add_task(label, total=1, remark="")
 
         def report(share_done: float, remark: str = "") -> None:
-            bar.update(task, completed=min(share_done, 1), remark=remark)
+            if show:
+                bar.update(task, completed=min(share_done, 1), remark=remark)
 
         yield report
