@@ -18,6 +18,7 @@ TESTS = {
     "encoding": "actions encodings every_game sampled_hands views",
     "history": "arrays replay variants",
     "solving": "profile solve",
+    "protocols": "acpc_playing",
     "agents": "agents dominated dials games populations search styles towers whole_ranges",
     "sim": "episodes hand_ends seating states",
     "envs": "interfaces memory_safety tables",

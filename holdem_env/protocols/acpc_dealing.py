@@ -94,7 +94,7 @@ class Dealing:
         """Sends the states that the player has not had yet."""
         states = self._messages.catch_up(table, seat, hole, moves)
         self._unanswered += states
-        self._peer.send(*states)
+        self._peer.send(*states, may_wait=table["phase"] == OVER)
 
     def ask(self, table: Table, seat: int, hole: list[int], moves: Moves) -> Question:
         """`tell`, where the player is due. It thinks until `answer` is called, while others may too."""

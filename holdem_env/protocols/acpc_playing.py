@@ -1,14 +1,23 @@
 """A player's side of the ACPC protocol."""
 
-import functools
 import socket
 import urllib.parse
 
+import numpy as np
+
 from holdem_env.core.hand import Hand
 from holdem_env.core.rules import Rules
-from holdem_env.core.variants import STREETS
+from holdem_env.core.table import NO_SEAT
 from holdem_env.history.formats.acpc.states import Deck, State, Turns, parse_state, spell_move
-from holdem_env.protocols.mirror import OUR_SEAT, Decide, Mirror, check_cards, lacks_showdown_cards, turn_up
+from holdem_env.protocols.mirror import (
+    BOARD,
+    OUR_SEAT,
+    Decide,
+    Mirror,
+    check_cards,
+    lacks_showdown_cards,
+    turn_up,
+)
 from holdem_env.protocols.peers import Peer, PeerError
 from holdem_env.support.errors import InputError, quote
 
@@ -34,8 +43,7 @@ class AcpcTable:
     """A seat at a dealer whose game has these `rules`, by position."""
 
     def __init__(self, address: str, rules: Rules, timeout: float) -> None:
-        self._rules, self._mirror = rules, Mirror(rules)
-        self._read = functools.lru_cache(64)(Deck(rules).read)  # Every state of a hand repeats its cards.
+        self._rules, self._mirror, self._deck = rules, Mirror(rules), Deck(rules)
         host, port = host_and_port(address)
         try:
             self._connection = socket.create_connection((host, port), timeout)
@@ -64,13 +72,13 @@ class AcpcTable:
                 raise PeerError(f"The dealer sent nonsense: {error}") from None
             try:
                 hand = hand or self._mirror.deal(state.position)
-                self._follow(hand, turns, last, state)
+                actor = self._follow(hand, turns, last, state)
             except InputError as error:
                 raise PeerError(
                     f"The dealer sent {quote(line)}, which does not fit. {error} Check that the game file is "
                     "the dealer's own."
                 ) from None
-            if (actor := hand.actor) is None:
+            if actor is None:
                 return hand
             if actor == OUR_SEAT:  # Our move is made only when the dealer tells of it.
                 action = spell_move(decide(hand), turns.earlier, self._rules.shape.is_limit)
@@ -79,29 +87,40 @@ class AcpcTable:
                 raise PeerError(f"The dealer closed the connection in the middle of hand {state.number}.")
             last = state
 
-    def _follow(self, hand: Hand, turns: Turns, last: State | None, state: State) -> None:
+    def _follow(self, hand: Hand, turns: Turns, last: State | None, state: State) -> int | None:
+        """Brings the hand up to `state`, and returns the seat that is then due."""
         players, ours, record = self._rules.num_players, state.position or 0, hand.record
         if len(state.holes) != players:
             raise InputError(f"It has {len(state.holes)} players, and the game {players}.")
         betting = _new_betting(last, state)
-        has_new_cards = last is None or (state.holes, state.board) != (last.holes, last.board)
-        if has_new_cards:
-            holes = [self._read(hole) for hole in state.holes[ours:] + state.holes[:ours]]
-            turn_up(hand, holes, self._read(state.board))
+        if has_new_board := last is None or state.board != last.board:
+            turn_up(hand, BOARD, self._deck.read(state.board))
+        if has_new_holes := last is None or state.holes != last.holes:
+            for position, hole in enumerate(state.holes):
+                if hole:
+                    turn_up(hand, (position - ours) % players, self._deck.read(hole))
+        now, actor = _street_and_actor(record)
         for street, position, move in turns.read(betting):
-            if (STREETS[street], (position - ours) % players) != (hand.street, hand.actor):
+            if street != now or (position - ours) % players != actor:
                 raise InputError("By the game's rules, it is not that player's turn in that round.")
             if move > 0 and not isinstance(self._rules.stack, int):
                 # With unequal stacks, the ACPC allows some raises after a short all-in that we do not.
                 record["min_raise_to"] = record["max_raise_to"] = move
             hand.play(move)
-        if has_new_cards or "/" in betting:
+            now, actor = _street_and_actor(record)
+        if has_new_board or has_new_holes or "/" in betting:
             check_cards(hand)
-        if hand.is_over:
+        if actor == NO_SEAT:
             if lacks_showdown_cards(hand):
                 raise InputError("By the game's rules this is a showdown, but cards are missing.")
-        elif STREETS[turns.street] != hand.street:
+            return None
+        if turns.street != now:
             raise InputError(f"By the game's rules, the hand is on the {hand.street}.")
+        return actor
+
+
+def _street_and_actor(record: np.ndarray) -> tuple[int, int]:
+    return record["street"].item(), record["actor"].item()
 
 
 def _new_betting(last: State | None, state: State) -> str:

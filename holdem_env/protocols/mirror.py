@@ -1,15 +1,20 @@
 """Our copy of a hand that is dealt elsewhere."""
 
 import dataclasses
-import itertools
 from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from holdem_env.core.cards import UNKNOWN, check_distinct
 from holdem_env.core.hand import Hand
 from holdem_env.core.rules import Rules
+from holdem_env.core.table import Table, board_size, is_whole_hole, shape_of, whole_board_size
 from holdem_env.support.errors import InputError
+from holdem_env.support.jit import inline_kernel, kernel
 
 OUR_SEAT = 0  # It stays the same while the button goes round, as an agent with memory expects.
+BOARD = -1  # in place of a seat
+_NO_FAULT, _WRONG_COUNT, _OTHER_CARD, _CARD_TWICE, _OUR_CARDS, _BOARD_CARDS, _SHOWN_CARDS = range(7)
 
 Decide = Callable[[Hand], int]  # gives our move
 
@@ -33,47 +38,73 @@ class Mirror:
         return self._blanks[position].copy()
 
 
-def turn_up(hand: Hand, holes: Sequence[list[int]], board: list[int]) -> None:
-    """Adds cards to those that are known. `holes` runs by seat, and has no cards for one that is hidden."""
-    shape, board_slots, hole_slots = hand.rules.shape, hand.record["board"], hand.record["hole"]
-    if len(board) > shape.board_sizes[-1] or {*map(len, holes)} - {0, shape.hole_cards}:
-        raise InputError(f"The number of cards is not that of {shape.title}.")
-    [known_board], known_holes = board_slots.tolist(), hole_slots[0, : len(holes)].tolist()
-    if _add_cards(known_board, board):
-        board_slots[0] = known_board
-    for seat, cards in enumerate(holes):
-        if _add_cards(known_holes[seat], cards):
-            hole_slots[0, seat] = known_holes[seat]
-    check_distinct(itertools.chain(*known_holes, known_board))
-
-
-def _add_cards(known: list[int], cards: list[int]) -> bool:
-    """Puts `cards` at the start of `known`, and returns whether any is new."""
-    if cards == known[: len(cards)]:
-        return False
-    for slot, card in enumerate(cards):
-        if known[slot] not in (UNKNOWN, card):
-            raise InputError("A card is not the one that was dealt before.")
-        known[slot] = card
-    return True
+def turn_up(hand: Hand, place: int, cards: Sequence[int]) -> None:
+    """Adds to the known cards of a seat, or of the `BOARD`. A seat that is hidden has none to add."""
+    fault = _add_cards(hand.record, place, np.array(cards, np.int8))
+    if fault == _WRONG_COUNT:
+        raise InputError(f"The number of cards is not that of {hand.rules.shape.title}.")
+    if fault == _OTHER_CARD:
+        raise InputError("A card is not the one that was dealt before.")
+    if fault == _CARD_TWICE:
+        holes, board = hand.record["hole"][0, : hand.rules.num_players], hand.record["board"][0]
+        check_distinct([*holes.ravel().tolist(), *board.tolist()])
 
 
 def check_cards(hand: Hand) -> None:
     """Refuses a hand in which we would have to move without the cards that we may see."""
-    if UNKNOWN in hand.record["hole"][0, OUR_SEAT, : hand.rules.shape.hole_cards].tolist():
+    missing = _missing_cards(hand.record)
+    if missing == _OUR_CARDS:
         raise InputError("Our hole cards are missing.")
-    if _lacks_board_cards(hand) and not hand.is_over:
+    if missing == _BOARD_CARDS and not hand.is_over:
         raise InputError(f"The board of the {hand.street} is missing.")
 
 
 def lacks_showdown_cards(hand: Hand) -> bool:
     """Whether a hand that is over went to a showdown of which some card is not known."""
-    if hand.record["players_in"].item() == 1:
-        return False
-    shown = itertools.compress(hand.record["hole"][0].tolist(), hand.record["shown"][0].tolist())
-    return _lacks_board_cards(hand) or any(UNKNOWN in hole[: hand.rules.shape.hole_cards] for hole in shown)
+    return hand.record["players_in"].item() > 1 and _missing_cards(hand.record) != _NO_FAULT
 
 
-def _lacks_board_cards(hand: Hand) -> bool:
-    face_up = hand.rules.shape.board_sizes[hand.record["street"].item()]
-    return UNKNOWN in hand.record["board"][0, :face_up].tolist()
+@kernel
+def _add_cards(tables: np.ndarray, place: int, cards: np.ndarray) -> int:
+    table, count = tables[0], len(cards)
+    fits = count <= whole_board_size(table) if place == BOARD else count == shape_of(table).hole_cards
+    if count and not fits:
+        return _WRONG_COUNT
+    for slot in range(count):
+        known = table.board[slot] if place == BOARD else table.hole[place, slot]
+        if known != UNKNOWN and known != cards[slot]:
+            return _OTHER_CARD
+        if place == BOARD:
+            table.board[slot] = cards[slot]
+        else:
+            table.hole[place, slot] = cards[slot]
+    for slot in range(count):
+        if cards[slot] != UNKNOWN and _copies_of(table, cards[slot]) > 1:
+            return _CARD_TWICE
+    return _NO_FAULT
+
+
+@inline_kernel
+def _copies_of(table: Table, card: int) -> int:
+    copies = 0
+    for slot in range(5):
+        copies += table.board[slot] == card
+    for seat in range(table.num_players):
+        for slot in range(2):
+            copies += table.hole[seat, slot] == card
+    return copies
+
+
+@kernel
+def _missing_cards(tables: np.ndarray) -> int:
+    """The first kind of card that we should know, and do not."""
+    table = tables[0]
+    if not is_whole_hole(table, table.hole[OUR_SEAT, 0], table.hole[OUR_SEAT, 1]):
+        return _OUR_CARDS
+    for slot in range(board_size(table)):
+        if table.board[slot] == UNKNOWN:
+            return _BOARD_CARDS
+    for seat in range(table.num_players):
+        if table.shown[seat] and not is_whole_hole(table, table.hole[seat, 0], table.hole[seat, 1]):
+            return _SHOWN_CARDS
+    return _NO_FAULT

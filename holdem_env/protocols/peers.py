@@ -8,6 +8,7 @@ from holdem_env.history.formats.acpc.states import LONGEST_LINE
 from holdem_env.support.errors import AgentError, quote, real_number
 
 ACPC_TIMEOUT = 60.0  # seconds
+_MORE_TO_COME = getattr(socket, "MSG_MORE", 0)
 
 
 class PeerError(AgentError):
@@ -30,10 +31,13 @@ class Peer:
         self._received = b""
         self._owes_ack = True  # Nothing has been sent since the last read. What is sent carries the ACK.
 
-    def send(self, *lines: str) -> None:
-        """If the peer has gone, the next `receive` says so, after any lines that it sent before."""
+    def send(self, *lines: str, may_wait: bool = False) -> None:
+        """If the peer has gone, the next `receive` says so, after any lines that it sent before.
+
+        With `may_wait` the system may keep the lines for 0.2 s, so that they go with the next ones.
+        """
         try:
-            self._connection.sendall("\r\n".join([*lines, ""]).encode())
+            self._connection.sendall("\r\n".join([*lines, ""]).encode(), _MORE_TO_COME if may_wait else 0)
             self._owes_ack = False
         except TimeoutError:
             raise self._late("read nothing") from None

@@ -16,7 +16,15 @@ from holdem_env.core.hand import Hand
 from holdem_env.core.moves import CALL, CHECK, FOLD
 from holdem_env.core.rules import Rules
 from holdem_env.core.table import MUCKED
-from holdem_env.protocols.mirror import OUR_SEAT, Decide, Mirror, check_cards, lacks_showdown_cards, turn_up
+from holdem_env.protocols.mirror import (
+    BOARD,
+    OUR_SEAT,
+    Decide,
+    Mirror,
+    check_cards,
+    lacks_showdown_cards,
+    turn_up,
+)
 from holdem_env.protocols.peers import PeerError
 from holdem_env.protocols.web import NoReplyError, NotSentError, Service
 from holdem_env.support.errors import InputError, quote
@@ -119,7 +127,8 @@ def _follow(hand: Hand, reply: _Reply, made: list[str]) -> list[str]:
         raise InputError(f"Its action does not go on from {''.join(made)!r}.")
     cards = reply.hole_cards, reply.bot_hole_cards, reply.board
     ours, theirs, board = (parse_cards(" ".join(listed or ())) for listed in cards)
-    turn_up(hand, [ours, theirs], board)
+    for place, known in ((BOARD, board), (OUR_SEAT, ours), (1 - OUR_SEAT, theirs)):
+        turn_up(hand, place, known)
     for index in range(max(len(made) - 1, 0), len(actions)):
         if index >= len(made) and hand.actor == OUR_SEAT:
             raise InputError("It has a move of ours that we did not make.")
