@@ -33,6 +33,7 @@ TOPICS = (
     "reference_learners",
     "rendering",
     "released",
+    "cold_starts",
 )
 
 

@@ -1,48 +1,24 @@
-"""Work with a trained agent, against the same work in release 0.1.0, which is taken out of git.
+"""Work with a trained agent, against the same work in release 0.1.0.
 
 Each run is a new process with warm kernels, and its time includes starting up.
 """
 
-import io
-import os
 import statistics
-import subprocess
-import sys
-import tarfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import opponent_steps
 from benchmarks.harness import Row
+from benchmarks.versions import RELEASED, RELEASED_AGENT, ROOT, run_python, unpack_release
 from holdem_env.agents.shipped import TRAINED
 
-RELEASE = "1e683df"
-ROOT = Path(__file__).parents[1]
-RELEASED = ROOT / "build" / f"release-{RELEASE}"
-RELEASED_AGENT = "heads-up"  # the name of heads-up-v1 there
 COMMANDS = (("eval {} random", 100_000), ("exploit {}", 3000))
-
-
-def _unpack_release() -> None:
-    if not RELEASED.exists():
-        command = ["git", "archive", RELEASE, "holdem_env"]
-        archive = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stdout
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(partial := RELEASED.with_suffix(".partial"), filter="data")
-        partial.rename(RELEASED)
-
-
-def _python(folder: Path, *arguments: str) -> str:
-    """Runs the package that is in `folder`, with bytecode kept as for an installed one."""
-    settings = os.environ | {"PYTHONPATH": str(folder), "PYTHONDONTWRITEBYTECODE": ""}
-    command = [sys.executable, "-P", *arguments]
-    return subprocess.run(command, env=settings, check=True, capture_output=True, text=True).stdout
 
 
 def _seconds(folder: Path, command: str, hands: int) -> float:
     start = time.perf_counter()
-    _python(folder, "-m", "holdem_env", *command.split(), "--hands", str(hands), "--seed", "0")
+    run_python(folder, "-m", "holdem_env", *command.split(), "--hands", str(hands), "--seed", "0")
     return time.perf_counter() - start
 
 
@@ -61,7 +37,7 @@ def _command(command: str, hands: int, rounds: int = 5) -> Row:
 
 def _opponent(name: str, rounds: int = 5) -> Row:
     def steps(folder: Path, opponent: str) -> Callable[[], float]:
-        return lambda: float(_python(folder, opponent_steps.__file__, opponent))
+        return lambda: float(run_python(folder, opponent_steps.__file__, opponent))
 
     ours, theirs = _medians(steps(ROOT, name), steps(RELEASED, RELEASED_AGENT), rounds=rounds)
     what = f"the vector environment, {opponent_steps.TABLES:,} tables against {name}"
@@ -69,10 +45,7 @@ def _opponent(name: str, rounds: int = 5) -> Row:
 
 
 def measure() -> list[Row]:
-    try:
-        _unpack_release()
-    except (FileNotFoundError, subprocess.CalledProcessError):
-        print(f"Skipped: comparing with the release needs a git clone that has {RELEASE}.", file=sys.stderr)
+    if not unpack_release():
         return []
     opponents = [_opponent(name) for name in TRAINED if name.startswith("heads-up")]
     return [*opponents, *(_command(*command) for command in COMMANDS)]
