@@ -4,6 +4,7 @@ It shares no code or method with the engine. Whatever it can, it works out afres
 Cards are numbers, `4 * rank + suit`.
 """
 
+import functools
 import itertools
 from collections import Counter
 from typing import NamedTuple
@@ -58,6 +59,11 @@ def strength(cards):
         ranks = sorted((card // 4 for card in cards), reverse=True)
         return int(len(set(ranks)) < len(ranks)), ranks
     return max(map(five_card_strength, itertools.combinations(cards, 5)))
+
+
+@functools.lru_cache(64)  # A showdown asks about each seat many times.
+def _known_strength(*cards):
+    return strength(cards)
 
 
 class Turn(NamedTuple):
@@ -262,7 +268,7 @@ class ReferenceHand:
                 self.pots.append((chips, [seat for seat in self.in_hand if self.paid[seat] >= cap]))
 
     def _strength(self, seat):
-        return strength([*self.hole[seat], *self.board])
+        return _known_strength(*self.hole[seat], *self.board)
 
     def _contested(self, seat):
         return [seats for _, seats in self.pots if seat in seats and len(seats) > 1]

@@ -119,9 +119,10 @@ def test_a_read_only_install_caches_elsewhere_or_not_at_all(install):
     assert [install.run(), install.run()] == ["21 compiled", "21 cached"]
 
 
-def test_workers_that_start_at_once_each_get_their_own_signature(install):
-    workers = [install.start(number) for number in ("10", "0.25") * 3]
-    assert [worker.communicate()[0].split()[0] for worker in workers] == ["21", "1.5"] * 3
+@pytest.mark.parametrize("pairs", [2, pytest.param(5, marks=pytest.mark.long)])
+def test_workers_that_start_at_once_each_get_their_own_signature(install, pairs):
+    workers = [install.start(number) for number in ("10", "0.25") * pairs]
+    assert [worker.communicate()[0].split()[0] for worker in workers] == ["21", "1.5"] * pairs
     assert install.start("0.25", "10").communicate()[0].split() == ["1.5", "21", "cached"]
     assert not list(install.root.rglob("*.tmp"))
 
