@@ -18,7 +18,7 @@ from holdem_env.core.ranking import (
 from holdem_env.encoding.made_hands import MOST_CONNECTED, longest_suit, own_flush, ranks_above, straight_outs
 from holdem_env.ranges.holdings import HOLDING_OF
 from holdem_env.ranges.range import Range
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel
 
 # Each tier is named for the share of all hands that it reaches, with those above it.
 TOP_3, TOP_5, TOP_10, TOP_15, TOP_25, TOP_40, TOP_60, TRASH = range(8)
@@ -65,7 +65,7 @@ def _grade_pairs(hole: int, board: int) -> int:
     return MEDIUM if over == 1 else WEAK
 
 
-@kernel
+@inner_kernel
 def grade(hole: int, board: int) -> int:
     """From `AIR` to `MONSTER`. Both are masks of cards, and the board holds at least the flop."""
     value, on_board = hand_value(hole | board), hand_value(board)

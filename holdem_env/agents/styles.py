@@ -47,7 +47,7 @@ from holdem_env.encoding.menu import pot_raise
 from holdem_env.encoding.seen import TrustedSeen
 from holdem_env.encoding.strength import cards_ahead
 from holdem_env.encoding.views import Views, seen_of
-from holdem_env.support.jit import bind, inline_kernel, kernel
+from holdem_env.support.jit import bind, inline_kernel, inner_kernel, kernel
 
 # The worst tier that raises first, by the number of players who have yet to act.
 _OPENS = np.array([TOP_15, TOP_60, TOP_40, TOP_25, TOP_15, TOP_15, TOP_10, TOP_10, TOP_10, TOP_10])
@@ -96,7 +96,7 @@ def _raised_last(table: Table) -> bool:
     return False
 
 
-@kernel
+@inner_kernel
 def _tight_preflop(table: Table, tier: int) -> int:
     stake, price = stake_and_price(table)
     short = stake <= _SHORT_STACK * table.big_blind
@@ -124,7 +124,7 @@ def _tight_preflop(table: Table, tier: int) -> int:
     return CALL if tier <= calls or price <= 0.1 else _give_up(table)
 
 
-@kernel
+@inner_kernel
 def _tight_postflop(table: Table, strength: int, outs: int) -> int:
     stake, price = stake_and_price(table)
     duel = table.players_in == 2
@@ -160,7 +160,7 @@ def _loose_postflop(table: Table, strength: int, outs: int) -> int:
     return CALL if strength >= WEAK or outs > 0 else _give_up(table)
 
 
-@kernel
+@inner_kernel
 def _with_one_card(table: Table, card: int, tight: bool) -> int:
     """The move in Leduc or Kuhn, by the share of the unseen cards that are ahead of this one."""
     ahead = cards_ahead(table, card_bit(card), board_cards(table, board_size(table)))[0]

@@ -19,7 +19,7 @@ from holdem_env.core.table import (
 from holdem_env.encoding.made_hands import own_flush, straight_outs
 from holdem_env.encoding.standing import holdings_ahead
 from holdem_env.ranges.runouts import deck_of, random_runout
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 SEAT_WIDTH = 12
 _EQUITY, _WITHOUT_ACTOR, _FROZEN, _HIGH, _LOW, _SUITED, _PAIR, _RANK, _NEAR_NUTS, _FLUSH_DRAW, _OUTS, _IN = (
@@ -29,7 +29,7 @@ _RUNOUTS = 32
 _NOT_THE_DEAL = np.uint64(0xC217_1C)
 
 
-@kernel
+@inner_kernel
 def _write_equities(table: Table, scratch: np.ndarray, out: np.ndarray) -> None:
     """Each seat's share of sampled showdowns, with the actor in the hand and without it."""
     holes, places, values = scratch[0], scratch[1], scratch[2]  # Of the seats in the hand, the actor first.

@@ -34,7 +34,7 @@ from holdem_env.ranges.runouts import (
     random_runout,
 )
 from holdem_env.support.errors import InputError, whole_number
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 _NOT_THE_DEAL = np.uint64(0xA11_1B_5A17)  # Changes the seed, so that samples share nothing with any deal.
 
@@ -58,7 +58,7 @@ def _expected_payoffs(tables: np.ndarray, out: np.ndarray, samples: int, chosen:
         expected_payoff(tables[row], out[row], samples, chosen)
 
 
-@kernel
+@inner_kernel
 def expected_payoff(table: Table, out: np.ndarray, samples: int, chosen: int = 0) -> None:
     """Overwrites `out[seat]` with the chips won, less the luck of the run-out; 0 until the hand is over.
 
@@ -126,7 +126,7 @@ def _claimants(table: Table, cap: int) -> tuple[int, int]:
     return claimants, count
 
 
-@kernel
+@inner_kernel
 def _pay(table: Table, claimants: int, board: int, chips: int, weight: float, out: np.ndarray) -> None:
     """Adds to `out` what one board pays from a pot, times `weight`."""
     best, winners, count = -1, 0, 0
