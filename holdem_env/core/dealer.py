@@ -29,7 +29,7 @@ from holdem_env.core.table import (
     seat_index,
     shape_of,
 )
-from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel
 from holdem_env.support.settings import declared
 
 
@@ -176,7 +176,7 @@ def _next_with_chips(table: Table, seat: int) -> int:
     return seat
 
 
-@kernel
+@inner_kernel
 def next_button(table: Table) -> int:
     """The button of a match's next hand. When two are left, nobody pays the big blind twice running."""
     if players_with_chips(table) == 2:

@@ -21,7 +21,7 @@ from holdem_env.core.table import (
     shape_of,
 )
 from holdem_env.support.errors import InputError, quote
-from holdem_env.support.jit import inline_kernel, kernel
+from holdem_env.support.jit import inline_kernel, inner_kernel, kernel
 
 _STATUSES = len(STATUSES)
 
@@ -77,7 +77,7 @@ def _has_sound_cards(table: Table) -> bool:
     return sound
 
 
-@kernel
+@inner_kernel
 def is_sound(table: Table) -> bool:
     if not 0 <= table.variant < len(SHAPES):
         return False

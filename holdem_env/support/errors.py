@@ -41,7 +41,8 @@ _short.maxstring = _short.maxother = 80
 
 def quote(value: object) -> str:
     """A value as it appears in a message: escaped, and cut if long."""
-    return _short.repr(value.item() if getattr(value, "shape", None) == () else value)  # type: ignore[attr-defined]
+    is_scalar = getattr(value, "shape", None) == () and hasattr(value, "item")  # A dtype has only the shape.
+    return _short.repr(value.item() if is_scalar else value)  # type: ignore[attr-defined]
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:

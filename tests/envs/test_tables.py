@@ -263,6 +263,7 @@ def test_a_call_before_reset(call):
         ({"players": 3}, "Did you mean 'num_players'"),
         ({"observation_dtype": "float64"}, "float64.*float32, float16"),
         ({"observation_dtype": np.int8}, "int8.*float32, float16"),
+        ({"threads": np.dtype("float16")}, "threads.*not dtype"),
         ({"thread": 3}, "Did you mean 'threads'"),
         ({"episode": "matches"}, "Did you mean 'match'"),
         ({"on_illegal": "raise"}, "check-fold, nearest, error"),
