@@ -27,7 +27,7 @@
 from holdem_env.solving.bet_sizes import StreetSizes as StreetSizes
 from holdem_env.solving.cfr import Solver as Solver
 from holdem_env.solving.files import load
-from holdem_env.solving.node import Node
+from holdem_env.solving.profile import Node
 from holdem_env.solving.profile import Profile as Profile
 from holdem_env.solving.profile import Values as Values
 from holdem_env.solving.profile import measure as measure

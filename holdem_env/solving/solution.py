@@ -14,8 +14,7 @@ from holdem_env.core.table import STREETS
 from holdem_env.core.versions import versions
 from holdem_env.solving.cfr import Solver
 from holdem_env.solving.games import SolverGame
-from holdem_env.solving.node import Node
-from holdem_env.solving.profile import Profile
+from holdem_env.solving.profile import Node, Profile
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import InputError
 from holdem_env.support.files import file_path, write_atomically

@@ -31,8 +31,7 @@ from holdem_env.ranges.holdings import CHART_CELL, STARTING_HANDS
 from holdem_env.solving.bet_sizes import StreetSizes
 from holdem_env.solving.betting_tree import DEAL, DECISION, Line
 from holdem_env.solving.cfr import Solver
-from holdem_env.solving.node import Node
-from holdem_env.solving.profile import Profile
+from holdem_env.solving.profile import Node, Profile
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import InputError
 

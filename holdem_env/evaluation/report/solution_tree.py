@@ -16,7 +16,7 @@ from holdem_env.evaluation.report.contents import Data, describe
 from holdem_env.evaluation.report.storyboard import cut_short
 from holdem_env.ranges.holdings import CHART_CELL, STARTING_HANDS
 from holdem_env.solving.betting_tree import DEAL, DECISION
-from holdem_env.solving.node import Node
+from holdem_env.solving.profile import Node
 from holdem_env.solving.random_boards import RandomBoardsSolution
 from holdem_env.solving.solution import Solution, Solved
 from holdem_env.solving.tree import PublicTree

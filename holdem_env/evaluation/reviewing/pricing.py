@@ -23,7 +23,7 @@ from holdem_env.history import Replay
 from holdem_env.ranges.holdings import HOLDING_OF
 from holdem_env.solving.bet_sizes import StreetSizes
 from holdem_env.solving.cfr import Solver
-from holdem_env.solving.node import Node
+from holdem_env.solving.profile import Node
 from holdem_env.solving.tree import PublicTree
 from holdem_env.support.errors import InputError
 
