@@ -128,13 +128,14 @@ class BettingTree:
         if depth == _LONGEST_LINE:
             raise InputError(f"The tree has a line of more than {_LONGEST_LINE} moves. {SMALLER_TREE}")
         player, moves, children = self.seats.index(hand.actor), tuple(map(int, self._menu(hand))), []
+        bets, to_call, pot = hand.bets, hand.to_call, hand.pot
         for move in moves:
-            chips = move - hand.bets[self.seats[player]] if move > 0 else hand.to_call * (move != FOLD)
+            chips = move - bets[self.seats[player]] if move > 0 else to_call * (move != FOLD)
             after = hand.copy()
             after.play(move)
             total = (paid[0], paid[1] + chips) if player else (paid[0] + chips, paid[1])
             children.append(self._explore(after, street, total, raises + (move > 0), depth + 1))
-        sizes = tuple(max(move - max(hand.bets), 0) / (hand.pot + hand.to_call) for move in moves)
+        sizes = tuple(max(move - max(bets), 0) / (pot + to_call) for move in moves)
         line = Line(DECISION, street, None, paid, player, moves, sizes, hand.max_raise_to or 0)
         return _shape(line, *children)
 
